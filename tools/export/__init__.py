@@ -1,0 +1,17 @@
+"""Exports PyTorch models to MLIR 22. Run its users through tools/model-env.
+
+The launcher imports this file and `cli` before PyTorch is installed, so both keep to the
+standard library.
+"""
+
+VERSION = "0.1.0"
+
+
+class ExportError(Exception):
+    """A fault in what the user asked for, with a message that is fit to show them."""
+
+
+def summary(error: BaseException) -> str:
+    """The first line of a library's error, which says what went wrong."""
+    lines = str(error).strip().splitlines()
+    return lines[0] if lines else type(error).__name__

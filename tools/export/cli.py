@@ -1,0 +1,91 @@
+"""The command line of precast-export."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from . import VERSION
+
+DEFAULT_SEQUENCE_LENGTH = 128
+
+
+def fail(message: str) -> NoReturn:
+    sys.exit(f"precast-export: error: {message}")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        fail(f"{message} (see --help)")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a positive integer")
+    return int(text)
+
+
+def _check_output(path: Path) -> None:
+    """Fails now rather than after a download and an export."""
+    if path.exists() and not path.is_file():
+        fail(f"cannot write {path}: it is not a regular file")
+    folder = path.resolve().parent
+    if not folder.is_dir():
+        fail(f"cannot write {path}: there is no folder {folder}")
+    if not os.access(folder, os.W_OK):
+        fail(f"cannot write {path}: {folder} is not writable")
+
+
+def _check_model(model: str, output: Path) -> None:
+    folder = Path(model)
+    if folder.is_file():
+        fail(f"{model} is a file; give the folder that holds config.json and the weights")
+    if not folder.is_dir():
+        if not model or model.startswith(("/", ".", "~")) or model.count("/") > 1:
+            fail(f"there is no folder '{model}'")
+    elif not (folder / "config.json").is_file():
+        fail(f"{model} has no config.json, so it is not a transformers or timm model")
+    else:
+        files = (file for file in folder.iterdir() if file.suffix not in (".mlir", ".mlirbc"))
+        if any(file.resolve() == output.resolve() for file in files):
+            fail(f"cannot write {output}: it is one of the model's own files")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = _Parser(
+        prog="precast-export",
+        description="Writes a transformers or timm model, with its weights, as MLIR 22. "
+        "The first run installs PyTorch and torch-mlir (see tools/model-env --help).",
+        epilog="example: tools/precast-export timm/resnet18.a1_in1k -o model.mlir",
+        allow_abbrev=False,
+    )
+    parser.add_argument("model", metavar="MODEL", help="a name on huggingface.co, or a folder")
+    parser.add_argument(
+        "-o",
+        dest="output",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help="where to write: bytecode if it ends in .mlirbc, otherwise text",
+    )
+    parser.add_argument(
+        "--to",
+        choices=("tosa", "relay"),
+        default="tosa",
+        help="the dialect (default: tosa); relay is for convolutional networks",
+    )
+    parser.add_argument(
+        "--batch-size", metavar="N", type=_positive, default=1, help="rows a batch (default: 1)"
+    )
+    parser.add_argument(
+        "--sequence-length",
+        metavar="N",
+        type=_positive,
+        help=f"tokens a row, for text models (default: {DEFAULT_SEQUENCE_LENGTH})",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    arguments = parser.parse_args()
+    _check_output(arguments.output)
+    _check_model(arguments.model, arguments.output)
+    return arguments
