@@ -1,0 +1,1 @@
+"""The demo network and the script that trains it."""
