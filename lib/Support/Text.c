@@ -1,0 +1,44 @@
+#include "Support/Text.h"
+
+#include "Support/Vector.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool reserve(Text *text, size_t more) {
+  size_t needed = text->length + more + 1;
+  text->data = vectorGrow(text->data, &text->capacity, needed, 1);
+  text->failed |= text->capacity < needed;
+  return text->capacity >= needed;
+}
+
+void textAppend(Text *text, const char *data, size_t length) {
+  if (!length || !reserve(text, length))
+    return;
+  memcpy(text->data + text->length, data, length);
+  text->length += length;
+  text->data[text->length] = '\0';
+}
+
+void textFormat(Text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vsnprintf(NULL, 0, format, arguments);
+  va_end(arguments);
+  if (length <= 0 || !reserve(text, (size_t)length))
+    return;
+  va_start(arguments, format);
+  vsnprintf(text->data + text->length, (size_t)length + 1, format, arguments);
+  va_end(arguments);
+  text->length += (size_t)length;
+}
+
+void textAppendItem(Text *text, const char *item) {
+  textFormat(text, "%s%s", text->length ? ", " : "", item);
+}
+
+void textFree(Text *text) {
+  free(text->data);
+  *text = (Text){0};
+}
