@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.24)
+project(Precast VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "MLIR passes that prepare trained networks for deployment")
+
+option(PRECAST_BUILD_TOOLS "Build precast-opt, precast-run and precast-translate"
+  ${PROJECT_IS_TOP_LEVEL})
+option(PRECAST_BUILD_TESTS "Build the test programs" ${PROJECT_IS_TOP_LEVEL})
+option(PRECAST_WERROR "Treat compiler warnings as errors" OFF)
+set(PRECAST_SANITIZERS "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Contraction would make results depend on the instruction set.
+add_compile_options(-Wall -Wextra -ffp-contract=off
+  $<$<COMPILE_LANGUAGE:C>:-Wshadow> $<$<BOOL:${PRECAST_WERROR}>:-Werror>
+  -Wno-missing-field-initializers)
+add_compile_definitions(_GNU_SOURCE PRECAST_VERSION="${PROJECT_VERSION}")
+if(PRECAST_SANITIZERS)
+  add_compile_options(-fsanitize=${PRECAST_SANITIZERS} -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=${PRECAST_SANITIZERS})
+endif()
+
+include(tools/cmake/Mlir.cmake)
+
+add_subdirectory(lib)
+if(PRECAST_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(PRECAST_BUILD_TOOLS AND PRECAST_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

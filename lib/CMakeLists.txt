@@ -1,0 +1,10 @@
+# Each folder is one static library, and uses only those named after it.
+function(precast_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c ${name}/*.cpp)
+  add_library(Precast${name} STATIC ${sources})
+  target_include_directories(Precast${name} PUBLIC . ../include)
+  target_link_libraries(Precast${name} PUBLIC ${ARGN})
+endfunction()
+
+precast_layer(Support m)
+precast_layer(Numeric PrecastSupport)

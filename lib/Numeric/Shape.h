@@ -1,0 +1,62 @@
+// Tensor shapes, by value.
+#ifndef PRECAST_NUMERIC_SHAPE_H
+#define PRECAST_NUMERIC_SHAPE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_RANK = 16 };
+
+// The value that MLIR gives a dimension that is known only at run time.
+#define DYNAMIC INT64_MIN
+
+// Also holds the other short lists that have an entry or two for each axis.
+typedef struct Shape {
+  int rank;
+  int64_t dims[MAX_RANK];
+} Shape;
+
+#define SHAPE(...)                                                                                 \
+  ((Shape){(int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), {__VA_ARGS__}})
+
+// The product of the dimensions in [begin, end). Negative if one is dynamic or if it overflows.
+int64_t shapeProduct(const Shape *shape, int begin, int end);
+static inline int64_t shapeCount(const Shape *shape) { return shapeProduct(shape, 0, shape->rank); }
+
+bool shapeEqual(const Shape *a, const Shape *b);
+// Whether the two can be equal at run time.
+bool shapeCompatible(const Shape *a, const Shape *b);
+static inline bool dimsCompatible(int64_t a, int64_t b) {
+  return a == b || a == DYNAMIC || b == DYNAMIC;
+}
+
+Shape shapeFilled(int rank, int64_t value);
+// All ones, but for `size` at `axis`.
+Shape shapeAlong(int rank, int axis, int64_t size);
+// The rank must be below MAX_RANK.
+Shape shapeInsert(const Shape *shape, int axis, int64_t size);
+// Adds leading ones, as NumPy's broadcasting does.
+Shape shapeWithRank(const Shape *shape, int rank);
+bool shapeBroadcast(const Shape *a, const Shape *b, Shape *result);
+// Row-major strides, in elements.
+Shape shapeStrides(const Shape *shape);
+
+// Maps an axis in [-rank, rank) to [0, rank), and any other to -1.
+int normalizeAxis(int64_t axis, int rank);
+
+// In a permutation, entry i is the source axis of result axis i.
+bool isPermutation(const Shape *permutation);
+bool isIdentityPermutation(const Shape *permutation);
+// Whether transposing `shape` moves only axes of size one, which makes it a reshape.
+bool permutationKeepsOrder(const Shape *shape, const Shape *permutation);
+Shape invertPermutation(const Shape *permutation);
+Shape shapePermute(const Shape *shape, const Shape *permutation);
+
+typedef struct ShapeText {
+  char text[MAX_RANK * 22 + 3];
+} ShapeText;
+
+// "[2, ?, 3]"
+ShapeText shapeText(const Shape *shape);
+
+#endif

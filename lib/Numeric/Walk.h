@@ -1,0 +1,32 @@
+// A loop nest over one index space that addresses several tensors, each by strides of its own.
+#ifndef PRECAST_NUMERIC_WALK_H
+#define PRECAST_NUMERIC_WALK_H
+
+#include "Numeric/Tensor.h"
+
+enum { WALK_TENSORS = 4 };
+
+typedef struct Walk {
+  Shape shape;
+  Shape strides[WALK_TENSORS]; // in elements; all zero for a tensor that is not used
+} Walk;
+
+// The strides that read `tensor` as if it were broadcast to `rank` axes.
+Shape broadcastStrides(const Tensor *tensor, int rank);
+
+// Drops axes of size one and joins those that are contiguous in every tensor. One axis remains.
+void walkSimplify(Walk *walk);
+
+// Finds each tensor's offset for a row-major position in the walk's shape.
+void walkOffsets(const Walk *walk, int64_t position, int64_t offsets[WALK_TENSORS]);
+
+typedef void RunWork(void *argument, const int64_t offsets[WALK_TENSORS], int64_t length);
+
+// Visits every element of a simplified walk, in runs along its last axis.
+void walkRuns(ThreadPool pool, const Walk *walk, int64_t longestRun, RunWork *work, void *argument);
+
+static inline int64_t walkStep(const Walk *walk, int tensor) {
+  return walk->strides[tensor].dims[walk->shape.rank - 1];
+}
+
+#endif

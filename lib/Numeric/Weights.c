@@ -1,0 +1,149 @@
+#include "Numeric/Weights.h"
+
+#include "Numeric/Elements.h"
+#include "Numeric/Walk.h"
+#include "Support/Checked.h"
+
+#include <string.h>
+
+// The most parts that a scan is cut into, each with a result of its own.
+enum { PARTS = 32 };
+
+typedef struct Scan {
+  const Tensor *tensor;
+  int64_t grain;
+  Extent parts[PARTS];
+} Scan;
+
+static void scanPart(void *opaque, int64_t begin, int64_t end) {
+  Scan *scan = opaque;
+  Extent extent = EMPTY_EXTENT;
+  if (scan->tensor->dtype == DTYPE_F32) {
+    bestKernels()->extentF32(tensorAt(scan->tensor, begin), end - begin, &extent);
+  } else {
+    double values[BLOCK];
+    for (int64_t start = begin; start < end; start += BLOCK) {
+      int64_t count = minInt(BLOCK, end - start);
+      loadReals(scan->tensor->dtype, tensorAt(scan->tensor, start), values, count);
+      for (int64_t i = 0; i < count; ++i) {
+        extent.low = values[i] < extent.low ? values[i] : extent.low;
+        extent.high = values[i] > extent.high ? values[i] : extent.high;
+      }
+    }
+  }
+  scan->parts[begin / scan->grain] = extent;
+}
+
+Extent tensorExtent(ThreadPool pool, const Tensor *tensor) {
+  int64_t count = tensorStoredCount(tensor);
+  Scan scan = {.tensor = tensor, .grain = maxInt(GRAIN, divideUp(count, PARTS))};
+  parallelFor(pool, count, scan.grain, scanPart, &scan);
+  Extent extent = EMPTY_EXTENT;
+  for (int64_t part = 0; part < divideUp(count, scan.grain); ++part)
+    extent =
+        (Extent){fmin(extent.low, scan.parts[part].low), fmax(extent.high, scan.parts[part].high)};
+  return extent;
+}
+
+enum { WEIGHTS, FACTORS, RESULT };
+
+typedef struct Job {
+  const Tensor *weights, *factors;
+  Tensor *result;
+  Walk walk;
+  Gather gather;
+  atomic_bool overflowed;
+} Job;
+
+static void startWalk(Job *job, const Shape *shape) {
+  job->walk.shape = *shape;
+  job->walk.strides[WEIGHTS] = broadcastStrides(job->weights, shape->rank);
+  job->walk.strides[RESULT] = broadcastStrides(job->result, shape->rank);
+  if (job->factors)
+    job->walk.strides[FACTORS] = broadcastStrides(job->factors, shape->rank);
+  walkSimplify(&job->walk);
+}
+
+static void loadWeights(const Job *job, int64_t offset, double *values, int64_t count) {
+  const Tensor *weights = job->weights;
+  loadReals(weights->dtype, tensorAt(weights, offset), values, weights->splat ? 1 : count);
+  for (int64_t i = 1; weights->splat && i < count; ++i)
+    values[i] = values[0];
+}
+
+static void scaleRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
+  Job *job = opaque;
+  const double *factors = tensorAt(job->factors, offsets[FACTORS]);
+  int64_t step = walkStep(&job->walk, FACTORS);
+  void *result = tensorAt(job->result, offsets[RESULT]);
+  DType to = job->result->dtype;
+  bool singles = job->weights->dtype == DTYPE_F32 && !job->weights->splat;
+  Losses losses = {0};
+  if (singles && (to == DTYPE_F32 || dtypeIn(to, FP8_DTYPES))) {
+    // fp8 is scaled by powers of two, so that the product is exact in f32 wherever it matters.
+    float products[BLOCK];
+    losses.overflowed = !bestKernels()->scaleF32(tensorAt(job->weights, offsets[WEIGHTS]), factors,
+                                                 step, to == DTYPE_F32 ? result : products, length);
+    if (to != DTYPE_F32)
+      bestKernels()->f32ToSmall(products, result, length, to, false, &losses);
+  } else {
+    double values[BLOCK];
+    loadWeights(job, offsets[WEIGHTS], values, length);
+    for (int64_t i = 0; i < length; ++i) {
+      double product = values[i] * factors[i * step];
+      losses.overflowed += isinf(product) && isfinite(values[i]);
+      values[i] = product;
+    }
+    convertFloats(DTYPE_F64, values, to, result, length, false, &losses);
+  }
+  if (losses.overflowed)
+    job->overflowed = true;
+}
+
+bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors, DType dtype,
+                 Tensor *result) {
+  bool splat = weights->splat && tensorIsUniform(factors);
+  if (!tensorAllocate(result, dtype, &weights->shape, splat, &compute->error))
+    return false;
+  Job job = {.weights = weights, .factors = factors, .result = result};
+  startWalk(&job, &weights->shape);
+  if (splat)
+    job.walk = (Walk){.shape = SHAPE(1)};
+  walkRuns(compute->pool, &job.walk, BLOCK, scaleRun, &job);
+  if (!job.overflowed)
+    return true;
+  tensorRelease(result);
+  return FAIL(&compute->error, "the scaled weights would overflow %s", dtypeName(dtype));
+}
+
+static void gatherRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
+  const Job *job = opaque;
+  double *totals = tensorAt(job->result, offsets[RESULT]);
+  int64_t step = walkStep(&job->walk, RESULT);
+  double values[BLOCK];
+  loadWeights(job, offsets[WEIGHTS], values, length);
+  if (job->gather == GATHER_SUM) {
+    const double *factors = tensorAt(job->factors, offsets[FACTORS]);
+    int64_t factorStep = walkStep(&job->walk, FACTORS);
+    for (int64_t i = 0; i < length; ++i)
+      totals[i * step] += values[i] * factors[i * factorStep];
+  } else if (job->gather == GATHER_SUM_MAGNITUDE) {
+    for (int64_t i = 0; i < length; ++i)
+      totals[i * step] += fabs(values[i]);
+  } else {
+    for (int64_t i = 0; i < length; ++i)
+      totals[i * step] = fabs(values[i]) > totals[i * step] ? fabs(values[i]) : totals[i * step];
+  }
+}
+
+bool tensorGather(Compute *compute, Gather gather, const Tensor *weights, const Tensor *factors,
+                  const Shape *shape, Tensor *result) {
+  if (!tensorAllocate(result, DTYPE_F64, shape, false, &compute->error))
+    return false;
+  memset(result->data, 0, (size_t)tensorBytes(result));
+  Job job = {.weights = weights, .factors = factors, .result = result, .gather = gather};
+  startWalk(&job, &weights->shape);
+  // One thread, since runs share their totals.
+  walkRuns((ThreadPool){0}, &job.walk, BLOCK, gatherRun, &job);
+  return true;
+}

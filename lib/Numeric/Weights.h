@@ -1,0 +1,36 @@
+// Measures and scalings of large float tensors, in one pass over them.
+#ifndef PRECAST_NUMERIC_WEIGHTS_H
+#define PRECAST_NUMERIC_WEIGHTS_H
+
+#include "Numeric/Kernels.h"
+#include "Numeric/Tensor.h"
+
+#include <math.h>
+
+#define EMPTY_EXTENT ((Extent){INFINITY, -INFINITY})
+
+// Takes a tensor of any type.
+Extent tensorExtent(ThreadPool pool, const Tensor *tensor);
+
+// The largest absolute value; zero for an empty extent.
+static inline double extentMagnitude(Extent extent) {
+  return fmax(0, fmax(-extent.low, extent.high));
+}
+
+// Multiplies by f64 `factors`, which broadcast to the weights, and rounds once to `dtype`. Fails if
+// a finite value overflows.
+bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors, DType dtype,
+                 Tensor *result);
+
+typedef enum Gather {
+  GATHER_SUM,           // of weight * factor
+  GATHER_SUM_MAGNITUDE, // of their absolute values
+  GATHER_MAX_MAGNITUDE,
+} Gather;
+
+// Reduces the weights to an f64 tensor of `shape`, which broadcasts to them. So do the f64
+// `factors`, which only GATHER_SUM takes.
+bool tensorGather(Compute *compute, Gather gather, const Tensor *weights, const Tensor *factors,
+                  const Shape *shape, Tensor *result);
+
+#endif
