@@ -8,3 +8,4 @@ endfunction()
 
 precast_layer(Support m)
 precast_layer(Numeric PrecastSupport)
+precast_layer(Formats PrecastNumeric)

@@ -8,5 +8,7 @@ function(precast_test_program name source)
   target_link_libraries(test-${name} PRIVATE ${ARGN})
 endfunction()
 
+precast_test_program(npy-copy Formats/NpyCopy.c PrecastFormats)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${PRECAST_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
