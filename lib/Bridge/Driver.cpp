@@ -1,0 +1,60 @@
+#include "Bridge/Driver.h"
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/SourceMgr.h>
+#include <mlir/Bytecode/BytecodeReader.h>
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/CAPI/Utils.h>
+#include <mlir/InitAllDialects.h>
+#include <mlir/InitAllExtensions.h>
+#include <mlir/InitAllPasses.h>
+#include <mlir/Parser/Parser.h>
+#include <mlir/Tools/mlir-opt/MlirOptMain.h>
+
+using namespace mlir;
+
+// The text parser needs a terminating zero, which a mapped file need not have.
+static std::unique_ptr<llvm::MemoryBuffer> bufferOf(const char *path, MlirStringRef source) {
+  StringRef name = StringRef(path) == "-" ? "<stdin>" : path;
+  if (isBytecode(llvm::MemoryBufferRef(unwrap(source), name)))
+    return llvm::MemoryBuffer::getMemBuffer(unwrap(source), name, false);
+  return llvm::MemoryBuffer::getMemBufferCopy(unwrap(source), name);
+}
+
+MlirModule bridgeParseModule(MlirContext context, const char *path, MlirStringRef source) {
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(bufferOf(path, source), llvm::SMLoc());
+  return wrap(parseSourceFile<ModuleOp>(sources, unwrap(context)).release());
+}
+
+void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title) {
+  DialectRegistry &registry = *unwrap(driver->registry);
+  registerAllPasses();
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  llvm::cl::AddExtraVersionPrinter(
+      [](raw_ostream &out) { out << "Precast " PRECAST_VERSION "\n"; });
+  auto [input, output] = registerAndParseCLIOptions(argc, argv, title, registry);
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  driver->inputPath = strdup(input.c_str());
+  driver->outputPath = strdup(output.c_str());
+  driver->onlyLists = config.shouldShowDialects() || config.shouldListPasses();
+}
+
+bool bridgeRunOpt(const OptDriver *driver, MlirStringRef source, bool allowUnregistered,
+                  FILE *output) {
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (allowUnregistered)
+    config.allowUnregisteredDialects(true);
+  detail::CallbackOstream stream(
+      [](MlirStringRef part, void *file) {
+        fwrite(part.data, 1, part.length, static_cast<FILE *>(file));
+      },
+      output);
+  stream.SetBufferSize(1 << 16);
+  LogicalResult result =
+      MlirOptMain(stream, bufferOf(driver->inputPath, source), *unwrap(driver->registry), config);
+  stream.flush();
+  return succeeded(result);
+}

@@ -1,0 +1,31 @@
+// MLIR's own parser and mlir-opt driver, on files that the caller reads and writes.
+#ifndef PRECAST_BRIDGE_DRIVER_H
+#define PRECAST_BRIDGE_DRIVER_H
+
+#include <mlir-c/IR.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Unlike the C API's parser, this names the file in locations. It copies what it keeps.
+MlirModule bridgeParseModule(MlirContext context, const char *path, MlirStringRef source);
+
+typedef struct OptDriver {
+  MlirDialectRegistry registry;
+  char *inputPath, *outputPath; // to free
+  bool onlyLists;               // of dialects or passes, for which no input is read
+} OptDriver;
+
+// Registers all of MLIR, and parses mlir-opt's command line. May exit, as for --help.
+void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title);
+// `source` must stay mapped until this returns.
+bool bridgeRunOpt(const OptDriver *driver, MlirStringRef source, bool allowUnregistered,
+                  FILE *output);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

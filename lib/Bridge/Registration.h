@@ -1,0 +1,73 @@
+// Passes with options, pipelines and dialects, made from C tables that live as long as the program.
+#ifndef PRECAST_BRIDGE_REGISTRATION_H
+#define PRECAST_BRIDGE_REGISTRATION_H
+
+#include <mlir-c/IR.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "Support/Map.h"
+#include "Support/Text.h"
+
+typedef enum OptionKind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST } OptionKind;
+
+typedef struct OptionSpec {
+  const char *name;
+  OptionKind kind;
+  const char *initial; // for text; a flag starts as "true" or "false", and a list empty
+  const char *help;
+} OptionSpec;
+
+// A flag or a text has one item.
+typedef struct OptionValue {
+  const char *const *items;
+  size_t count;
+} OptionValue;
+
+// Lives for one run of a pass manager on one module, across its passes.
+typedef struct RunState {
+  Map madeBlobs;
+  int64_t blobsNamed;
+  bool warnedOfMissingWeights;
+} RunState;
+
+typedef struct PassSpec PassSpec;
+struct PassSpec {
+  const char *name, *summary;
+  const OptionSpec *const *options; // null-terminated; the values below are in the same order
+  // Called with MLIR's text of the options before they are parsed, and with their values after.
+  bool (*checkNames)(const PassSpec *spec, MlirStringRef options, Error *error);
+  bool (*checkValues)(const PassSpec *spec, const OptionValue *values, Error *error);
+  // A pass has these two.
+  void (*addDialects)(MlirDialectRegistry registry);
+  bool (*run)(const PassSpec *spec, const OptionValue *values, MlirOperation module,
+              RunState *state);
+  // A pipeline has this one, which writes its passes in MLIR's syntax.
+  void (*expand)(const PassSpec *spec, const OptionValue *values, Text *pipeline);
+};
+
+// Does nothing if the name is taken.
+void bridgeRegisterPass(const PassSpec *spec);
+
+// An op without side effects, regions or custom syntax.
+typedef struct OpSpec OpSpec;
+struct OpSpec {
+  const char *name;
+  bool (*verify)(const OpSpec *spec, MlirOperation op, Error *error);
+};
+
+typedef struct DialectSpec {
+  const char *name;
+  const OpSpec *(*opAt)(size_t index); // null past the last
+} DialectSpec;
+
+// Does nothing if the name is taken.
+void bridgeRegisterDialect(MlirDialectRegistry registry, const DialectSpec *spec);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,34 @@
+// The one way between attributes and tensors, for splat, inline, resource and scalar constants.
+#ifndef PRECAST_IR_CONSTANT_H
+#define PRECAST_IR_CONSTANT_H
+
+#include "IR/Ir.h"
+#include "Numeric/Tensor.h"
+
+// Ordered so that the greater of two sources' storages is that of what is made from both.
+typedef enum Storage { STORAGE_INLINE, STORAGE_RESOURCE } Storage;
+
+static inline Storage storageOf(MlirAttribute attr) {
+  return mlirAttributeIsADenseResourceElements(attr) ? STORAGE_RESOURCE : STORAGE_INLINE;
+}
+
+// A resource without data.
+bool isElided(MlirAttribute attr);
+
+// Fails, fatally, if the attribute is a resource whose blob is too short for its type.
+bool checkBlob(MlirAttribute attr, Error *error);
+
+// The tensor borrows the attribute's bytes where it can; release it all the same. Its dtype is the
+// carrier dtype of the attribute's type, and a scalar has rank 0.
+bool readConstantAttr(MlirAttribute attr, Tensor *tensor, Error *error);
+
+// `type` has the tensor's shape, or is a scalar type. A splat is always made inline. A resource is
+// named after `key` and shares the tensor's data, which must outlive the context if it is borrowed.
+// Null on failure.
+MlirAttribute makeConstantAttr(MlirType type, const Tensor *tensor, Storage storage,
+                               const char *key, Error *error);
+
+// The bytes that the attribute stores, or would store if it were not elided.
+int64_t constantBytes(MlirAttribute attr);
+
+#endif

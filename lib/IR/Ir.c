@@ -1,0 +1,87 @@
+#include "IR/Ir.h"
+
+#include "Bridge/Bridge.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+bool opIs(MlirOperation op, const char *name) { return op.ptr && strcmp(opName(op), name) == 0; }
+
+bool hasUsedResults(MlirOperation op) {
+  for (int i = 0; i < resultCount(op); ++i)
+    if (isUsed(mlirOperationGetResult(op, i)))
+      return true;
+  return false;
+}
+
+MlirOperation definingOp(MlirValue value) {
+  return mlirValueIsAOpResult(value) ? mlirOpResultGetOwner(value) : NO_OP;
+}
+
+MlirOpOperand onlyUse(MlirValue value) {
+  MlirOpOperand use = mlirValueGetFirstUse(value);
+  return use.ptr && !mlirOpOperandGetNextUse(use).ptr ? use : (MlirOpOperand){NULL};
+}
+
+MlirBlock entryBlock(MlirOperation op, int region) {
+  if (region >= mlirOperationGetNumRegions(op))
+    return (MlirBlock){NULL};
+  return mlirRegionGetFirstBlock(mlirOperationGetRegion(op, region));
+}
+
+typedef struct Collector {
+  MlirOperation root;
+  OpList *ops;
+  bool failed;
+} Collector;
+
+static MlirWalkResult collect(MlirOperation op, void *opaque) {
+  Collector *collector = opaque;
+  collector->failed = op.ptr != collector->root.ptr && !VECTOR_PUSH(collector->ops, op);
+  return collector->failed ? MlirWalkResultInterrupt : MlirWalkResultAdvance;
+}
+
+bool collectOps(MlirOperation root, OpList *ops) {
+  Collector collector = {root, ops, false};
+  mlirOperationWalk(root, collect, &collector, MlirWalkPreOrder);
+  return !collector.failed;
+}
+
+MlirOperation createOp(const char *name, MlirLocation location, const MlirValue *operands,
+                       int operandTotal, const MlirType *results, int resultTotal,
+                       const NamedAttr *attributes) {
+  MlirOperationState state = mlirOperationStateGet(stringRef(name), location);
+  if (operandTotal)
+    mlirOperationStateAddOperands(&state, operandTotal, operands);
+  if (resultTotal)
+    mlirOperationStateAddResults(&state, resultTotal, results);
+  MlirOperation op = mlirOperationCreate(&state);
+  for (; attributes && attributes->name; ++attributes)
+    if (attributes->value.ptr)
+      setAttr(op, attributes->name, attributes->value);
+  return op;
+}
+
+void appendToText(MlirStringRef part, void *text) { textAppend(text, part.data, part.length); }
+
+static void emit(MlirDiagnosticSeverity severity, MlirLocation location, const char *format,
+                 va_list arguments) {
+  char message[2 * sizeof(Error)];
+  vsnprintf(message, sizeof message, format, arguments);
+  bridgeEmit(severity, location, message);
+}
+
+void emitError(MlirLocation location, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  emit(MlirDiagnosticError, location, format, arguments);
+  va_end(arguments);
+}
+
+void emitWarning(MlirLocation location, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  emit(MlirDiagnosticWarning, location, format, arguments);
+  va_end(arguments);
+}

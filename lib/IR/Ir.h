@@ -1,0 +1,67 @@
+// Short forms for the ops, values and uses of the C API, and the way to create an op.
+#ifndef PRECAST_IR_IR_H
+#define PRECAST_IR_IR_H
+
+#include "IR/Attributes.h"
+#include "IR/Types.h"
+#include "Support/Text.h"
+#include "Support/Vector.h"
+
+#define NO_OP ((MlirOperation){NULL})
+#define NO_VALUE ((MlirValue){NULL})
+
+#define FOR_EACH_USE(use, value)                                                                   \
+  for (MlirOpOperand use = mlirValueGetFirstUse(value); use.ptr; use = mlirOpOperandGetNextUse(use))
+
+typedef VECTOR(MlirOperation) OpList;
+typedef VECTOR(MlirValue) ValueList;
+
+// Identifiers are interned with a terminating zero.
+static inline const char *opName(MlirOperation op) {
+  return mlirIdentifierStr(mlirOperationGetName(op)).data;
+}
+
+static inline int operandCount(MlirOperation op) { return (int)mlirOperationGetNumOperands(op); }
+static inline int resultCount(MlirOperation op) { return (int)mlirOperationGetNumResults(op); }
+static inline MlirValue operandOf(MlirOperation op, int i) {
+  return mlirOperationGetOperand(op, i);
+}
+static inline MlirValue resultOf(MlirOperation op) { return mlirOperationGetResult(op, 0); }
+static inline bool isUsed(MlirValue value) { return mlirValueGetFirstUse(value).ptr != NULL; }
+
+// False for a null op.
+bool opIs(MlirOperation op, const char *name);
+bool hasUsedResults(MlirOperation op);
+// Null for a block argument.
+MlirOperation definingOp(MlirValue value);
+// Null unless the value has exactly one use.
+MlirOpOperand onlyUse(MlirValue value);
+// Null if the op has no such region, or the region no block.
+MlirBlock entryBlock(MlirOperation op, int region);
+
+// Appends the ops nested in `root`, in program order, parents first. False if memory ran out.
+bool collectOps(MlirOperation root, OpList *ops);
+
+typedef struct NamedAttr {
+  const char *name; // null ends a list
+  MlirAttribute value;
+} NamedAttr;
+
+// ATTRS({"axis", a}, {"values", b})
+#define ATTRS(...) ((const NamedAttr[]){__VA_ARGS__, {NULL, {NULL}}})
+// VALUES(a, b) stands for two arguments: the array and its length.
+#define VALUES(...)                                                                                \
+  (const MlirValue[]){__VA_ARGS__}, (int)(sizeof((MlirValue[]){__VA_ARGS__}) / sizeof(MlirValue))
+
+// Creates an op that is in no block yet. `attributes` may be null, and so may a value in it.
+MlirOperation createOp(const char *name, MlirLocation location, const MlirValue *operands,
+                       int operandTotal, const MlirType *results, int resultTotal,
+                       const NamedAttr *attributes);
+
+// An MlirStringCallback that appends to a Text.
+void appendToText(MlirStringRef part, void *text);
+
+PRINTF_LIKE(2) void emitError(MlirLocation location, const char *format, ...);
+PRINTF_LIKE(2) void emitWarning(MlirLocation location, const char *format, ...);
+
+#endif

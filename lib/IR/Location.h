@@ -1,0 +1,17 @@
+// Locations of ops that merge, and the names in them.
+#ifndef PRECAST_IR_LOCATION_H
+#define PRECAST_IR_LOCATION_H
+
+#include "IR/Ir.h"
+
+// A long chain of folds keeps only its first locations and its last, so that it stays linear.
+enum { MAX_FUSED_LOCATIONS = 16 };
+
+// The last part of the result is the last part of `later`.
+MlirLocation fuseLocations(MlirLocation earlier, MlirLocation later);
+
+// Whether `test` holds for a name in the location, at any depth.
+bool anyLocationName(MlirLocation location, bool (*test)(const char *name, void *argument),
+                     void *argument);
+
+#endif
