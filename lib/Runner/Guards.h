@@ -1,0 +1,14 @@
+// Calls into the runtime, in place of what would end the process or has no machine code.
+#ifndef PRECAST_RUNNER_GUARDS_H
+#define PRECAST_RUNNER_GUARDS_H
+
+#include "IR/Ir.h"
+
+// Handles the assertions, integer divisions and fp8 conversions in a module of loops.
+bool addGuards(MlirOperation module, Error *error);
+
+// Creates an op with one result, before `anchor`.
+MlirValue insertOp(MlirOperation anchor, const char *name, const MlirValue *operands, int count,
+                   MlirType type, const NamedAttr *attributes);
+
+#endif

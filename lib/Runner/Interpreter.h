@@ -1,0 +1,32 @@
+// Steps through a function. Control flow, constants, variables and views are handled here; every
+// op that computes is handed to the JIT. So each value can be watched, and freed after its last
+// use.
+#ifndef PRECAST_RUNNER_INTERPRETER_H
+#define PRECAST_RUNNER_INTERPRETER_H
+
+#include "Runner/Values.h"
+
+typedef struct Observer {
+  // Sees each op that has run, with its operands and results. Both lists are only lent.
+  void (*sawOp)(void *argument, MlirOperation op, const Tensor *operands, const Tensor *results);
+  void *argument;
+} Observer;
+
+// An op of this name does nothing but show its operand to the observer.
+#define PROBE_OP "precast_run.probe"
+
+typedef struct Interpreter Interpreter;
+
+// Compiles what `function` may run. Null after a diagnostic.
+Interpreter *interpreterCreate(MlirOperation function);
+void interpreterDestroy(Interpreter *interpreter);
+
+// The number of ops that a run executes if it has no branches or loops.
+int64_t interpreterOpCount(const Interpreter *interpreter);
+
+// Fills `results`, or gives a diagnostic at the op that failed. Variables keep their values from
+// one run to the next.
+bool interpreterRun(Interpreter *interpreter, const TensorList *arguments, Observer observer,
+                    TensorList *results);
+
+#endif

@@ -1,0 +1,126 @@
+#include "Runner/Lower.h"
+
+#include "Runner/Guards.h"
+#include "Runner/LoopOrder.h"
+#include "Runner/Passes.h"
+#include "Runner/TransposeConv.h"
+#include "Runner/Values.h"
+#include "Support/Checked.h"
+
+#include <math.h>
+
+#define TO_LINALG                                                                                  \
+  "tosa-to-scf,tosa-to-linalg-named{prefer-conv2d-kernel-layout-hwcf},tosa-to-linalg,"             \
+  "tosa-to-arith{include-apply-rescale=true},tosa-to-tensor,convert-elementwise-to-linalg,"        \
+  "linalg-generalize-named-ops"
+
+#define CHECK_BOUNDS ",generate-runtime-verification{verbose-level=0}"
+
+// Nothing frees buffers: the runtime does that when the kernel returns.
+#define TO_LOOPS                                                                                   \
+  "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "               \
+  "function-boundary-type-conversion=identity-layout-map},convert-linalg-to-loops,"                \
+  "expand-strided-metadata,lower-affine"
+
+#define TO_LLVM                                                                                    \
+  "arith-expand{include-bf16=true},convert-scf-to-cf,convert-complex-to-standard,"                 \
+  "convert-math-to-llvm,convert-math-to-libm,convert-complex-to-llvm,convert-arith-to-llvm,"       \
+  "finalize-memref-to-llvm{use-generic-functions=true},convert-func-to-llvm,convert-cf-to-llvm,"   \
+  "convert-index-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts"
+
+void loadKernelDialects(MlirContext context) {
+  static const char *const DIALECTS[] = {"arith", "cf", "func", "tensor", "tosa"};
+  for (size_t i = 0; i < COUNT_OF(DIALECTS); ++i)
+    mlirContextGetOrLoadDialect(context, stringRef(DIALECTS[i]));
+}
+
+// The op that was outlined, if it is one of TOSA's.
+static MlirOperation findTosaOp(MlirOperation kernel) {
+  MlirOperation op = mlirBlockGetFirstOperation(entryBlock(kernel, 0));
+  while (isConstantOp(op))
+    op = mlirOperationGetNextInBlock(op);
+  return inDialect(op, "tosa") ? op : NO_OP;
+}
+
+// MLIR starts a search for the largest value from the lowest finite one, which then wins over
+// -inf. TOSA starts from -inf, and a pool that ignores NaNs starts from NaN.
+static void mendSearch(MlirOperation op, bool fromNaN) {
+  MlirAttribute start = opIs(op, "arith.constant") ? getAttr(op, "value") : NO_ATTR;
+  if (start.ptr && mlirAttributeIsAFloat(start)) {
+    MlirType type = mlirAttributeGetType(start);
+    double value = mlirFloatAttrGetValueDouble(start);
+    if (fabs(value) == dtypeMax(dtypeOf(type)))
+      setAttr(op, "value",
+              mlirFloatAttrDoubleGet(mlirOperationGetContext(op), type,
+                                     fromNaN ? NAN : copysign(INFINITY, value)));
+  } else if (fromNaN && opIs(op, "arith.maximumf")) {
+    MlirValue maximum = insertOp(op, "arith.maxnumf", VALUES(operandOf(op, 0), operandOf(op, 1)),
+                                 mlirValueGetType(resultOf(op)), NULL);
+    mlirValueReplaceAllUsesOfWith(resultOf(op), maximum);
+  }
+}
+
+static bool adjustLinalg(MlirOperation function, MlirOperation tosaOp, Error *error) {
+  bool isPool = opIs(tosaOp, "tosa.max_pool2d");
+  bool searches = isPool || opIs(tosaOp, "tosa.reduce_max") || opIs(tosaOp, "tosa.reduce_min") ||
+                  opIs(tosaOp, "tosa.argmax");
+  bool fromNaN = isPool && attrMentions(tosaOp, "nan_mode", "IGNORE");
+  OpList ops = {0};
+  bool ok = collectOps(function, &ops) || outOfMemory(error);
+  FOR_EACH (MlirOperation, op, &ops) {
+    if (inDialect(*op, "tosa"))
+      ok = FAIL(error, "MLIR has no lowering for this form of '%s'", opName(*op));
+    else if (opIs(*op, "linalg.generic"))
+      improveLoopOrder(*op);
+    else if (searches)
+      mendSearch(*op, fromNaN);
+  }
+  VECTOR_FREE(&ops);
+  return ok;
+}
+
+// Other ops still need the arguments, and weights may lie in read-only memory.
+static bool protectArguments(MlirOperation function, Error *error) {
+  MlirContext context = mlirOperationGetContext(function);
+  MlirAttribute readOnly =
+      mlirAttributeParseGet(context, stringRef("{bufferization.writable = false}"));
+  VECTOR(MlirAttribute) each = {0};
+  bool ok = true;
+  for (intptr_t i = 0; ok && i < mlirBlockGetNumArguments(entryBlock(function, 0)); ++i)
+    ok = VECTOR_PUSH(&each, readOnly) || outOfMemory(error);
+  setAttr(function, "arg_attrs", mlirArrayAttrGet(context, (intptr_t)each.count, each.items));
+  VECTOR_FREE(&each);
+  return ok;
+}
+
+MlirOperation lowerToLinalg(MlirOperation kernel, Error *error) {
+  MlirOperation tosaOp = findTosaOp(kernel);
+  MlirOperation function = opIs(tosaOp, "tosa.transpose_conv2d") ? lowerTransposeConv(tosaOp, error)
+                                                                 : mlirOperationClone(kernel);
+  if (!function.ptr)
+    return NO_OP;
+  // TOSA's shapes are static here, so the verifier has checked all but a table's indices.
+  bool inBounds = tosaOp.ptr && !opIs(tosaOp, "tosa.table");
+  if (runPasses(function, inBounds ? TO_LINALG : TO_LINALG CHECK_BOUNDS, error) &&
+      adjustLinalg(function, tosaOp, error) && protectArguments(function, error))
+    return function;
+  mlirOperationDestroy(function);
+  return NO_OP;
+}
+
+static bool checkAllLowered(MlirOperation module, Error *error) {
+  OpList ops = {0};
+  bool ok = collectOps(module, &ops) || outOfMemory(error);
+  FOR_EACH (MlirOperation, op, &ops)
+    if (!inDialect(*op, "llvm") && (ok || !inDialect(*op, "builtin")))
+      ok = FAIL(error, "MLIR has no lowering for this form of '%s'", opName(*op));
+  VECTOR_FREE(&ops);
+  return ok;
+}
+
+bool lowerToLlvm(MlirModule module, const Runtime *runtime, Error *error) {
+  MlirOperation op = mlirModuleGetOperation(module);
+  return runPasses(op, TO_LOOPS, error) && addGuards(op, error) &&
+         declareRuntime(runtime, module, error) && runPasses(op, TO_LLVM, error) &&
+         checkAllLowered(op, error);
+}

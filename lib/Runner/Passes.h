@@ -1,0 +1,11 @@
+// MLIR's passes and verifier, with their first error handed back instead of printed.
+#ifndef PRECAST_RUNNER_PASSES_H
+#define PRECAST_RUNNER_PASSES_H
+
+#include "IR/Ir.h"
+
+// `pipeline` is a list of registered passes in MLIR's syntax. The result is verified.
+bool runPasses(MlirOperation op, const char *pipeline, Error *error);
+bool verifyQuietly(MlirOperation op, Error *error);
+
+#endif
