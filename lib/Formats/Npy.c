@@ -164,10 +164,11 @@ bool npyRead(Compute *compute, const char *path, DType expected, Tensor *result,
 
 static void printHeader(FILE *stream, DType dtype, const Shape *shape) {
   enum { PREFIX = 10, ALIGNMENT = 64 };
-  bool fp8 = dtypeIn(dtype, FP8_DTYPES);
+  // NumPy cannot load ml_dtypes' "f1", and Arm's tools take f8E5M2 only as "u1".
+  const char *code = dtype == DTYPE_F8E4M3 ? "V1" : dtype == DTYPE_F8E5M2 ? "u1" : CODES[dtype];
   char text[ALIGNMENT + sizeof(ShapeText)];
   int length = snprintf(text, sizeof text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                        fp8 || dtypeSize(dtype) > 1 ? '<' : '|', fp8 ? "V1" : CODES[dtype]);
+                        code[0] == 'V' || dtypeSize(dtype) > 1 ? '<' : '|', code);
   for (int i = 0; i < shape->rank; ++i)
     length += snprintf(text + length, sizeof text - (size_t)length, "%s%" PRId64, i ? ", " : "",
                        shape->dims[i]);

@@ -21,8 +21,8 @@ bool npyParse(Compute *compute, Buffer *file, DType expected, Tensor *result, Np
 // The same for a path, which the error names.
 bool npyRead(Compute *compute, const char *path, DType expected, Tensor *result, NpyNote *note);
 
-// bf16 is written as `<V2` and fp8 as `<V1`; i4, ui4 and i48 as the next wider NumPy integer.
-// A failed write shows in the stream's error flag.
+// As in Arm's tools, bf16 is written as `<V2`, f8E4M3FN as `<V1`, f8E5M2 as `|u1`, and i4, ui4 and
+// i48 as the next wider NumPy integer. A failed write shows in the stream's error flag.
 void npyPrint(FILE *stream, const Tensor *tensor);
 // Replaces the file in one step, or leaves it as it was.
 bool npyWrite(const char *path, const Tensor *tensor, Error *error);

@@ -22,6 +22,7 @@ RAW = {
     "f8E4M3FN": ml_dtypes.float8_e4m3fn,
     "f8E5M2": ml_dtypes.float8_e5m2,
 }
+WRITTEN_AS = {"bf16": "V2", "f8E4M3FN": "V1", "f8E5M2": "u1"}
 SHAPES = [(), (0,), (3, 0, 2), (5,), (2, 3, 4)]
 
 folder = Path(sys.argv[1])
@@ -60,7 +61,7 @@ def copy(content, expected="any"):
 def check(content, expected, wanted, wanted_note=""):
     note, result = copy(content, expected)
     assert note == wanted_note, (content, note)
-    assert result.dtype == (f"V{wanted.itemsize}" if expected in RAW else wanted.dtype), content
+    assert result.dtype == WRITTEN_AS.get(expected, wanted.dtype), content
     assert result.shape == wanted.shape and result.tobytes() == wanted.tobytes(), content
 
 
