@@ -10,5 +10,11 @@ endfunction()
 
 precast_test_program(npy-copy Formats/NpyCopy.c PrecastFormats)
 
+# test/large/fuzz.py builds and runs these.
+if(PRECAST_SANITIZERS MATCHES fuzzer-no-link)
+  precast_test_program(fuzz-npy Formats/NpyFuzzer.c PrecastFormats -fsanitize=fuzzer)
+  precast_test_program(fuzz-tosa Translate/TosaFuzzer.c PrecastTranslate -fsanitize=fuzzer)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${PRECAST_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})

@@ -180,7 +180,13 @@ static bool setValues(Importer *im, const TosaOperator *source, MlirOperation op
 }
 
 static bool importBlock(Importer *im, const TosaBlock *source, MlirBlock block,
-                        const char *terminator);
+                        const char *terminator, const TosaTensors *outputs);
+
+// MLIR 22 cannot parse its own text for an empty yield, so such a branch passes on its condition.
+static bool needsStandInResult(const TosaOperator *op) {
+  return op->opcode == OPCODE_COND_IF && op->inputs.count && !op->outputs.count &&
+         !op->fields[0].block->outputs.count && !op->fields[1].block->outputs.count;
+}
 
 static bool importOperator(Importer *im, MlirBlock block, const TosaOperator *source) {
   if (source->opcode == OPCODE_VARIABLE)
@@ -189,15 +195,20 @@ static bool importOperator(Importer *im, MlirBlock block, const TosaOperator *so
     return importAccess(im, block, source);
   const TosaOperatorInfo *info = &TOSA_OPERATORS[source->opcode];
   int regions = tosaBlockCount(source->opcode);
+  const TosaTensors *standIn =
+      needsStandInResult(source) ? &(TosaTensors){source->inputs.items, 1} : NULL;
   MlirOperation op = appendOp(im, block, info->mlirName, operatorLocation(im, source),
-                              &source->inputs, &source->outputs, regions);
+                              &source->inputs, standIn ? standIn : &source->outputs, regions);
   if (!(tosaIsConstant(source->opcode) ? setValues(im, source, op)
                                        : importFields(source, op, im->error)))
     return failAt(im, source, im->error->message);
-  for (int i = 0; i < regions; ++i)
-    if (!importBlock(im, source->fields[i].block, entryBlock(op, i), "tosa.yield"))
+  for (int i = 0; i < regions; ++i) {
+    const TosaBlock *inner = source->fields[i].block;
+    if (!importBlock(im, inner, entryBlock(op, i), "tosa.yield",
+                     standIn ? standIn : &inner->outputs))
       return false;
-  for (int i = 0; i < resultCount(op); ++i)
+  }
+  for (int i = 0; i < (int)source->outputs.count; ++i)
     if (!assign(im, block, mlirOperationGetLocation(op), source->outputs.items[i],
                 mlirOperationGetResult(op, i)))
       return false;
@@ -205,7 +216,7 @@ static bool importOperator(Importer *im, MlirBlock block, const TosaOperator *so
 }
 
 static bool importBlock(Importer *im, const TosaBlock *source, MlirBlock block,
-                        const char *terminator) {
+                        const char *terminator, const TosaTensors *outputs) {
   FOR_EACH (TosaTensor *, tensor, &source->tensors)
     if ((*tensor)->isVariable && !declareVariable(im, *tensor))
       return false;
@@ -219,7 +230,7 @@ static bool importBlock(Importer *im, const TosaBlock *source, MlirBlock block,
     if (!importOperator(im, block, op))
       return false;
   MlirLocation location = locationWithName(source->name, mlirLocationUnknownGet(im->context));
-  appendOp(im, block, terminator, location, &source->outputs, &(TosaTensors){0}, 0);
+  appendOp(im, block, terminator, location, outputs, &(TosaTensors){0}, 0);
   return true;
 }
 
@@ -249,7 +260,7 @@ static bool importFunction(Importer *im, const TosaBlock *entry) {
   TypeList outputs = {0};
   bool ok = describeInterface(im, function, "arg_attrs", &entry->inputs, &inputs) &&
             describeInterface(im, function, "res_attrs", &entry->outputs, &outputs) &&
-            importBlock(im, entry, entryBlock(function, 0), "func.return");
+            importBlock(im, entry, entryBlock(function, 0), "func.return", &entry->outputs);
   setAttr(function, "function_type",
           mlirTypeAttrGet(mlirFunctionTypeGet(im->context, (intptr_t)inputs.count, inputs.items,
                                               (intptr_t)outputs.count, outputs.items)));
