@@ -7,6 +7,7 @@
 #include "Runner/Drift.h"
 #include "Runner/Print.h"
 #include "Runner/Progress.h"
+#include "Runner/Report.h"
 #include "Runner/Samples.h"
 #include "Translate/LoadModel.h"
 
@@ -52,6 +53,10 @@ static bool reportError(const Session *s) {
 
 static Programs programsOf(const Session *s) {
   return (Programs){&s->model.program, s->options->reference ? &s->reference.program : NULL};
+}
+
+static bool isRandom(const Session *s) {
+  return !s->options->inputs.count && programArgumentCount(&s->model.program);
 }
 
 static bool printsResults(const RunOptions *options) {
@@ -266,7 +271,7 @@ static bool writeOutputs(Session *s) {
 static bool writeRanges(Session *s) {
   const char *path = s->options->rangesPath;
   const char *extension = strrchr(path, '.');
-  if (!s->options->inputs.count && programArgumentCount(&s->model.program))
+  if (isRandom(s))
     emitWarning(mlirLocationUnknownGet(s->context),
                 "these ranges come from random inputs; give real samples with --input");
   FOR_EACH (const Record, record, &s->ranges.records) {
@@ -341,6 +346,24 @@ static bool matchValues(Session *s) {
          REFUSE(s, "out of memory");
 }
 
+static bool writePage(Session *s, const char *failure) {
+  Report report = {
+      .modelName = s->options->model,
+      .model = s->model.module,
+      .sampleCount = s->sampleCount,
+      .randomInputs = isRandom(s),
+      .ranges = &s->ranges,
+      .referenceName = s->options->reference,
+      .reference = s->reference.module,
+      .differences = s->differences.items,
+      .resultCount = s->differences.count,
+      .tolerance = toleranceOf(s->options, false),
+      .failure = failure,
+      .matches = &s->matches,
+  };
+  return writeReport(&report, s->options->reportPath, &s->compute.error) || reportError(s);
+}
+
 static bool conclude(Session *s) {
   if (printsResults(s->options))
     printResults(s);
@@ -350,7 +373,8 @@ static bool conclude(Session *s) {
   Text verdict = {0};
   bool ok = matchValues(s);
   explainVerdict(s, &verdict);
-  ok = ok && writeOutputs(s) && (!s->options->rangesPath || writeRanges(s));
+  ok = ok && writeOutputs(s) && (!s->options->rangesPath || writeRanges(s)) &&
+       (!s->options->reportPath || writePage(s, textString(&verdict)));
   if (verdict.length)
     emitError(mlirLocationUnknownGet(s->context), "%s", verdict.data);
   ok = ok && !verdict.length && !verdict.failed;
