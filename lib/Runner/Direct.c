@@ -19,13 +19,21 @@ static bool runCast(Compute *compute, MlirOperation op, const Tensor *operands, 
                        NULL);
 }
 
-// Front ends bridge signed and signless integers with this op.
-static bool runRelabel(Compute *compute, MlirOperation op, const Tensor *operands, Tensor *result) {
+static bool runBitcast(Compute *compute, MlirOperation op, const Tensor *operands, Tensor *result) {
   DType to = runtimeDType(resultType(op));
-  if (operandCount(op) != 1 || dtypeBits(to) != dtypeBits(operands->dtype) ||
-      (to != operands->dtype && (dtypeIsFloat(to) || dtypeIsFloat(operands->dtype))))
-    return FAIL(&compute->error, "it changes more than the sign of a type");
-  return runCast(compute, op, operands, result);
+  if (dtypeBits(to) != dtypeBits(operands->dtype))
+    return FAIL(&compute->error, "it changes the width of a type");
+  *result = tensorShare(operands);
+  result->dtype = to;
+  return true;
+}
+
+// Front ends bridge signed and signless integers with an unrealized cast.
+static bool runRelabel(Compute *compute, MlirOperation op, const Tensor *operands, Tensor *result) {
+  if (operandCount(op) != 1 || dtypeIsFloat(operands->dtype) ||
+      dtypeIsFloat(runtimeDType(resultType(op))))
+    return FAIL(&compute->error, "it is not between integer types");
+  return runBitcast(compute, op, operands, result);
 }
 
 static bool runReshape(Compute *compute, MlirOperation op, const Tensor *operands, Tensor *result) {
@@ -75,13 +83,10 @@ DirectOp *findDirectOp(MlirOperation op) {
   static const struct {
     const char *name;
     DirectOp *run;
-  } OPS[] = {{"tosa.cast", runCast},
-             {"tosa.identity", runCast},
-             {"tosa.reshape", runReshape},
-             {"tensor.cast", runCast},
-             {"tensor.dim", runDim},
-             {"tensor.empty", runEmpty},
-             {"builtin.unrealized_conversion_cast", runRelabel}};
+  } OPS[] = {{"tosa.cast", runCast},       {"tosa.identity", runCast},
+             {"tosa.reshape", runReshape}, {"tensor.bitcast", runBitcast},
+             {"tensor.cast", runCast},     {"tensor.dim", runDim},
+             {"tensor.empty", runEmpty},   {"builtin.unrealized_conversion_cast", runRelabel}};
   if (resultCount(op) != 1 || !runtimeDType(resultType(op)))
     return NULL;
   for (size_t i = 0; i < COUNT_OF(OPS); ++i)

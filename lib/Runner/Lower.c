@@ -20,11 +20,11 @@
 #define TO_LOOPS                                                                                   \
   "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "               \
   "function-boundary-type-conversion=identity-layout-map},convert-linalg-to-loops,"                \
-  "expand-strided-metadata,lower-affine"
+  "expand-strided-metadata,lower-affine,convert-math-to-funcs{min-width-of-fpowi-exponent=64}"
 
 #define TO_LLVM                                                                                    \
-  "arith-expand{include-bf16=true},convert-scf-to-cf,convert-complex-to-standard,"                 \
-  "convert-math-to-llvm,convert-math-to-libm,convert-complex-to-llvm,convert-arith-to-llvm,"       \
+  "arith-expand{include-bf16=true},convert-scf-to-cf,"                                             \
+  "convert-math-to-llvm,convert-math-to-libm,convert-arith-to-llvm,"                               \
   "finalize-memref-to-llvm{use-generic-functions=true},convert-func-to-llvm,convert-cf-to-llvm,"   \
   "convert-index-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts"
 
@@ -93,15 +93,25 @@ static bool protectArguments(MlirOperation function, Error *error) {
   return ok;
 }
 
+static bool hasStaticOperands(MlirOperation op) {
+  for (int i = 0; i < operandCount(op); ++i)
+    if (mlirTypeIsATensor(mlirValueGetType(operandOf(op, i))) && valueCount(operandOf(op, i)) < 0)
+      return false;
+  return true;
+}
+
+// Where shapes are static, the verifier has checked all but a table's indices.
+static bool staysInBounds(MlirOperation tosaOp) {
+  return tosaOp.ptr && !opIs(tosaOp, "tosa.table") && hasStaticOperands(tosaOp);
+}
+
 MlirOperation lowerToLinalg(MlirOperation kernel, Error *error) {
   MlirOperation tosaOp = findTosaOp(kernel);
   MlirOperation function = opIs(tosaOp, "tosa.transpose_conv2d") ? lowerTransposeConv(tosaOp, error)
                                                                  : mlirOperationClone(kernel);
   if (!function.ptr)
     return NO_OP;
-  // TOSA's shapes are static here, so the verifier has checked all but a table's indices.
-  bool inBounds = tosaOp.ptr && !opIs(tosaOp, "tosa.table");
-  if (runPasses(function, inBounds ? TO_LINALG : TO_LINALG CHECK_BOUNDS, error) &&
+  if (runPasses(function, staysInBounds(tosaOp) ? TO_LINALG : TO_LINALG CHECK_BOUNDS, error) &&
       adjustLinalg(function, tosaOp, error) && protectArguments(function, error))
     return function;
   mlirOperationDestroy(function);

@@ -81,7 +81,12 @@ static bool findArgumentType(Outliner *o, MlirType declared, const Tensor *tenso
   }
   if (!findComputeDType(o, declared, &dtype))
     return false;
-  *type = tensorType(o->context, dtype, &tensor->shape);
+  // TOSA's verifier refuses a size of zero unless it is dynamic.
+  Shape shape = tensor->shape;
+  for (int axis = 0; axis < shape.rank && !isShapeType(declared); ++axis)
+    if (shape.dims[axis] == 0)
+      shape.dims[axis] = DYNAMIC;
+  *type = tensorType(o->context, dtype, &shape);
   return true;
 }
 

@@ -23,18 +23,35 @@ static bool runUnverified(MlirOperation op, const char *pipeline, Text *message)
   return ran;
 }
 
+static MlirDiagnosticHandlerID beginCapture(MlirContext context, Text *message) {
+  return mlirContextAttachDiagnosticHandler(context, keepFirstError, message, NULL);
+}
+
+// Returns `ok`.
+static bool endCapture(MlirContext context, MlirDiagnosticHandlerID handler, Text *message, bool ok,
+                       Error *error) {
+  mlirContextDetachDiagnosticHandler(context, handler);
+  const char *cause = message->length ? message->data : "MLIR cannot lower it";
+  if (!ok)
+    errorSet(error, "%.*s", (int)strcspn(cause, "\n"), cause);
+  textFree(message);
+  return ok;
+}
+
 bool runPasses(MlirOperation op, const char *pipeline, Error *error) {
   MlirContext context = mlirOperationGetContext(op);
   Text message = {0};
-  MlirDiagnosticHandlerID handler =
-      mlirContextAttachDiagnosticHandler(context, keepFirstError, &message, NULL);
+  MlirDiagnosticHandlerID handler = beginCapture(context, &message);
   bool valid = (!pipeline || runUnverified(op, pipeline, &message)) && mlirOperationVerify(op);
-  mlirContextDetachDiagnosticHandler(context, handler);
-  const char *cause = message.length ? message.data : "MLIR cannot lower it";
-  if (!valid)
-    errorSet(error, "%.*s", (int)strcspn(cause, "\n"), cause);
-  textFree(&message);
-  return valid;
+  return endCapture(context, handler, &message, valid, error);
 }
 
 bool verifyQuietly(MlirOperation op, Error *error) { return runPasses(op, NULL, error); }
+
+MlirModule parseQuietly(MlirContext context, const char *source, Error *error) {
+  Text message = {0};
+  MlirDiagnosticHandlerID handler = beginCapture(context, &message);
+  MlirModule module = mlirModuleCreateParse(context, stringRef(source));
+  endCapture(context, handler, &message, module.ptr != NULL, error);
+  return module;
+}

@@ -1,4 +1,4 @@
-// MLIR's passes and verifier, with their first error handed back instead of printed.
+// MLIR's passes, verifier and parser, with their first error handed back instead of printed.
 #ifndef PRECAST_RUNNER_PASSES_H
 #define PRECAST_RUNNER_PASSES_H
 
@@ -7,5 +7,7 @@
 // `pipeline` is a list of registered passes in MLIR's syntax. The result is verified.
 bool runPasses(MlirOperation op, const char *pipeline, Error *error);
 bool verifyQuietly(MlirOperation op, Error *error);
+// Null on failure.
+MlirModule parseQuietly(MlirContext context, const char *source, Error *error);
 
 #endif

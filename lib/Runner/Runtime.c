@@ -3,6 +3,7 @@
 #include "Runner/Runtime.h"
 
 #include "Numeric/Elements.h"
+#include "Runner/Passes.h"
 #include "Support/Checked.h"
 
 #include <inttypes.h>
@@ -105,11 +106,10 @@ static void copyMemref(int64_t elementSize, const UnrankedMemref *source,
 bool declareRuntime(const Runtime *runtime, MlirModule module, Error *error) {
   Text text = {0};
   textFormat(&text, "#runtime = %" PRIdPTR " : i64\n%s", (intptr_t)runtime, DECLARATIONS);
-  MlirModule parsed =
-      mlirModuleCreateParse(mlirModuleGetContext(module), stringRef(textString(&text)));
+  MlirModule parsed = parseQuietly(mlirModuleGetContext(module), textString(&text), error);
   textFree(&text);
   if (!parsed.ptr)
-    return outOfMemory(error);
+    return false;
   for (MlirOperation op; (op = mlirBlockGetFirstOperation(mlirModuleGetBody(parsed))).ptr;) {
     mlirOperationRemoveFromParent(op);
     mlirBlockAppendOwnedOperation(mlirModuleGetBody(module), op);

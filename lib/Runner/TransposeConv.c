@@ -2,6 +2,7 @@
 // them and for the padding. The result is a window on that canvas, plus the bias.
 #include "Runner/TransposeConv.h"
 
+#include "Runner/Passes.h"
 #include "Support/Checked.h"
 
 #include <inttypes.h>
@@ -25,14 +26,11 @@ static const char PRODUCTS[] =
     "      ins(%x, %hwio : !x, !hwio) outs(%blank : !canvas) {\n"
     "  ^bb0(%xValue: !xElement, %wValue: !wElement, %sum: !sum):\n";
 
-static const char WINDOW[] =
-    "    linalg.yield %next : !sum\n"
-    "  } -> !canvas\n"
+static const char BIAS[] =
     "  %2 = tensor.empty() : !y\n"
-    "  %y = linalg.generic {indexing_maps = [#window, #bias,\n"
-    "      affine_map<(n, y, x, o) -> (n, y, x, o)>],\n"
+    "  %y = linalg.generic {indexing_maps = [#same, #bias, #same],\n"
     "      iterator_types = [\"parallel\", \"parallel\", \"parallel\", \"parallel\"]}\n"
-    "      ins(%canvas, %b : !canvas, !b) outs(%2 : !y) {\n"
+    "      ins(%window, %b : !window, !b) outs(%2 : !y) {\n"
     "  ^bb0(%sum: !sum, %bValue: !bElement, %unused: !yElement):\n";
 
 static const char END[] = "    linalg.yield %biased : !yElement\n"
@@ -44,7 +42,7 @@ typedef struct Convolution {
   MlirContext context;
   MlirType x, w, b, xz, wz, y;
   DType sum;
-  Shape input, kernel, bias, stride, pad;
+  Shape input, kernel, bias, output, stride, pad;
 } Convolution;
 
 static void defineType(Text *text, const char *name, MlirType type) {
@@ -68,20 +66,18 @@ static void defineTypes(Text *text, const Convolution *c) {
   defineType(text, "y", c->y);
   defineType(text, "hwio", typeWithShape(c->w, &hwio));
   defineType(text, "canvas", tensorType(c->context, c->sum, &canvas));
+  defineType(text, "window", typeWithDType(c->y, c->sum));
   textFormat(text, "!sum = %s\n#zero = %s : !sum\n", dtypeName(c->sum),
              dtypeIsFloat(c->sum) ? "0.0" : "0");
 }
 
 static void defineMaps(Text *text, const Convolution *c) {
-  int64_t top = c->pad.dims[0];
-  int64_t left = c->pad.dims[2];
   textFormat(text,
              "#spread = affine_map<(n, y, x, h, w, i, o) -> (n, y * %" PRId64 " + h + %" PRId64
              ", x * %" PRId64 " + w + %" PRId64 ", o)>\n",
-             c->stride.dims[0], maxInt(0, top), c->stride.dims[1], maxInt(0, left));
-  textFormat(text,
-             "#window = affine_map<(n, y, x, o) -> (n, y + %" PRId64 ", x + %" PRId64 ", o)>\n",
-             maxInt(0, -top), maxInt(0, -left));
+             c->stride.dims[0], maxInt(0, c->pad.dims[0]), c->stride.dims[1],
+             maxInt(0, c->pad.dims[2]));
+  textFormat(text, "#same = affine_map<(n, y, x, o) -> (n, y, x, o)>\n");
   textFormat(text, "#bias = affine_map<(n, y, x, o) -> (%s)>\n", c->bias.dims[0] == 1 ? "0" : "o");
 }
 
@@ -106,15 +102,21 @@ static void writeFunction(Text *text, const Convolution *c) {
              "    %%value = arith.sub%c %%xValueAs, %%xZeroAs : !sum\n"
              "    %%weight = arith.sub%c %%wValueAs, %%wZeroAs : !sum\n"
              "    %%product = arith.mul%c %%value, %%weight : !sum\n"
-             "    %%next = arith.add%c %%sum, %%product : !sum\n%s",
-             kind, kind, kind, kind, WINDOW);
+             "    %%next = arith.add%c %%sum, %%product : !sum\n"
+             "    linalg.yield %%next : !sum\n"
+             "  } -> !canvas\n",
+             kind, kind, kind, kind);
+  textFormat(
+      text, "  %%window = tensor.extract_slice %%canvas%s %s [1, 1, 1, 1] : !canvas to !window\n%s",
+      shapeText(&SHAPE(0, maxInt(0, -c->pad.dims[0]), maxInt(0, -c->pad.dims[2]), 0)).text,
+      shapeText(&c->output).text, BIAS);
   convert(text, "sum", c->sum, dtypeOf(c->y));
   convert(text, "bValue", dtypeOf(c->b), dtypeOf(c->y));
   textFormat(text, "    %%biased = arith.add%c %%sumAs, %%bValueAs : !yElement\n%s", kind, END);
 }
 
-static MlirOperation parseFunction(MlirContext context, const Text *text) {
-  MlirModule module = mlirModuleCreateParse(context, stringRef(textString(text)));
+static MlirOperation parseFunction(MlirContext context, const Text *text, Error *error) {
+  MlirModule module = parseQuietly(context, textString(text), error);
   if (!module.ptr)
     return NO_OP;
   MlirOperation function = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
@@ -136,16 +138,16 @@ MlirOperation lowerTransposeConv(MlirOperation op, Error *error) {
       .stride = listOr(op, "stride", SHAPE(1, 1)),
       .pad = listOr(op, "out_pad", SHAPE(0, 0, 0, 0)),
   };
-  Text text = {0};
-  MlirOperation function = NO_OP;
-  if (c.sum && shapeOf(c.x, &c.input) && shapeOf(c.w, &c.kernel) && shapeOf(c.b, &c.bias)) {
-    defineTypes(&text, &c);
-    defineMaps(&text, &c);
-    writeFunction(&text, &c);
-    function = parseFunction(c.context, &text);
+  if (!c.sum || !shapeOf(c.x, &c.input) || !shapeOf(c.w, &c.kernel) || !shapeOf(c.b, &c.bias) ||
+      !shapeOf(c.y, &c.output) || shapeCount(&c.input) < 0 || shapeCount(&c.kernel) < 0) {
+    errorSet(error, "its shapes or types are not known");
+    return NO_OP;
   }
-  if (!function.ptr)
-    errorSet(error, "its shapes or types do not agree");
+  Text text = {0};
+  defineTypes(&text, &c);
+  defineMaps(&text, &c);
+  writeFunction(&text, &c);
+  MlirOperation function = parseFunction(c.context, &text, error);
   textFree(&text);
   return function;
 }
