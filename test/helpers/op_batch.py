@@ -28,7 +28,7 @@ def numbers(*values):
 
 
 def check(name, actual, expected, tolerance):
-    if actual.dtype.kind == "V":
+    if NAMES[expected.dtype].startswith(("bf", "f8")):
         actual = actual.view(expected.dtype)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype), name
     if expected.dtype.kind in "biu":
