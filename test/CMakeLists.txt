@@ -14,6 +14,9 @@ precast_test_program(npy-copy Formats/NpyCopy.c PrecastFormats)
 if(PRECAST_SANITIZERS MATCHES fuzzer-no-link)
   precast_test_program(fuzz-npy Formats/NpyFuzzer.c PrecastFormats -fsanitize=fuzzer)
   precast_test_program(fuzz-tosa Translate/TosaFuzzer.c PrecastTranslate -fsanitize=fuzzer)
+  target_sources(test-fuzz-tosa PRIVATE Translate/TosaMutator.c)
+  # libFuzzer looks for the mutator by name.
+  set_target_properties(test-fuzz-tosa PROPERTIES C_VISIBILITY_PRESET default)
 endif()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

@@ -3,6 +3,7 @@
 #include "Formats/TosaFile.h"
 #include "Formats/TosaSchema.h"
 #include "IR/Constant.h"
+#include "Support/Checked.h"
 #include "Support/Map.h"
 #include "Translate/Fields.h"
 #include "Translate/Names.h"
@@ -170,6 +171,20 @@ static bool checkDeclaration(Importer *im, const TosaOperator *source) {
   return true;
 }
 
+// MLIR's verifier divides by the product of the new dimensions, even if it is zero or overflows.
+static bool checkNewShape(Importer *im, const TosaOperator *reshape) {
+  const TosaTensor *shape = reshape->inputs.count == 2 ? reshape->inputs.items[1] : NULL;
+  if (!shape || !shape->isShape || !shape->value.data)
+    return true;
+  int64_t product = 1;
+  for (int64_t i = 0; i < tensorCount(&shape->value); ++i) {
+    int64_t size = tensorGetInteger(&shape->value, i);
+    if (size != TOSA_DYNAMIC && (size < 1 || !checkedMultiply(product, size, &product)))
+      return failAt(im, reshape, "a new dimension is below 1, or their product overflows");
+  }
+  return true;
+}
+
 static bool setValues(Importer *im, const TosaOperator *source, MlirOperation op) {
   if (source->outputs.count != 1)
     return FAIL(im->error, "it needs one output");
@@ -193,6 +208,8 @@ static bool importOperator(Importer *im, MlirBlock block, const TosaOperator *so
     return checkDeclaration(im, source);
   if (source->opcode == OPCODE_VARIABLE_READ || source->opcode == OPCODE_VARIABLE_WRITE)
     return importAccess(im, block, source);
+  if (source->opcode == OPCODE_RESHAPE && !checkNewShape(im, source))
+    return false;
   const TosaOperatorInfo *info = &TOSA_OPERATORS[source->opcode];
   int regions = tosaBlockCount(source->opcode);
   const TosaTensors *standIn =

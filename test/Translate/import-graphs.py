@@ -170,6 +170,9 @@ def bad_contents():
     refuse(graph(block([op("ABS", "x", "y", "Exp")])), "ABS 'y' has the attribute of another")
     refuse(graph(block([op("RESIZE", "x", "y")])), "the mode of RESIZE 'y' is missing")
     refuse(graph(block([op("CLAMP", "x", "y", min_val=[0])])), "CLAMP 'y': min_val: f32 of shape")
+    size = tensor("s", [2], "SHAPE", data=[0] * 8 + [255] * 8)
+    reshape = [op("CONST_SHAPE", "", "s"), op("RESHAPE", "xs", "y")]
+    refuse(graph(block(reshape, ["x", tensor("y", [1, 2]), size])), "a new dimension is below 1")
     refuse(graph(block([op("ADD", "x", "y")])), "at 'y': 'tosa.add' op expected 2 operands")
 
 
