@@ -10,14 +10,18 @@ endfunction()
 
 precast_test_program(npy-copy Formats/NpyCopy.c PrecastFormats)
 
-# test/large/fuzz.py builds and runs these.
-if(PRECAST_SANITIZERS MATCHES fuzzer-no-link)
-  precast_test_program(fuzz-npy Formats/NpyFuzzer.c PrecastFormats -fsanitize=fuzzer)
-  precast_test_program(fuzz-tosa Translate/TosaFuzzer.c PrecastTranslate -fsanitize=fuzzer)
-  target_sources(test-fuzz-tosa PRIVATE Translate/TosaMutator.c)
-  # libFuzzer looks for the mutator by name.
-  set_target_properties(test-fuzz-tosa PROPERTIES C_VISIBILITY_PRESET default)
-endif()
+# A libFuzzer target. Every build compiles it; only that of test/large/fuzz.py links it.
+function(precast_fuzzer name layer)
+  add_library(fuzz-${name} OBJECT ${ARGN})
+  target_link_libraries(fuzz-${name} PUBLIC ${layer})
+  set_target_properties(fuzz-${name} PROPERTIES C_VISIBILITY_PRESET default)
+  if(PRECAST_SANITIZERS MATCHES fuzzer-no-link)
+    precast_test_program(fuzz-${name} "" fuzz-${name} -fsanitize=fuzzer)
+  endif()
+endfunction()
+
+precast_fuzzer(npy PrecastFormats Formats/NpyFuzzer.c)
+precast_fuzzer(tosa PrecastTranslate Translate/TosaFuzzer.c Translate/TosaMutator.c)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${PRECAST_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})

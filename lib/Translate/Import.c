@@ -65,7 +65,7 @@ static bool repeatsVariable(const Tensor *first, const Tensor *again) {
 static bool declareVariable(Importer *im, const TosaTensor *variable) {
   MlirAttribute symbol = symbolOf(im, variable);
   int64_t earlier = mapGet(&im->variables, symbol.ptr, -1);
-  if (earlier >= 0)
+  if (earlier >= 0 && (size_t)earlier < im->declared.count)
     return repeatsVariable(&im->declared.items[earlier]->value, &variable->value) ||
            FAIL(im->error, "two different variables are named %s",
                 quoted(variable->variableName).text);
