@@ -128,9 +128,25 @@ static bool checkAllLowered(MlirOperation module, Error *error) {
   return ok;
 }
 
+static MlirWalkResult annotateLoop(MlirOperation op, void *annotation) {
+  if (opIs(op, "scf.for"))
+    setAttr(op, "loop_annotation", *(const MlirAttribute *)annotation);
+  return MlirWalkResultAdvance;
+}
+
+// Unrolling loops of known length would take LLVM far longer than running them takes.
+static void forbidUnrolling(MlirOperation module) {
+  MlirAttribute annotation =
+      mlirAttributeParseGet(mlirOperationGetContext(module),
+                            stringRef("#llvm.loop_annotation<unroll = <disable = true>>"));
+  mlirOperationWalk(module, annotateLoop, &annotation, MlirWalkPreOrder);
+}
+
 bool lowerToLlvm(MlirModule module, const Runtime *runtime, Error *error) {
   MlirOperation op = mlirModuleGetOperation(module);
-  return runPasses(op, TO_LOOPS, error) && addGuards(op, error) &&
-         declareRuntime(runtime, module, error) && runPasses(op, TO_LLVM, error) &&
-         checkAllLowered(op, error);
+  if (!runPasses(op, TO_LOOPS, error))
+    return false;
+  forbidUnrolling(op);
+  return addGuards(op, error) && declareRuntime(runtime, module, error) &&
+         runPasses(op, TO_LLVM, error) && checkAllLowered(op, error);
 }

@@ -57,7 +57,7 @@ def check(case, graph):
     )
     types = {tensor["name"]: tensor["type"] for tensor in block["tensors"]}
     for name, path in zip(description["ofm_name"], wanted, strict=True):
-        compare(np.load(case / f"found-{name}.npy"), np.load(path), types[name])
+        compare(np.load(case / f"found-{name}.npy"), np.load(path), types.get(name, "SHAPE"))
 
 
 def main():
