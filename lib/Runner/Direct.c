@@ -13,6 +13,13 @@ static bool runConstant(Compute *compute, MlirOperation op, const Tensor *operan
   return readConstantOp(op, result, &compute->error);
 }
 
+static bool runIdentity(Compute *compute, MlirOperation op, const Tensor *operands,
+                        Tensor *result) {
+  (void)compute, (void)op;
+  *result = tensorShare(operands);
+  return true;
+}
+
 // MLIR's lowering treats unsigned integers as signed, and has no casts to or from fp8.
 static bool runCast(Compute *compute, MlirOperation op, const Tensor *operands, Tensor *result) {
   return tensorConvert(compute, operands, runtimeDType(resultType(op)), CONVERT_ROUND, result,
@@ -83,9 +90,9 @@ DirectOp *findDirectOp(MlirOperation op) {
   static const struct {
     const char *name;
     DirectOp *run;
-  } OPS[] = {{"tosa.cast", runCast},       {"tosa.identity", runCast},
+  } OPS[] = {{"tosa.cast", runCast},       {"tosa.identity", runIdentity},
              {"tosa.reshape", runReshape}, {"tensor.bitcast", runBitcast},
-             {"tensor.cast", runCast},     {"tensor.dim", runDim},
+             {"tensor.cast", runIdentity}, {"tensor.dim", runDim},
              {"tensor.empty", runEmpty},   {"builtin.unrealized_conversion_cast", runRelabel}};
   if (resultCount(op) != 1 || !runtimeDType(resultType(op)))
     return NULL;

@@ -6,6 +6,9 @@
 #include "Numeric/Weights.h"
 #include "Runner/Compare.h"
 
+// No activation is as low as this, but the values that hide places from a softmax are.
+static const double MASK_LEVEL = -1e9;
+
 // The last part of a fused location is that of the value which the op replaces.
 static MlirLocation lastPart(MlirLocation location) {
   while (mlirLocationIsAFused(location)) {
@@ -100,6 +103,15 @@ static bool hasNewNonFinite(const Match *match) {
                    : !isFinite(model);
 }
 
+static bool isMasked(const Match *match) {
+  return match->reference && match->reference->finiteExtent.low <= MASK_LEVEL;
+}
+
+// It serves as well as the reference's finite mask, unless it covers a whole row.
+static bool isInfiniteMask(const Match *match) {
+  return isMasked(match) && !match->model->nans && match->model->extent.high < INFINITY;
+}
+
 // Users come after their operands, so one pass from the end follows every fault.
 static bool followFaults(const Trace *model, double tolerance, MatchList *matches) {
   bool *nonFinite = calloc(2 * matches->count + 1, sizeof *nonFinite);
@@ -110,9 +122,12 @@ static bool followFaults(const Trace *model, double tolerance, MatchList *matche
     Match *match = &matches->items[i];
     MlirValue value = match->model->value;
     bool far = match->reference && match->error > tolerance;
+    // Beside a mask, every error looks small.
+    bool unknown = !match->reference || isMasked(match);
+    bool reachesError = spreads(model, inexact, value);
     nonFinite[i] = hasNewNonFinite(match) &&
-                   (spreads(model, nonFinite, value) || spreads(model, inexact, value));
-    inexact[i] = nonFinite[i] || ((far || !match->reference) && spreads(model, inexact, value));
+                   (spreads(model, nonFinite, value) || (reachesError && !isInfiniteMask(match)));
+    inexact[i] = nonFinite[i] || ((far || unknown) && reachesError);
     match->nonFinite = nonFinite[i];
     match->drifted = far && inexact[i] && !nonFinite[i];
   }
@@ -131,11 +146,27 @@ bool matchTraces(const Trace *model, const Trace *reference, double tolerance, M
   return ok && followFaults(model, tolerance, matches);
 }
 
+static bool isUsedBy(MlirValue value, MlirOperation op) {
+  FOR_EACH_USE (use, value)
+    if (mlirOpOperandGetOwner(use).ptr == op.ptr)
+      return true;
+  return false;
+}
+
+// Masks are made early, so one is blamed only if it feeds the first of the other faults.
 const Match *firstNonFinite(const MatchList *matches) {
-  FOR_EACH (const Match, match, matches)
-    if (match->nonFinite)
+  const Match *mask = NULL;
+  FOR_EACH (const Match, match, matches) {
+    if (match->nonFinite && !isInfiniteMask(match)) {
+      for (const Match *earlier = mask; earlier && earlier < match; ++earlier)
+        if (earlier->nonFinite && isUsedBy(earlier->model->value, definingOp(match->model->value)))
+          return mask;
       return match;
-  return NULL;
+    }
+    if (match->nonFinite && !mask)
+      mask = match;
+  }
+  return mask;
 }
 
 const Match *firstDrifted(const MatchList *matches) {

@@ -6,8 +6,9 @@
 
 enum { PREDICATE_NOT_EQUAL = 1 };
 
-MlirValue insertOp(MlirOperation anchor, const char *name, const MlirValue *operands, int count,
-                   MlirType type, const NamedAttr *attributes) {
+// A null type gives an op without a result.
+static MlirValue insertOp(MlirOperation anchor, const char *name, const MlirValue *operands,
+                          int count, MlirType type, const NamedAttr *attributes) {
   MlirOperation op = createOp(name, mlirOperationGetLocation(anchor), operands, count, &type,
                               type.ptr != NULL, attributes);
   mlirBlockInsertOwnedOperationBefore(mlirOperationGetBlock(anchor), anchor, op);

@@ -7,8 +7,4 @@
 // Handles the assertions, integer divisions and fp8 conversions in a module of loops.
 bool addGuards(MlirOperation module, Error *error);
 
-// Creates an op with one result, before `anchor`.
-MlirValue insertOp(MlirOperation anchor, const char *name, const MlirValue *operands, int count,
-                   MlirType type, const NamedAttr *attributes);
-
 #endif

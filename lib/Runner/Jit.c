@@ -234,18 +234,31 @@ static bool convertResults(Compute *compute, MlirOperation op, TensorList *resul
   return true;
 }
 
+// MLIR's message may be about an op that the user never wrote, so it gets the shapes too.
+static bool failToCompile(const Site *site, const Tensor *inputs, Error *error) {
+  Text shapes = {0};
+  for (size_t i = 0; i < site->inputs.count; ++i)
+    if (valueCount(site->inputs.items[i]) < 0 &&
+        mlirTypeIsATensor(mlirValueGetType(site->inputs.items[i])))
+      textAppendItem(&shapes, shapeText(&inputs[i].shape).text);
+  Error cause = *error;
+  if (shapes.length)
+    errorSet(error, "with dynamic operands of shape %s: %s", shapes.data, cause.message);
+  textFree(&shapes);
+  return false;
+}
+
 bool jitRun(Jit *jit, MlirOperation op, const Tensor *inputs, TensorList *results) {
   Site *site = findSite(jit, op);
   if (!site || !checkOperandValues(op, inputs, &jit->compute->error))
     return false;
   int64_t index = site->kernel != NONE ? site->kernel : findKernel(jit, op, site, inputs);
-  if (index == NONE)
-    return false;
-  const Kernel *kernel = &jit->kernels.items[index];
-  if (!kernel->code)
+  const Kernel *kernel = index == NONE ? NULL : &jit->kernels.items[index];
+  if (kernel && !kernel->code)
     compile(jit, (size_t)index, (size_t)index + 1);
-  return kernel->code &&
-         callKernel(&jit->runtime, jit->compute, kernel->code, functionTypeOf(kernel->function),
+  if (!kernel || !kernel->code)
+    return failToCompile(site, inputs, &jit->compute->error);
+  return callKernel(&jit->runtime, jit->compute, kernel->code, functionTypeOf(kernel->function),
                     inputs, results) &&
          convertResults(jit->compute, op, results);
 }

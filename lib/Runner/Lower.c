@@ -2,7 +2,9 @@
 
 #include "Runner/Guards.h"
 #include "Runner/LoopOrder.h"
+#include "Runner/MaxPool.h"
 #include "Runner/Passes.h"
+#include "Runner/TosaOps.h"
 #include "Runner/TransposeConv.h"
 #include "Runner/Values.h"
 #include "Support/Checked.h"
@@ -42,29 +44,21 @@ static MlirOperation findTosaOp(MlirOperation kernel) {
   return inDialect(op, "tosa") ? op : NO_OP;
 }
 
-// MLIR starts a search for the largest value from the lowest finite one, which then wins over
-// -inf. TOSA starts from -inf, and a pool that ignores NaNs starts from NaN.
-static void mendSearch(MlirOperation op, bool fromNaN) {
-  MlirAttribute start = opIs(op, "arith.constant") ? getAttr(op, "value") : NO_ATTR;
-  if (start.ptr && mlirAttributeIsAFloat(start)) {
-    MlirType type = mlirAttributeGetType(start);
-    double value = mlirFloatAttrGetValueDouble(start);
-    if (fabs(value) == dtypeMax(dtypeOf(type)))
-      setAttr(op, "value",
-              mlirFloatAttrDoubleGet(mlirOperationGetContext(op), type,
-                                     fromNaN ? NAN : copysign(INFINITY, value)));
-  } else if (fromNaN && opIs(op, "arith.maximumf")) {
-    MlirValue maximum = insertOp(op, "arith.maxnumf", VALUES(operandOf(op, 0), operandOf(op, 1)),
-                                 mlirValueGetType(resultOf(op)), NULL);
-    mlirValueReplaceAllUsesOfWith(resultOf(op), maximum);
-  }
+// MLIR starts a search for the largest value from the lowest finite one, which then wins over -inf.
+static void mendSearch(MlirOperation constant) {
+  MlirAttribute start = getAttr(constant, "value");
+  if (!mlirAttributeIsAFloat(start))
+    return;
+  MlirType type = mlirAttributeGetType(start);
+  double value = mlirFloatAttrGetValueDouble(start);
+  if (fabs(value) == dtypeMax(dtypeOf(type)))
+    setAttr(constant, "value",
+            mlirFloatAttrDoubleGet(mlirTypeGetContext(type), type, copysign(INFINITY, value)));
 }
 
 static bool adjustLinalg(MlirOperation function, MlirOperation tosaOp, Error *error) {
-  bool isPool = opIs(tosaOp, "tosa.max_pool2d");
-  bool searches = isPool || opIs(tosaOp, "tosa.reduce_max") || opIs(tosaOp, "tosa.reduce_min") ||
+  bool searches = opIs(tosaOp, "tosa.reduce_max") || opIs(tosaOp, "tosa.reduce_min") ||
                   opIs(tosaOp, "tosa.argmax");
-  bool fromNaN = isPool && attrMentions(tosaOp, "nan_mode", "IGNORE");
   OpList ops = {0};
   bool ok = collectOps(function, &ops) || outOfMemory(error);
   FOR_EACH (MlirOperation, op, &ops) {
@@ -72,8 +66,8 @@ static bool adjustLinalg(MlirOperation function, MlirOperation tosaOp, Error *er
       ok = FAIL(error, "MLIR has no lowering for this form of '%s'", opName(*op));
     else if (opIs(*op, "linalg.generic"))
       improveLoopOrder(*op);
-    else if (searches)
-      mendSearch(*op, fromNaN);
+    else if (searches && opIs(*op, "arith.constant"))
+      mendSearch(*op);
   }
   VECTOR_FREE(&ops);
   return ok;
@@ -105,10 +99,32 @@ static bool staysInBounds(MlirOperation tosaOp) {
   return tosaOp.ptr && !opIs(tosaOp, "tosa.table") && hasStaticOperands(tosaOp);
 }
 
+static void adjustAttributes(MlirOperation tosaOp) {
+  MlirContext context = mlirOperationGetContext(tosaOp);
+  if (hasAttr(tosaOp, "acc_type") && accumulatorOf(tosaOp))
+    setAttr(tosaOp, "acc_type", mlirTypeAttrGet(scalarType(context, accumulatorOf(tosaOp))));
+  // MLIR does not lower inexact rounding, but the exact kind is one way to do it.
+  if (attrMentions(tosaOp, "rounding_mode", "INEXACT_ROUND"))
+    setAttr(tosaOp, "rounding_mode",
+            mlirAttributeParseGet(context, stringRef("#tosa.rounding_mode<SINGLE_ROUND>")));
+}
+
+// A function that does the same as the kernel, and that MLIR's passes lower correctly.
+static MlirOperation restate(MlirOperation kernel, MlirOperation tosaOp, Error *error) {
+  if (opIs(tosaOp, "tosa.transpose_conv2d"))
+    return lowerTransposeConv(tosaOp, error);
+  if (opIs(tosaOp, "tosa.max_pool2d") && hasStaticOperands(tosaOp) &&
+      dtypeIsFloat(valueDType(resultOf(tosaOp))))
+    return lowerMaxPool(tosaOp, error);
+  MlirOperation copy = mlirOperationClone(kernel);
+  if (tosaOp.ptr)
+    adjustAttributes(findTosaOp(copy));
+  return copy;
+}
+
 MlirOperation lowerToLinalg(MlirOperation kernel, Error *error) {
   MlirOperation tosaOp = findTosaOp(kernel);
-  MlirOperation function = opIs(tosaOp, "tosa.transpose_conv2d") ? lowerTransposeConv(tosaOp, error)
-                                                                 : mlirOperationClone(kernel);
+  MlirOperation function = restate(kernel, tosaOp, error);
   if (!function.ptr)
     return NO_OP;
   if (runPasses(function, staysInBounds(tosaOp) ? TO_LINALG : TO_LINALG CHECK_BOUNDS, error) &&

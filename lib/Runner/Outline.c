@@ -3,6 +3,7 @@
 #include "IR/Constant.h"
 #include "Runner/Passes.h"
 #include "Runner/TosaOps.h"
+#include "Support/Checked.h"
 #include "Support/Map.h"
 
 #include <string.h>
@@ -12,6 +13,8 @@ typedef VECTOR(MlirType) TypeList;
 typedef struct Outliner {
   Compute *compute;
   MlirOperation op;
+  const ValueList *inputs;
+  const Tensor *tensors;
   bool isTosa;
   MlirContext context;
   MlirLocation location;
@@ -90,11 +93,11 @@ static bool findArgumentType(Outliner *o, MlirType declared, const Tensor *tenso
   return true;
 }
 
-static MlirValue appendConstant(Outliner *o, MlirType declared, MlirType type,
-                                const Tensor *tensor) {
+static MlirValue appendConstant(Outliner *o, MlirType declared, MlirType type, size_t index) {
+  const Tensor *tensor = &o->tensors[index];
   bool isShape = isShapeType(declared);
   Tensor converted;
-  if (!convertDense(o->compute, tensor, dtypeOf(type), &converted))
+  if (!prepareConstant(o->compute, o->op, o->tensors, (int)index, dtypeOf(type), &converted))
     return NO_VALUE;
   MlirType stored = isShape ? typeWithShape(mlirIndexTypeGet(o->context), &tensor->shape) : type;
   MlirAttribute values =
@@ -107,26 +110,26 @@ static MlirValue appendConstant(Outliner *o, MlirType declared, MlirType type,
 }
 
 // Adds an argument, and returns what stands for the input in the body.
-static MlirValue addInput(Outliner *o, MlirValue input, const Tensor *tensor, bool builtIn) {
-  MlirType declared = mlirValueGetType(input);
+static MlirValue addInput(Outliner *o, size_t index) {
+  MlirType declared = mlirValueGetType(o->inputs->items[index]);
   MlirType type;
-  if (!findArgumentType(o, declared, tensor, &type) ||
+  if (!findArgumentType(o, declared, &o->tensors[index], &type) ||
       !(VECTOR_PUSH(&o->arguments, type) || outOfMemory(&o->compute->error)))
     return NO_VALUE;
   MlirValue argument = mlirBlockAddArgument(o->body, type, o->location);
-  if (builtIn)
-    return appendConstant(o, declared, type, tensor);
+  if (isBuiltIn(o->op, o->inputs, index))
+    return appendConstant(o, declared, type, index);
   return mlirTypeIsATensor(declared)
              ? argument
              : append(o, "tensor.extract", VALUES(argument), declared, NULL);
 }
 
-static bool connectInputs(Outliner *o, MlirOperation copy, const ValueList *inputs,
-                          const Tensor *tensors) {
+static bool connectInputs(Outliner *o, MlirOperation copy) {
+  const ValueList *inputs = o->inputs;
   OpList nested = {0};
   bool ok = collectOps(copy, &nested) || outOfMemory(&o->compute->error);
   for (size_t i = 0; ok && i < inputs->count; ++i) {
-    MlirValue value = addInput(o, inputs->items[i], &tensors[i], isBuiltIn(o->op, inputs, i));
+    MlirValue value = addInput(o, i);
     ok = value.ptr != NULL;
     if (ok && (int)i < operandCount(copy))
       mlirOperationSetOperand(copy, (intptr_t)i, value);
@@ -193,6 +196,19 @@ static bool inferResultShapes(Outliner *o, MlirOperation copy) {
   return ok;
 }
 
+// The size in bytes that a kernel asks for must not wrap around.
+static bool checkResultType(MlirType type, Error *error) {
+  Shape shape;
+  if (!shapeOf(type, &shape))
+    return FAIL(error, "a result is unranked");
+  int64_t bytes = 2 * sizeof(double);
+  for (int axis = 0; axis < shape.rank; ++axis)
+    if (shape.dims[axis] != DYNAMIC &&
+        (shape.dims[axis] < 0 || !checkedMultiply(bytes, shape.dims[axis], &bytes)))
+      return FAIL(error, "no result can have the shape %s", shapeText(&shape).text);
+  return true;
+}
+
 static bool returnResults(Outliner *o, MlirOperation copy) {
   Error *error = &o->compute->error;
   ValueList values = {0};
@@ -202,7 +218,7 @@ static bool returnResults(Outliner *o, MlirOperation copy) {
     MlirType type = asTensorType(mlirValueGetType(value));
     if (!mlirTypeIsATensor(mlirValueGetType(value)))
       value = append(o, "tensor.from_elements", VALUES(value), type, NULL);
-    ok = (mlirTypeIsARankedTensor(type) || FAIL(error, "a result is unranked")) &&
+    ok = checkResultType(type, error) &&
          ((VECTOR_PUSH(&values, value) && VECTOR_PUSH(&o->results, type)) || outOfMemory(error));
   }
   mlirBlockAppendOwnedOperation(o->body, createOp("func.return", o->location, values.items,
@@ -224,12 +240,17 @@ static void createFunction(Outliner *o) {
 
 MlirOperation outlineOp(Compute *compute, MlirOperation op, const ValueList *inputs,
                         const Tensor *tensors) {
-  Outliner o = {compute, op, inDialect(op, "tosa"), mlirOperationGetContext(op),
-                mlirOperationGetLocation(op)};
+  Outliner o = {.compute = compute,
+                .op = op,
+                .inputs = inputs,
+                .tensors = tensors,
+                .isTosa = inDialect(op, "tosa"),
+                .context = mlirOperationGetContext(op),
+                .location = mlirOperationGetLocation(op)};
   createFunction(&o);
   MlirOperation copy = mlirOperationClone(op);
   dropAnnotations(copy);
-  bool ok = connectInputs(&o, copy, inputs, tensors);
+  bool ok = connectInputs(&o, copy);
   mlirBlockAppendOwnedOperation(o.body, copy);
   if (ok && o.isTosa)
     ok = retypeTosaOp(&o, copy) && inferResultShapes(&o, copy);

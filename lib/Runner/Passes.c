@@ -55,3 +55,13 @@ MlirModule parseQuietly(MlirContext context, const char *source, Error *error) {
   endCapture(context, handler, &message, module.ptr != NULL, error);
   return module;
 }
+
+MlirOperation parseFunction(MlirContext context, const char *source, Error *error) {
+  MlirModule module = parseQuietly(context, source, error);
+  if (!module.ptr)
+    return NO_OP;
+  MlirOperation function = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
+  mlirOperationRemoveFromParent(function);
+  mlirModuleDestroy(module);
+  return function;
+}

@@ -7,7 +7,8 @@
 // `pipeline` is a list of registered passes in MLIR's syntax. The result is verified.
 bool runPasses(MlirOperation op, const char *pipeline, Error *error);
 bool verifyQuietly(MlirOperation op, Error *error);
-// Null on failure.
+// Both are null on failure. The function is the only op in its source, and is in no block.
 MlirModule parseQuietly(MlirContext context, const char *source, Error *error);
+MlirOperation parseFunction(MlirContext context, const char *source, Error *error);
 
 #endif

@@ -8,6 +8,7 @@ typedef enum Trait {
   IGNORES_SIGN = 1, // so unsigned values can go through as signless ones
   ROUNDS_STEPS = 2, // every step of a long sum or product is rounded to the result's type
   IS_FORMULA = 4,   // the lowering has several steps, but the op should round once
+  ORDERS = 8,       // as a signed integer, true would be less than false
 } Trait;
 
 typedef struct TosaOp {
@@ -17,6 +18,7 @@ typedef struct TosaOp {
 } TosaOp;
 
 static const TosaOp OPS[] = {
+    {"tosa.argmax", ORDERS},
     {"tosa.avg_pool2d", 0, 1},
     {"tosa.bitwise_and", IGNORES_SIGN},
     {"tosa.bitwise_not", IGNORES_SIGN},
@@ -28,10 +30,17 @@ static const TosaOp OPS[] = {
     {"tosa.depthwise_conv2d", 0, 3},
     {"tosa.equal", IGNORES_SIGN},
     {"tosa.gather", IGNORES_SIGN},
+    {"tosa.greater", ORDERS},
+    {"tosa.greater_equal", ORDERS},
     {"tosa.matmul", ROUNDS_STEPS, 2},
+    {"tosa.max_pool2d", ORDERS},
+    {"tosa.maximum", ORDERS},
+    {"tosa.minimum", ORDERS},
     {"tosa.mul", 0, 2},
     {"tosa.negate", 0, 1},
     {"tosa.pad", IGNORES_SIGN},
+    {"tosa.reduce_max", ORDERS},
+    {"tosa.reduce_min", ORDERS},
     {"tosa.reduce_product", ROUNDS_STEPS},
     {"tosa.rescale", IGNORES_SIGN, 1},
     {"tosa.resize", IS_FORMULA},
@@ -72,6 +81,42 @@ DType computeDType(MlirOperation op, DType dtype) {
   }
 }
 
+// acc_type cannot say f64.
+DType accumulatorOf(MlirOperation op) {
+  if (valueDType(operandOf(op, 0)) == DTYPE_F64)
+    return DTYPE_F64;
+  return dtypeOf(mlirTypeAttrGetValue(getAttr(op, "acc_type")));
+}
+
+// A size of -1 takes the rest of its axis.
+static bool resolveSliceSizes(const Tensor *operands, Tensor *result, Error *error) {
+  const Shape *shape = &operands[0].shape;
+  if (tensorCount(&operands[1]) != shape->rank || tensorCount(&operands[2]) != shape->rank)
+    return FAIL(error, "it needs a start and a size for each axis of %s", shapeText(shape).text);
+  if (!tensorAllocate(result, DTYPE_I64, &operands[2].shape, false, error))
+    return false;
+  for (int axis = 0; axis < shape->rank; ++axis) {
+    int64_t size = tensorGetInteger(&operands[2], axis);
+    int64_t start = maxInt(0, tensorGetInteger(&operands[1], axis));
+    ((int64_t *)result->data)[axis] = size == -1 ? shape->dims[axis] - start : size;
+  }
+  return true;
+}
+
+bool prepareConstant(Compute *compute, MlirOperation op, const Tensor *operands, int index,
+                     DType dtype, Tensor *result) {
+  if (opIs(op, "tosa.slice") && index == 2)
+    return resolveSliceSizes(operands, result, &compute->error);
+  return convertDense(compute, &operands[index], dtype, result);
+}
+
+static bool checkMultiples(const Tensor *multiples, Error *error) {
+  for (int64_t i = 0; i < tensorCount(multiples); ++i)
+    if (tensorGetInteger(multiples, i) < 0)
+      return FAIL(error, "one of its multiples is not known");
+  return true;
+}
+
 // The values of a gather or scatter are [N, K, C], and its indices pick along K.
 static bool checkIndices(const Tensor *values, const Tensor *indices, Error *error) {
   int64_t rows = values->shape.rank == 3 ? values->shape.dims[1] : INT64_MAX;
@@ -84,7 +129,9 @@ static bool checkIndices(const Tensor *values, const Tensor *indices, Error *err
 }
 
 bool checkOperandValues(MlirOperation op, const Tensor *operands, Error *error) {
+  if (describe(op).traits & ORDERS && operands->dtype == DTYPE_I1)
+    return FAIL(error, "it is not defined on i1");
   if (opIs(op, "tosa.gather") || opIs(op, "tosa.scatter"))
     return checkIndices(&operands[0], &operands[1], error);
-  return true;
+  return !opIs(op, "tosa.tile") || checkMultiples(&operands[1], error);
 }

@@ -11,6 +11,13 @@ bool needsConstantOperand(MlirOperation op, int index);
 // op is not defined on that type.
 DType computeDType(MlirOperation op, DType dtype);
 
+// The type in which an op with an acc_type adds.
+DType accumulatorOf(MlirOperation op);
+
+// The value of an operand that must be a constant, as `dtype` and in the form that lowers.
+bool prepareConstant(Compute *compute, MlirOperation op, const Tensor *operands, int index,
+                     DType dtype, Tensor *result);
+
 // Checks what TOSA requires of the operands' values, where the lowered code would not.
 bool checkOperandValues(MlirOperation op, const Tensor *operands, Error *error);
 

@@ -3,6 +3,7 @@
 #include "Runner/TransposeConv.h"
 
 #include "Runner/Passes.h"
+#include "Runner/TosaOps.h"
 #include "Support/Checked.h"
 
 #include <inttypes.h>
@@ -115,16 +116,6 @@ static void writeFunction(Text *text, const Convolution *c) {
   textFormat(text, "    %%biased = arith.add%c %%sumAs, %%bValueAs : !yElement\n%s", kind, END);
 }
 
-static MlirOperation parseFunction(MlirContext context, const Text *text, Error *error) {
-  MlirModule module = parseQuietly(context, textString(text), error);
-  if (!module.ptr)
-    return NO_OP;
-  MlirOperation function = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
-  mlirOperationRemoveFromParent(function);
-  mlirModuleDestroy(module);
-  return function;
-}
-
 MlirOperation lowerTransposeConv(MlirOperation op, Error *error) {
   Convolution c = {
       .context = mlirOperationGetContext(op),
@@ -134,7 +125,7 @@ MlirOperation lowerTransposeConv(MlirOperation op, Error *error) {
       .xz = mlirValueGetType(operandOf(op, 3)),
       .wz = mlirValueGetType(operandOf(op, 4)),
       .y = mlirValueGetType(resultOf(op)),
-      .sum = dtypeOf(mlirTypeAttrGetValue(getAttr(op, "acc_type"))),
+      .sum = accumulatorOf(op),
       .stride = listOr(op, "stride", SHAPE(1, 1)),
       .pad = listOr(op, "out_pad", SHAPE(0, 0, 0, 0)),
   };
@@ -147,7 +138,7 @@ MlirOperation lowerTransposeConv(MlirOperation op, Error *error) {
   defineTypes(&text, &c);
   defineMaps(&text, &c);
   writeFunction(&text, &c);
-  MlirOperation function = parseFunction(c.context, &text, error);
+  MlirOperation function = parseFunction(c.context, textString(&text), error);
   textFree(&text);
   return function;
 }

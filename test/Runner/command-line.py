@@ -148,6 +148,26 @@ def test_first_non_finite():
     assert "non-finite is 'tosa.exp' at blow, with 0 NaN and 1 inf" in output, output
 
 
+def test_masks():
+    """A mask of -inf is to blame when it hides a whole row, and not for a fault beside it."""
+    source = """
+      func.func @main(%x: tensor<2xT>, %m: tensor<2xf32>) -> tensor<2xT> {
+        %mask = tosa.cast %m : (tensor<2xf32>) -> tensor<2xT> loc("mask")
+        %scores = tosa.exp %x : (tensor<2xT>) -> tensor<2xT> loc("scores")
+        %0 = tosa.add %scores, %mask : (tensor<2xT>, tensor<2xT>) -> tensor<2xT> loc("softmax")
+        %1 = tosa.reduce_max %0 {axis = 0 : i32} : (tensor<2xT>) -> tensor<1xT> loc("softmax")
+        %2 = tosa.sub %0, %1 : (tensor<2xT>, tensor<1xT>) -> tensor<2xT> loc("softmax")
+        %3 = tosa.exp %2 : (tensor<2xT>) -> tensor<2xT> loc("softmax")
+        return %3 : tensor<2xT>
+      }"""
+    for dtype in ("f16", "f32"):
+        Path(f"{dtype}.mlir").write_text(source.replace("T", dtype))
+    for x, mask, culprit in [([12, 0], [0, -3e38], "scores"), ([1, 0], [-3e38, -3e38], "mask")]:
+        save(x=np.float32(x), mask=np.float32(mask))
+        output = run("f16.mlir --compare f32.mlir --input x.npy --input mask.npy", 1)
+        assert f"at {culprit}, with 0 NaN" in output, output
+
+
 def test_first_drift():
     """The model has its channels last, and takes one harmless step that the reference does not."""
     shape = (1, 8, 12, 10)

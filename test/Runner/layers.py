@@ -16,7 +16,7 @@ random = np.random.default_rng(0)
 KINDS = [("f32", "f32", "f32"), ("i8", "i32", "i32")]
 if not dynamic:
     KINDS += [("f16", "f32", "f16"), ("f16", "f16", "f16"), ("bf16", "f32", "bf16")]
-    KINDS += [("f8E4M3FN", "f16", "f16")]
+    KINDS += [("f8E4M3FN", "f16", "f16"), ("f64", "f32", "f64")]
 
 
 def draw(name, *shape):
@@ -78,7 +78,8 @@ def add_convolutions(data, accumulator, result):
         )
     a, b = draw(data, 2, 3, 5), draw(data, 2, 5, 4)
     product = (a.astype(float) - x_zero) @ (b.astype(float) - w_zero)
-    batch.add("tosa.matmul", [a, b, *zeros], product.astype(TYPES[accumulator]))
+    product = product.astype(TYPES[result if data == "f64" else accumulator])
+    batch.add("tosa.matmul", [a, b, *zeros], product)
 
 
 def add_pools(data, accumulator):
@@ -103,6 +104,7 @@ def add_movements(name):
     batch.add("tosa.reverse", [x], x[:, ::-1], "axis = 1 : i32")
     batch.add("tosa.transpose", [x], x.transpose(2, 0, 1), "perms = array<i32: 2, 0, 1>")
     batch.add("tosa.slice", [x, (1, 0, 1), (1, 2, 2)], x[1:, :2, 1:3])
+    batch.add("tosa.slice", [x, (0, 1, 1), (-1, -1, 2)], x[:, 1:, 1:3])
     batch.add("tosa.tile", [x, (1, 2, 3)], np.tile(x, (1, 2, 3)))
     batch.add("tosa.concat", [x, x[:, :1]], np.concatenate([x, x[:, :1]], 1), "axis = 1 : i32")
     padded = np.pad(x, [(0, 1), (2, 0), (1, 1)], constant_values=fill[0])
@@ -210,6 +212,7 @@ add_transforms()
 if not dynamic:
     add_rescale(np.int32, np.int8, 0, -3)
     add_rescale(np.int32, np.int8, 0, 5, rounding="DOUBLE_ROUND")
+    add_rescale(np.int16, np.int8, 0, 0, rounding="INEXACT_ROUND")
     add_rescale(np.int8, np.int32, -128, 0, scale32=False)
     add_rescale(np.uint8, np.int8, 200, -128)
     add_rescale(np.int8, np.uint8, -5, 130)

@@ -31,10 +31,10 @@ def as_reals(array, name):
     return (array if array.dtype == np.float32 else array.view(TYPES[name])).astype(np.float64)
 
 
-def compare(found, wanted, tosa_type):
+def compare(found, wanted, tosa_type, slack):
     found, wanted = found.ravel(), wanted.ravel()
     if tosa_type not in FLOATS:
-        np.testing.assert_array_equal(found, wanted.astype(found.dtype))
+        np.testing.assert_allclose(found.astype(int), wanted.astype(found.dtype), 0, slack)
         return
     name, tolerance = FLOATS[tosa_type]
     found, wanted = as_reals(found, name), as_reals(wanted, name)
@@ -56,8 +56,10 @@ def check(case, graph):
         folder=case,
     )
     types = {tensor["name"]: tensor["type"] for tensor in block["tensors"]}
+    # A rescale with INEXACT_ROUND may be off by one.
+    slack = int("_rmI_" in case.name)
     for name, path in zip(description["ofm_name"], wanted, strict=True):
-        compare(np.load(case / f"found-{name}.npy"), np.load(path), types.get(name, "SHAPE"))
+        compare(np.load(case / f"found-{name}.npy"), np.load(path), types.get(name, "SHAPE"), slack)
 
 
 def main():
