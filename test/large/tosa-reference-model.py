@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "helpers"))
 
 import arm_tools
 import numpy as np
+from tosa_tools import tosa_serializer as ts
 
 
 def main():
@@ -29,18 +30,19 @@ def main():
         arm_tools.run("precast-opt", optimize, "--emit-bytecode", arguments.model, "-o", small)
         arm_tools.run("precast-translate", "--export-tosa", small, "-o", exported)
         size = exported.stat().st_size
-        block = arm_tools.to_json(exported)["regions"][0]["blocks"][0]
-        inputs = {block["inputs"][0]: np.load(arguments.input)}
-        (found,) = arm_tools.run_reference(exported, inputs, block["outputs"])
+        reader = ts.TosaSerializer()
+        assert reader.loadTosaFlatbuffer(str(exported))
+        block = reader.regions[0].basicBlocks[0]
+        inputs = {block.inputs[0]: np.load(arguments.input)}
+        (found,) = arm_tools.run_reference(exported, inputs, block.outputs)
 
-    types = {tensor["name"]: tensor["type"] for tensor in block["tensors"]}
-    sums = collections.Counter(
-        f"{op['op']} {types[op['inputs'][0]]} with {op['attribute']['acc_type']} sums"
-        for op in block["operators"]
-        if "acc_type" in op["attribute"]
+    products = collections.Counter(
+        f"{op.op.name} in {block.getTensorByName(op.inputs[0]).dtype.name}"
+        for op in block.operators
+        if "CONV" in op.op.name or op.op == ts.Op.MATMUL
     )
     wanted = np.load(arguments.logits)
-    print(f"{size} bytes; " + ", ".join(f"{count} {kind}" for kind, count in sums.items()))
+    print(f"{size} bytes; " + ", ".join(f"{count} {kind}" for kind, count in products.items()))
     print(f"top class {found.argmax(-1)}, expected {wanted.argmax(-1)}")
     difference, scale = np.abs(found - wanted).max(), np.abs(wanted).max()
     print(f"largest difference {difference:.3g} in logits up to {scale:.3g}")
