@@ -9,6 +9,9 @@ function(precast_test_program name source)
 endfunction()
 
 precast_test_program(npy-copy Formats/NpyCopy.c PrecastFormats)
+precast_test_program(convert Numeric/Convert.c PrecastNumeric)
+precast_test_program(kernels Numeric/Kernels.c PrecastNumeric)
+precast_test_program(map Support/Map.c PrecastSupport)
 
 # A libFuzzer target. Every build compiles it; only that of test/large/fuzz.py links it.
 function(precast_fuzzer name layer)

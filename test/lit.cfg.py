@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -27,6 +28,9 @@ if config.sanitizers:
     config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:allocator_may_return_null=1"
     runtime = subprocess.check_output([config.c_compiler, "-print-file-name=libasan.so"], text=True)
     stock_opt = f"env LD_PRELOAD={runtime.strip()} {stock_opt}"
+
+if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
+    config.available_features.add("qemu-aarch64")
 
 validate = (
     "mlir-opt -o /dev/null --tosa-attach-target='specification_version=1.1.draft level=none "

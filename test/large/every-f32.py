@@ -1,0 +1,33 @@
+#!/usr/bin/env python3
+"""Narrows all 2^32 f32 values to f16, bf16 and both fp8 types, against NumPy and ml_dtypes.
+
+Then holds the scalar kernels to the vector ones on the same values. build/bin must be on PATH.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "helpers"))
+from conversions import SMALL_FLOATS, Converter, assert_same  # noqa: E402
+
+CHUNK = 1 << 16
+
+
+def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    offsets = np.arange(CHUNK, dtype=np.uint32)
+    with Converter(["test-convert"]) as convert, np.errstate(all="ignore"):
+        for to, dtype in SMALL_FLOATS.items():
+            for start in range(0, 1 << 32, CHUNK):
+                values = (offsets + np.uint32(start)).view(np.float32)
+                assert_same(values, convert(values, to, "round")[0], values.astype(dtype))
+            print(f"every f32 to {to} agrees", flush=True)
+    subprocess.run(["test-kernels", "all"], check=True)
+
+
+if __name__ == "__main__":
+    main()
