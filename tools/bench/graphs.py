@@ -1,0 +1,127 @@
+"""Writes MLIR in generic syntax, and attaches large weights without a trip through text."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from export.output import resource, write_module
+from torch_mlir import ir
+
+_TYPES = {"float32": "f32", "float64": "f64", "int64": "i64"}
+Shape = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Value:
+    name: str
+    shape: Shape
+    element: str = "f32"
+
+    @property
+    def type(self) -> str:
+        return f"tensor<{'x'.join([*map(str, self.shape), self.element])}>"
+
+
+def random_weights(count: int, dtype: str = "float32") -> np.ndarray:
+    """A normal distribution like that of trained weights. A block of prime length repeats."""
+    block = np.random.default_rng(0).normal(0, 1e6 if dtype == "int64" else 0.02, 1_000_003)
+    return np.resize(block.astype(dtype), count)
+
+
+class Function:
+    """A function under construction. Methods that are named for an op build TOSA."""
+
+    def __init__(self, name: str = "main") -> None:
+        self.name = name
+        self.arguments: list[Value] = []
+        self.lines: list[str] = []
+        self.arrays: list[np.ndarray] = []
+        self.splats: dict[tuple[Shape, str], Value] = {}
+
+    def argument(self, *shape: int) -> Value:
+        self.arguments.append(Value(f"%arg{len(self.arguments)}", shape))
+        return self.arguments[-1]
+
+    def op(
+        self, name: str, operands: Sequence[Value], shape: Shape, attrs: str = "", of: str = "f32"
+    ) -> Value:
+        result = Value(f"%{len(self.lines)}", shape, of)
+        names = ", ".join(operand.name for operand in operands)
+        types = ", ".join(operand.type for operand in operands)
+        self.lines.append(
+            f'{result.name} = "{name}"({names}) {{{attrs}}} : ({types}) -> {result.type}'
+        )
+        return result
+
+    def const(self, array: np.ndarray, dialect: str = "tosa") -> Value:
+        """The attribute holds the array's index until `write` replaces it."""
+        like = Value("", array.shape, _TYPES[array.dtype.name])
+        attrs = f"{'values' if dialect == 'tosa' else 'value'} = dense_resource<__elided__>"
+        attrs += f" : {like.type}, array = {len(self.arrays)}"
+        self.arrays.append(array)
+        return self.op(f"{dialect}.const", [], like.shape, attrs, like.element)
+
+    def zeros(self, *shape: int, of: str = "f32") -> Value:
+        if (shape, of) not in self.splats:
+            attrs = f"values = dense<{'0.0' if of == 'f32' else 0}> : {Value('', shape, of).type}"
+            self.splats[shape, of] = self.op("tosa.const", [], shape, attrs, of)
+        return self.splats[shape, of]
+
+    def transpose(self, x: Value, *order: int) -> Value:
+        attrs = f"perms = array<i32: {', '.join(map(str, order))}>"
+        return self.op("tosa.transpose", [x], tuple(x.shape[axis] for axis in order), attrs)
+
+    def concat(self, parts: Sequence[Value], axis: int, name: str = "tosa.concat") -> Value:
+        shape = list(parts[0].shape)
+        shape[axis] = sum(part.shape[axis] for part in parts)
+        return self.op(name, parts, tuple(shape), f"axis = {axis} : i32")
+
+    def conv2d(self, x: Value, weight: Value) -> Value:
+        """NHWC by OHWI, padded to keep the image's size."""
+        channels, height, width, _ = weight.shape
+        attrs = (
+            f"pad = array<i64: 0, {height - 1}, 0, {width - 1}>, stride = array<i64: 1, 1>, "
+            "dilation = array<i64: 1, 1>, acc_type = f32"
+        )
+        operands = [x, weight, self.zeros(channels), self.zeros(1), self.zeros(1)]
+        return self.op("tosa.conv2d", operands, (*x.shape[:3], channels), attrs)
+
+    def batch_norm(self, x: Value, axis: int) -> Value:
+        """What is left of one when its parameters are folded: a scale and a shift."""
+        shape = [size if i == axis else 1 for i, size in enumerate(x.shape)]
+        steps = np.linspace(0.5, 1, x.shape[axis], dtype=np.float32).reshape(shape)
+        x = self.op("tosa.mul", [x, self.const(steps), self.zeros(1, of="i8")], x.shape)
+        return self.op("tosa.add", [x, self.const(steps)], x.shape)
+
+    def returning(self, result: Value) -> "Function":
+        arguments = ", ".join(f"{value.name}: {value.type}" for value in self.arguments)
+        self.lines.insert(0, f"func.func @{self.name}({arguments}) -> {result.type} {{")
+        self.lines.append(f"return {result.name} : {result.type} }}")
+        return self
+
+
+def _attach(op: ir.Operation, array: np.ndarray, key: str, inline: bool) -> None:
+    op.attributes["values" if op.name == "tosa.const" else "value"] = (
+        ir.DenseElementsAttr.get(array, type=op.result.type)
+        if inline
+        else resource(key, array, op.result.type)
+    )
+    del op.attributes["array"]
+
+
+def write(path: Path, *functions: Function, inline: bool = False) -> Path:
+    """Writes bytecode, and waits for the disk, whose work would disturb the timing."""
+    with ir.Context() as context:
+        context.allow_unregistered_dialects = True
+        module = ir.Module.parse("\n".join(line for each in functions for line in each.lines))
+        for function, parsed in zip(functions, module.body, strict=True):
+            for op in parsed.regions[0].blocks[0]:
+                if "array" in op.attributes:
+                    index = op.attributes["array"].value
+                    _attach(op, function.arrays[index], f"{function.name}_{index}", inline)
+        write_module(module, path)
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+    return path

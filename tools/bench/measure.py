@@ -1,0 +1,85 @@
+"""Runs the tools, and reads their time and memory."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from . import BenchError
+
+Word = str | Path
+
+# A top-level line of --mlir-timing ends with the wall time and the name.
+_TIMING = re.compile(r"([\d.]+) \( *[\d.]+%\)  (\S.*)$", re.MULTILINE)
+_NOT_PASSES = ("Parser", "Output", "Rest", "Total")
+_ELIDE = ("--mlir-elide-elementsattrs-if-larger=8", "--mlir-elide-resource-strings-if-larger=0")
+# A process inherits its parent's peak, so a small one stands between.
+_PEAK = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+@dataclass(frozen=True)
+class Setup:
+    build: Path
+    llvm: Path  # The folder of mlir-opt.
+    scratch: Path
+    repeats: int
+    quick: bool
+
+    @property
+    def precast_opt(self) -> Path:
+        return self.build / "bin/precast-opt"
+
+    @property
+    def mlir_opt(self) -> Path:
+        return self.llvm / "mlir-opt"
+
+
+def run(*command: Word) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        words = shlex.join(map(str, command))
+        raise BenchError(f"{words} ended with status {done.returncode}:\n{done.stderr[-2000:]}")
+    return done
+
+
+def wall_time(*command: Word) -> float:
+    start = time.perf_counter()
+    run(*command)
+    return time.perf_counter() - start
+
+
+def pass_time(tool: Path, model: Path, flag: str, gone: str | None = None) -> float:
+    """The passes' own time. The pattern `gone` must not match the result, or they did no work."""
+    output = _ELIDE if gone else ("--emit-bytecode", "-o", os.devnull)
+    done = run(tool, model, flag, "--mlir-timing", *output)
+    if gone and re.search(gone, done.stdout):
+        raise BenchError(f"{flag} left '{gone}' in its result:\n{done.stdout[:2000]}")
+    times = [float(t) for t, name in _TIMING.findall(done.stderr) if name not in _NOT_PASSES]
+    if not sum(times):
+        raise BenchError(f"--mlir-timing shows no time for {flag}")
+    return sum(times)
+
+
+def memcpy_time(source: np.ndarray, repeats: int) -> float:
+    """One thread copies the bytes into memory that is already touched."""
+    target = source.copy()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        np.copyto(target, source)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def peak_bytes(*command: Word) -> int:
+    """The most resident memory, pages of mapped files included."""
+    return int(run(sys.executable, "-c", _PEAK, *command).stdout) * 1024

@@ -1,0 +1,48 @@
+"""Peak memory on a 6 GB model whose last weight is past 2^31 bytes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import BenchError
+from .graphs import Function, random_weights, write
+from .measure import Setup, peak_bytes
+from .table import Figure, at_most
+
+MB = 10**6
+ALLOWANCE = 150 * MB
+CHANNELS = 4096
+
+
+def _model(path: Path, widths: list[int]) -> Path:
+    """Every weight is transposed, takes in a batch norm and is narrowed: three new copies."""
+    data = random_weights(max(widths) * CHANNELS * 4).reshape(-1, CHANNELS, 2, 2)
+    f = Function()
+    x = f.argument(1, 2, 2, CHANNELS)
+    for width in widths:
+        x = f.batch_norm(f.conv2d(x, f.transpose(f.const(data[:width]), 0, 2, 3, 1)), 3)
+        x = f.op("tosa.tanh", [x], x.shape)
+    return write(path, f.returning(x))
+
+
+def measure(setup: Setup) -> Iterator[str]:
+    widths = [CHANNELS] * 2 if setup.quick else [CHANNELS] * 14 + [34_000]
+    model = _model(setup.scratch / "large.mlirbc", widths)
+    output = setup.scratch / "narrow.mlirbc"
+    size = model.stat().st_size
+
+    def row(flag: str, bound: str) -> str:
+        peak = peak_bytes(setup.precast_opt, model, flag, "--emit-bytecode", "-o", output)
+        written = output.stat().st_size
+        output.unlink()
+        if written > size * 0.51:
+            raise BenchError(f"{flag} wrote {written} bytes for {size}, so it left weights wide")
+        allowed = size + (written if "output" in bound else size) + ALLOWANCE
+        limit = Figure(f"{bound} + 150 MB =", allowed / MB, "MB")
+        work = f"peak memory, {flag[2:].partition('=')[0]} to f16"
+        return at_most(1, work, f"{size / 1e9:.1f} GB", peak / MB, limit)
+
+    yield row("--precast-convert-precision=from=f32 to=f16", "input + output")
+    yield row("--precast-optimize=precision=f16", "2 x input")
+
+
+ROWS = {"memory": measure}

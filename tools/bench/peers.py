@@ -1,0 +1,53 @@
+"""The jobs of other toolkits. Each runs as `python -m bench.peers JOB SOURCE TARGET`.
+
+A timed job prints its seconds, which leave out the start of Python and the imports.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+
+def _export(source: str, target: str) -> None:
+    """Writes the network as TOSA, and as ONNX that is no more folded than that."""
+    import torch
+    from export.models import load_model
+    from export.output import write_module
+    from export.tosa import to_tosa
+
+    model = load_model(source)
+    inputs = model.example_inputs()
+    onnx = Path(target).with_suffix(".onnx")
+    torch.onnx.export(model.module, inputs, onnx, optimize=False, external_data=False)
+    write_module(to_tosa(model.module, inputs), Path(target))
+
+
+def _openvino(source: str, target: str) -> None:
+    import openvino
+    from openvino._offline_transformations import apply_moc_transformations
+
+    core = openvino.Core()
+    start = time.perf_counter()
+    model = core.read_model(source)
+    apply_moc_transformations(model, cf=True)
+    openvino.save_model(model, f"{target}.xml", compress_to_fp16=True)
+    print(time.perf_counter() - start)
+
+
+def _onnxslim(source: str, target: str) -> None:
+    import onnx
+    import onnxslim
+    from onnxconverter_common import float16
+
+    start = time.perf_counter()
+    model = onnxslim.slim(onnx.load(source))
+    onnx.save(float16.convert_float_to_float16(model, keep_io_types=True), f"{target}.onnx")
+    print(time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    # Both would otherwise report their use to their makers.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    {"export": _export, "openvino": _openvino, "onnxslim": _onnxslim}[sys.argv[1]](*sys.argv[2:])

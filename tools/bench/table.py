@@ -1,0 +1,35 @@
+"""One measurement beside its reference, as a line of a Markdown table."""
+
+from dataclasses import dataclass
+
+HEADER = "| Work | Size | Precast | Beside | Ratio | Target | Met |\n|---|---|--:|---|--:|---|---|"
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: float
+    unit: str = "s"
+
+    def amount(self) -> str:
+        if self.unit != "s":
+            return f"{self.value:.0f} {self.unit}"
+        return f"{self.value:.2f} s" if self.value >= 1 else f"{self.value * 1000:.1f} ms"
+
+
+def _line(work: str, size: str, ours: float, other: Figure, verdict: tuple[str, str, bool]) -> str:
+    ratio, target, met = verdict
+    amount = Figure("", ours, other.unit).amount()
+    cells = (work, size, amount, f"{other.label} {other.amount()}", ratio, target)
+    return f"| {' | '.join(cells)} | {'yes' if met else '**no**'} |"
+
+
+def at_most(limit: float, work: str, size: str, ours: float, other: Figure) -> str:
+    ratio = ours / other.value
+    return _line(work, size, ours, other, (f"{ratio:.2f} x", f"≤ {limit:g} x", ratio <= limit))
+
+
+def faster(factor: float, work: str, size: str, ours: float, other: Figure) -> str:
+    ratio = other.value / ours
+    verdict = (f"{ratio:.1f} x faster", f"≥ {factor:g} x", ratio >= factor)
+    return _line(work, size, ours, other, verdict)
