@@ -11,7 +11,7 @@ void setAttr(MlirOperation op, const char *name, MlirAttribute value) {
     mlirOperationRemoveDiscardableAttributeByName(op, stringRef(name));
 }
 
-static bool integerOfAttr(MlirAttribute attr, int64_t *value) {
+bool integerOfAttr(MlirAttribute attr, int64_t *value) {
   if (!mlirAttributeIsAInteger(attr))
     return false;
   MlirType type = mlirAttributeGetType(attr);

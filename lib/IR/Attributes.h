@@ -25,6 +25,9 @@ static inline bool hasAttr(MlirOperation op, const char *name) {
 // A null value removes an attribute that is not the op's own.
 void setAttr(MlirOperation op, const char *name, MlirAttribute value);
 
+// False unless the attribute is an integer of at most 64 bits.
+bool integerOfAttr(MlirAttribute attr, int64_t *value);
+
 // Integers and floats of any width; a real may be written as an integer, and a flag as 0 or 1.
 bool readInteger(MlirOperation op, const char *name, int64_t *value);
 bool readReal(MlirOperation op, const char *name, double *value);

@@ -108,6 +108,16 @@ bool tensorElementwise(Compute *compute, Formula formula, const Tensor *operands
   return finish(compute, &job);
 }
 
+bool tensorUpdate(Compute *compute, Tensor *left, Operator op, const Tensor *right) {
+  Tensor operands[3] = {*left, right ? *right : *left};
+  Tensor result;
+  if (!tensorElementwise(compute, (Formula){op}, operands, DTYPE_F64, &result))
+    return false;
+  tensorRelease(left);
+  *left = result;
+  return true;
+}
+
 // Combining a splat with itself needs no loop over its elements: the count is taken bit by bit.
 static void reduceSplat(Job *job, Block *blocks) {
   for (int bit = 62 - __builtin_clzll((uint64_t)job->length); bit >= 0; --bit) {

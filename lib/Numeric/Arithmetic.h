@@ -77,6 +77,9 @@ typedef struct Formula {
 bool tensorElementwise(Compute *compute, Formula formula, const Tensor *operands, DType dtype,
                        Tensor *result);
 
+// Replaces `*left` with `*left op right`, in f64. `right` is null for an operator with one operand.
+bool tensorUpdate(Compute *compute, Tensor *left, Operator op, const Tensor *right);
+
 // Combines the elements along the axes in the bit set `axes` with a two-operand formula. Those
 // axes have size one in the result. With `mean`, a sum is divided by its length.
 bool tensorReduce(Compute *compute, Formula formula, const Tensor *source, uint32_t axes, bool mean,

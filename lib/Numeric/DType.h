@@ -60,6 +60,8 @@ typedef uint32_t DTypeSet;
 #define ANY_DTYPE (DTYPE_BIT(DTYPE_COUNT) - 2)
 #define SIGNED_DTYPES (ONLY(I4) | ONLY(I8) | ONLY(I16) | ONLY(I32) | ONLY(I48) | ONLY(I64))
 #define UNSIGNED_DTYPES (ONLY(U4) | ONLY(U8) | ONLY(U16) | ONLY(U32) | ONLY(U64))
+#define TRUTH_DTYPES (ONLY(I1) | SIGNED_DTYPES | UNSIGNED_DTYPES)
+#define INDEX_DTYPES (ONLY(I32) | ONLY(I64))
 #define HALF_DTYPES (ONLY(F16) | ONLY(BF16))
 #define FP8_DTYPES (ONLY(F8E4M3) | ONLY(F8E5M2))
 // The floats that hardware does arithmetic in, which leaves out fp8.

@@ -70,6 +70,13 @@ bool shapeBroadcast(const Shape *a, const Shape *b, Shape *result) {
   return true;
 }
 
+Shape shapeWithInferredDims(const Shape *shape) {
+  Shape result = *shape;
+  for (int axis = 0; axis < shape->rank; ++axis)
+    result.dims[axis] = maxInt(shape->dims[axis], -1);
+  return result;
+}
+
 Shape shapeStrides(const Shape *shape) {
   Shape strides = {.rank = shape->rank};
   for (int axis = 0; axis < shape->rank; ++axis)

@@ -38,6 +38,8 @@ Shape shapeInsert(const Shape *shape, int axis, int64_t size);
 // Adds leading ones, as NumPy's broadcasting does.
 Shape shapeWithRank(const Shape *shape, int rank);
 bool shapeBroadcast(const Shape *a, const Shape *b, Shape *result);
+// Writes each dynamic dimension as -1, as reshape ops want it.
+Shape shapeWithInferredDims(const Shape *shape);
 // Row-major strides, in elements.
 Shape shapeStrides(const Shape *shape);
 

@@ -53,6 +53,7 @@ typedef struct Job {
   Walk walk;
   Gather gather;
   atomic_bool overflowed;
+  atomic_llong flushed;
 } Job;
 
 static void startWalk(Job *job, const Shape *shape) {
@@ -98,10 +99,12 @@ static void scaleRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t 
   }
   if (losses.overflowed)
     job->overflowed = true;
+  if (losses.flushed)
+    job->flushed += losses.flushed;
 }
 
 bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors, DType dtype,
-                 Tensor *result) {
+                 Tensor *result, int64_t *flushed) {
   bool splat = weights->splat && tensorIsUniform(factors);
   if (!tensorAllocate(result, dtype, &weights->shape, splat, &compute->error))
     return false;
@@ -110,6 +113,8 @@ bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors,
   if (splat)
     job.walk = (Walk){.shape = SHAPE(1)};
   walkRuns(compute->pool, &job.walk, BLOCK, scaleRun, &job);
+  if (flushed)
+    *flushed = job.flushed;
   if (!job.overflowed)
     return true;
   tensorRelease(result);

@@ -18,9 +18,9 @@ static inline double extentMagnitude(Extent extent) {
 }
 
 // Multiplies by f64 `factors`, which broadcast to the weights, and rounds once to `dtype`. Fails if
-// a finite value overflows.
+// a finite value overflows. `flushed`, which may be null, counts what fp8 and f16 round to zero.
 bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors, DType dtype,
-                 Tensor *result);
+                 Tensor *result, int64_t *flushed);
 
 typedef enum Gather {
   GATHER_SUM,           // of weight * factor

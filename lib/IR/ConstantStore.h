@@ -1,0 +1,50 @@
+// The data of the constants that a pass makes and kills.
+//
+// An inline attribute lives as long as its context, so a new constant of any size stays a plain
+// tensor, pending, until the pass ends: a chain of folds interns only its last value.
+//
+// A dead blob is freed only if this run of the pass manager made it. Any other may belong to the
+// host, or back a second module in the context, so just its mapped pages are given back.
+#ifndef PRECAST_IR_CONSTANTSTORE_H
+#define PRECAST_IR_CONSTANTSTORE_H
+
+#include "Bridge/Registration.h"
+#include "IR/Constant.h"
+
+typedef enum StorageChoice { CHOOSE_AS_SOURCES, CHOOSE_INLINE, CHOOSE_RESOURCE } StorageChoice;
+
+typedef struct PendingConstant {
+  MlirOperation op; // null once it is erased
+  const char *attrName;
+  MlirType type;
+  Tensor tensor;
+  Storage storage;
+} PendingConstant;
+
+typedef struct ConstantStore {
+  StorageChoice choice;
+  RunState *run;
+  bool seesAllUses; // false in a nested module, whose blobs may be used outside it
+  VECTOR(PendingConstant) pending;
+  Map pendingOfOp, usesOfBlob, blobOfData;
+  VECTOR(MlirAttribute) blobsRead;
+} ConstantStore;
+
+// Counts one more use of a resource; other attributes are ignored. False if memory ran out.
+bool storeRetain(ConstantStore *store, MlirAttribute attr);
+// Forgets the constant op, whose attribute is null if it is pending.
+void storeRelease(ConstantStore *store, MlirOperation op, MlirAttribute attr);
+bool storeIsShared(const ConstantStore *store, MlirAttribute attr);
+
+const PendingConstant *storePending(const ConstantStore *store, MlirOperation op);
+// As readConstantAttr, and remembers the blob, so that a reshape of it need not be copied.
+bool storeRead(ConstantStore *store, MlirAttribute attr, Tensor *tensor, Error *error);
+// Whether a constant made of this tensor would share a blob that exists.
+bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage sources);
+
+// Gives the op's attribute this value, now or when the store closes. On failure it is elided.
+bool storeSet(ConstantStore *store, MlirOperation op, const char *attrName, MlirType type,
+              const Tensor *tensor, Storage sources, Error *error);
+bool storeClose(ConstantStore *store, Error *error);
+
+#endif
