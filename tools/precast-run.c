@@ -1,6 +1,7 @@
 // precast-run: runs a model, compares it with another, or records its ranges.
 #include "IR/ModuleFile.h"
 #include "Runner/Session.h"
+#include "precast/Precast.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -130,7 +131,8 @@ static bool parseCommand(int argc, char **argv, Command *command, Error *error) 
 
 static bool run(const RunOptions *options) {
   mlirRegisterAllPasses();
-  MlirContext context = createToolContext(NULL);
+  precastRegisterPasses();
+  MlirContext context = createToolContext(precastRegisterDialects);
   bool ok = runSession(context, options);
   mlirContextDestroy(context);
   return ok;

@@ -2,6 +2,7 @@
 #include "IR/ModuleFile.h"
 #include "Translate/Export.h"
 #include "Translate/LoadModel.h"
+#include "precast/Precast.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -60,7 +61,7 @@ static const char *findMisuse(const Options *options, bool moreInputs) {
 }
 
 static bool translate(const Options *options) {
-  MlirContext context = createToolContext(NULL);
+  MlirContext context = createToolContext(precastRegisterDialects);
   MlirModule module = (options->import ? loadTosaFile : loadModel)(context, options->input);
   bool ok = module.ptr && (options->import ? writeModule(module, options->output, options->bytecode)
                                            : exportTosa(module, options->output));

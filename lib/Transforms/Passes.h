@@ -1,0 +1,21 @@
+// The passes. Each reports what goes wrong on the graph.
+#ifndef PRECAST_TRANSFORMS_PASSES_H
+#define PRECAST_TRANSFORMS_PASSES_H
+
+#include "Dialects/Builder.h"
+#include "Transforms/Options.h"
+
+void simplifyInference(Graph *graph, const Options *options);
+void foldConstants(Graph *graph, const Options *options);
+void foldBatchNorm(Graph *graph, const Options *options);
+void foldTransposes(Graph *graph, const Options *options);
+void convertPrecision(Graph *graph, const Options *options);
+void mixPrecision(Graph *graph, const Options *options);
+void compressWeights(Graph *graph, const Options *options);
+void lowerRelayToTosa(Graph *graph, const Options *options);
+void printSummary(Graph *graph, const Options *options);
+
+// Expands one norm or dropout, or declines; other ops are left alone.
+void simplifyOp(Graph *graph, const Options *options, MlirOperation op);
+
+#endif
