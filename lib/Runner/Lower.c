@@ -101,8 +101,8 @@ static bool staysInBounds(MlirOperation tosaOp) {
 
 static void adjustAttributes(MlirOperation tosaOp) {
   MlirContext context = mlirOperationGetContext(tosaOp);
-  if (hasAttr(tosaOp, "acc_type") && accumulatorOf(tosaOp))
-    setAttr(tosaOp, "acc_type", mlirTypeAttrGet(scalarType(context, accumulatorOf(tosaOp))));
+  if (hasAttr(tosaOp, "acc_type") && sumDTypeOf(tosaOp))
+    setAttr(tosaOp, "acc_type", mlirTypeAttrGet(scalarType(context, sumDTypeOf(tosaOp))));
   // MLIR does not lower inexact rounding, but the exact kind is one way to do it.
   if (attrMentions(tosaOp, "rounding_mode", "INEXACT_ROUND"))
     setAttr(tosaOp, "rounding_mode",

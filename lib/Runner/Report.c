@@ -54,7 +54,7 @@ static MlirWalkResult countOp(MlirOperation op, void *opaque) {
     if (!mlirTypeIsATensor(type))
       continue;
     if (isConstantOp(op)) {
-      countConstant(census, constantAttrOf(op), runtimeDType(type));
+      countConstant(census, storedAttrOf(op), runtimeDType(type));
     } else {
       ++census->results[runtimeDType(type)];
       ++census->totalResults;

@@ -82,7 +82,7 @@ DType computeDType(MlirOperation op, DType dtype) {
 }
 
 // acc_type cannot say f64.
-DType accumulatorOf(MlirOperation op) {
+DType sumDTypeOf(MlirOperation op) {
   if (valueDType(operandOf(op, 0)) == DTYPE_F64)
     return DTYPE_F64;
   return dtypeOf(mlirTypeAttrGetValue(getAttr(op, "acc_type")));

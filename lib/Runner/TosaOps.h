@@ -12,7 +12,7 @@ bool needsConstantOperand(MlirOperation op, int index);
 DType computeDType(MlirOperation op, DType dtype);
 
 // The type in which an op with an acc_type adds.
-DType accumulatorOf(MlirOperation op);
+DType sumDTypeOf(MlirOperation op);
 
 // The value of an operand that must be a constant, as `dtype` and in the form that lowers.
 bool prepareConstant(Compute *compute, MlirOperation op, const Tensor *operands, int index,

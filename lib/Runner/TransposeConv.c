@@ -125,7 +125,7 @@ MlirOperation lowerTransposeConv(MlirOperation op, Error *error) {
       .xz = mlirValueGetType(operandOf(op, 3)),
       .wz = mlirValueGetType(operandOf(op, 4)),
       .y = mlirValueGetType(resultOf(op)),
-      .sum = accumulatorOf(op),
+      .sum = sumDTypeOf(op),
       .stride = listOr(op, "stride", SHAPE(1, 1)),
       .pad = listOr(op, "out_pad", SHAPE(0, 0, 0, 0)),
   };

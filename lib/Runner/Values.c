@@ -79,12 +79,12 @@ bool readConstantAs(MlirAttribute attr, MlirType type, Tensor *tensor, Error *er
   return FAIL(error, "its data is not of type %s", typeText(type).text);
 }
 
-MlirAttribute constantAttrOf(MlirOperation op) {
+MlirAttribute storedAttrOf(MlirOperation op) {
   return getAttr(op, inDialect(op, "tosa") ? "values" : "value");
 }
 
 bool readConstantOp(MlirOperation op, Tensor *tensor, Error *error) {
-  return readConstantAs(constantAttrOf(op), mlirValueGetType(resultOf(op)), tensor, error);
+  return readConstantAs(storedAttrOf(op), mlirValueGetType(resultOf(op)), tensor, error);
 }
 
 bool convertDense(Compute *compute, const Tensor *source, DType to, Tensor *result) {

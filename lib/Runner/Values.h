@@ -23,7 +23,7 @@ bool runtimeShape(MlirType type, Shape *shape);
 bool shapeFitsType(const Shape *shape, MlirType type);
 
 bool isConstantOp(MlirOperation op);
-MlirAttribute constantAttrOf(MlirOperation op);
+MlirAttribute storedAttrOf(MlirOperation op);
 bool readConstantOp(MlirOperation op, Tensor *tensor, Error *error);
 // Reads an attribute that holds the elements of a value of `type`.
 bool readConstantAs(MlirAttribute attr, MlirType type, Tensor *tensor, Error *error);
