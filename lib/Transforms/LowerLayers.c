@@ -39,7 +39,7 @@ MlirValue buildConcat(Builder *b, MlirValue *values, int count, int axis) {
   return values[0];
 }
 
-DType accumulatorOf(MlirOperation op) {
+DType tosaAccumulatorOf(MlirOperation op) {
   DType data = valueDType(operandOf(op, 0));
   MlirAttribute attr = getAttr(op, "acc_type");
   if (data == DTYPE_F16 && attr.ptr && dtypeOf(mlirTypeAttrGetValue(attr)) == DTYPE_F16)
@@ -143,13 +143,14 @@ MlirValue lowerPool(Builder *b, MlirOperation op) {
     return NO_VALUE;
   MlirContext context = b->graph->context;
   MlirValue zero = averages ? buildZeroPoint(b, valueDType(x)) : NO_VALUE;
-  x = buildOp(b, averages ? "tosa.avg_pool2d" : "tosa.max_pool2d",
-              typeWithShape(mlirValueGetType(x), &window.result), (MlirValue[]){x, zero, zero},
-              averages ? 3 : 1,
-              ATTRS({"kernel", PAIR(b, &window, kernel)}, {"stride", PAIR(b, &window, stride)},
-                    {"pad", paddingAttr(b, &window)},
-                    {"acc_type", averages ? mlirTypeAttrGet(scalarType(context, accumulatorOf(op)))
-                                          : NO_ATTR}));
+  x = buildOp(
+      b, averages ? "tosa.avg_pool2d" : "tosa.max_pool2d",
+      typeWithShape(mlirValueGetType(x), &window.result), (MlirValue[]){x, zero, zero},
+      averages ? 3 : 1,
+      ATTRS({"kernel", PAIR(b, &window, kernel)}, {"stride", PAIR(b, &window, stride)},
+            {"pad", paddingAttr(b, &window)},
+            {"acc_type",
+             averages ? mlirTypeAttrGet(scalarType(context, tosaAccumulatorOf(op))) : NO_ATTR}));
   return buildLayoutBack(b, x, &window);
 }
 
@@ -251,7 +252,7 @@ MlirValue lowerConvolution(Builder *b, MlirOperation op) {
   DType result = valueDType(resultOf(op));
   DType operands = dtypeIsFloat(result) ? result : valueDType(operandOf(op, 0));
   conv.result = dtypeIsFloat(result) ? result : DTYPE_I32;
-  conv.accumulator = dtypeIn(result, HALF_DTYPES) ? accumulatorOf(op) : conv.result;
+  conv.accumulator = dtypeIn(result, HALF_DTYPES) ? tosaAccumulatorOf(op) : conv.result;
   MlirValue x = buildTranspose(b, buildCast(b, operandOf(op, 0), operands), &conv.window.toNhwc);
   MlirValue weight =
       buildTranspose(b, buildCast(b, operandOf(op, 1), operands), &conv.window.toOhwi);
@@ -271,7 +272,7 @@ MlirValue lowerDense(Builder *b, MlirOperation op) {
                              &SHAPE(1, weight.dims[1], weight.dims[0]));
   MlirValue zero = buildZeroPoint(b, valueDType(x));
   x = buildOp(b, "tosa.matmul",
-              tensorType(b->graph->context, accumulatorOf(op), &SHAPE(1, rows, weight.dims[0])),
+              tensorType(b->graph->context, tosaAccumulatorOf(op), &SHAPE(1, rows, weight.dims[0])),
               VALUES(x, w, zero, zero), NULL);
   data.dims[data.rank - 1] = weight.dims[0];
   return buildReshape(b, buildCast(b, x, valueDType(resultOf(op))), &data);

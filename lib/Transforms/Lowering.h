@@ -15,6 +15,6 @@ MlirValue lowerDense(Builder *b, MlirOperation op);
 MlirValue buildConcat(Builder *b, MlirValue *values, int count, int axis);
 
 // The op's acc_type, or else what is safe for its data; always one that TOSA has.
-DType accumulatorOf(MlirOperation op);
+DType tosaAccumulatorOf(MlirOperation op);
 
 #endif

@@ -88,7 +88,7 @@ static MlirValue lowerReduction(Builder *b, MlirOperation op, const OpInfo *info
   valueShape(x, &shape);
   if (!describeReducedAxes(op, &axes, &b->graph->compute.error))
     return NO_VALUE;
-  dtype = dtypeIsFloat(dtype) ? accumulatorOf(op) : arithmeticType(dtype);
+  dtype = dtypeIsFloat(dtype) ? tosaAccumulatorOf(op) : arithmeticType(dtype);
   x = buildCast(b, x, info->op == OPERATOR_ADD ? dtype : DTYPE_I1);
   double length = 1;
   for (int axis = shape.rank - 1; axis >= 0; --axis) {
