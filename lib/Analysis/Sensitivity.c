@@ -286,6 +286,7 @@ static void visitArithmetic(const Visit *visit) {
   case OPERATOR_SIN:
   case OPERATOR_COS:
     keepWithSources(visit, REACH_ALL, "it feeds the angle of a sine or a cosine");
+    visit->result->position = visit->result->statistic = false;
     break;
   case OPERATOR_EXP:
     keepWithSources(visit, REACH_LAYERS,

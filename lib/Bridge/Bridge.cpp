@@ -27,7 +27,9 @@ MlirAttribute bridgeElidedBlob(MlirType type, const char *key) {
   return wrap(DenseResourceElementsAttr::get(cast<ShapedType>(unwrap(type)), manager.insert(key)));
 }
 
-void bridgeReleaseBlob(MlirAttribute resource) { handleOf(resource).getResource()->setBlob({}); }
+void bridgeReleaseBlob(MlirAttribute resource) {
+  handleOf(resource).getResource()->setBlob(UnmanagedAsmResourceBlob::allocateWithAlign({}, 1));
+}
 
 void bridgeVisitAttributes(MlirOperation op, void (*visit)(MlirAttribute, void *), void *argument) {
   auto visitOne = [&](Attribute attribute) { visit(wrap(attribute), argument); };
