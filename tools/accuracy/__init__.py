@@ -1,0 +1,9 @@
+"""Checks optimised pretrained models against PyTorch. Run it with tools/check-accuracy.
+
+The launcher imports this file, `cases` and `cli` before PyTorch is installed, so they keep to the
+standard library.
+"""
+
+
+class CheckError(Exception):
+    """A step that could not be carried out, as opposed to a target that was missed."""

@@ -1,0 +1,49 @@
+"""The body of check-accuracy, which runs inside tools/model-env."""
+
+import sys
+import tempfile
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from export import ExportError
+
+from . import CheckError, cli
+from .cases import CASES
+from .checks import RESNET_HEADER, TRANSFORMER_HEADER, Checker
+from .reference import Reference
+from .toolchain import Toolchain
+
+
+def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    if not rows:
+        return
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, ["-" * width for width in widths], *rows):
+        print("|", " | ".join(map(str.ljust, row, widths)), "|")
+    print()
+
+
+def main() -> int:
+    arguments = cli.parse_arguments()
+    warnings.simplefilter("ignore", FutureWarning)
+    with tempfile.TemporaryDirectory(prefix="precast-accuracy-") as scratch:
+        checker = Checker(Toolchain(arguments.build, Path(scratch)))
+        for case in CASES:
+            try:
+                if case.name in arguments.models or not arguments.models:
+                    checker.check(Reference(case, cli.cache_folder()))
+            except (CheckError, ExportError, OSError) as error:
+                cli.fail(f"{case.source}: {error}")
+            except KeyboardInterrupt:
+                return 130
+    _print_table(RESNET_HEADER, checker.resnet_rows)
+    _print_table(TRANSFORMER_HEADER, checker.transformer_rows)
+    for complaint in checker.missed:
+        print(f"missed: {complaint}")
+    print(f"{checker.targets - len(checker.missed)} of {checker.targets} targets met")
+    return 1 if checker.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

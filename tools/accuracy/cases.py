@@ -1,0 +1,34 @@
+"""The models that are checked, and what they are given."""
+
+from dataclasses import dataclass
+
+# Photographs that come inside scikit-image's wheel.
+PHOTOS = ("chelsea", "coffee", "astronaut", "rocket")
+
+# Of different lengths, so that each row has its own amount of padding.
+SENTENCES = (
+    "The ferry left at dawn, and by noon the island was only a grey line behind us.",
+    "Water boils at a lower temperature on a mountain than at sea level.",
+    "Who wrote this, and why?",
+    "In 1969, about 600 million people watched two men walk on the Moon.",
+)
+SEQUENCE_LENGTH = 24
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    source: str
+    photos: tuple[str, ...] = ()  # A text model has none.
+    is_resnet: bool = False
+    dialects: tuple[str, ...] = ("tosa",)
+
+
+CASES = (
+    Case("resnet18", "timm/resnet18.a1_in1k", PHOTOS, is_resnet=True, dialects=("tosa", "relay")),
+    Case("resnet50", "timm/resnet50.a1_in1k", PHOTOS, is_resnet=True),
+    Case("bert", "google-bert/bert-base-uncased"),
+    Case("distilgpt2", "distilbert/distilgpt2"),
+    Case("vit", "google/vit-base-patch16-224", PHOTOS[:2]),
+    Case("flan-t5", "google/flan-t5-small"),
+)

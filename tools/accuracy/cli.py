@@ -1,0 +1,64 @@
+"""The command line of check-accuracy."""
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from export import VERSION
+
+from .cases import CASES
+
+MLIR_OPT = "mlir-opt-22"
+PLUGIN = Path("lib/libPrecast.so")
+RUNNER = Path("bin/precast-run")
+
+
+def fail(message: str) -> NoReturn:
+    sys.exit(f"check-accuracy: error: {message}")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        fail(f"{message} (see --help)")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "precast", "accuracy")
+
+
+def parse_arguments() -> argparse.Namespace:
+    names = [case.name for case in CASES]
+    parser = _Parser(
+        prog="check-accuracy",
+        description="Optimises pretrained models in stock mlir-opt, compares them with PyTorch, "
+        "and prints the tables of docs/accuracy.md. Exits with 1 if a target is missed.",
+        epilog="The first run installs PyTorch and ONNX Runtime (see tools/model-env --help) and "
+        f"downloads the models. Exports and other tools' results are kept in {cache_folder()}.",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "models", metavar="MODEL", nargs="*", help=f"any of {', '.join(names)} (default: all)"
+    )
+    parser.add_argument(
+        "--build",
+        metavar="DIR",
+        type=Path,
+        default=Path(__file__).resolve().parents[2] / "build",
+        help="Precast's build folder (default: build, in this checkout)",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    arguments = parser.parse_args()
+    for name in arguments.models:
+        if name not in names:
+            fail(f"unknown model '{name}'; the models are: {', '.join(names)}")
+    for file in (PLUGIN, RUNNER):
+        if not (arguments.build / file).is_file():
+            fail(
+                f"there is no {arguments.build / file}; run tools/quickstart build, or give --build"
+            )
+    if not shutil.which(MLIR_OPT):
+        fail(f"{MLIR_OPT} is not on PATH; run tools/quickstart build")
+    return arguments

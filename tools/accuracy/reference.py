@@ -1,0 +1,123 @@
+"""Everything that comes from PyTorch: inputs, f32 outputs, exports and the peers' results.
+
+None of it depends on Precast's passes, so it is kept between runs. PyTorch takes seconds to
+import, which a run with a full cache never pays.
+"""
+
+import ast
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .cases import SENTENCES, SEQUENCE_LENGTH, Case
+
+_HERE = Path(__file__).parent
+_EXPORTER = _HERE.parent / "export"
+
+
+@dataclass
+class Run:
+    """What one way of narrowing a model gave."""
+
+    output: np.ndarray
+    narrow_share: float  # Of the multiply-adds, from 0 to 1.
+    casts: int  # Between float types, of values that are not weights.
+
+
+def _digest(files: Iterable[Path], *facts: object) -> str:
+    """Changes with the facts and with what the files say, but not with comments or layout."""
+    texts = [
+        ast.dump(ast.parse(file.read_bytes())) if file.suffix == ".py" else file.read_text()
+        for file in files
+    ]
+    return hashlib.sha256(repr((texts, facts)).encode()).hexdigest()[:12]
+
+
+class Reference:
+    def __init__(self, case: Case, cache: Path) -> None:
+        self.case = case
+        self._folder = cache / case.name
+        self._folder.mkdir(parents=True, exist_ok=True)
+        sources = [_EXPORTER / "requirements.txt", _EXPORTER / "models.py"]
+        data = case.photos or (SENTENCES, SEQUENCE_LENGTH)
+        self._key = _digest(sources, case.source, data)
+
+    @cached_property
+    def _model(self) -> Any:
+        import transformers
+        from export.models import load_model
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        return load_model(self.case.source)
+
+    @cached_property
+    def _tensors(self) -> Any:
+        if not self.case.photos:
+            return self._model.tokenize(SENTENCES, SEQUENCE_LENGTH)
+        import skimage.data
+        from PIL import Image
+
+        photos = [Image.fromarray(getattr(skimage.data, name)()) for name in self.case.photos]
+        return self._model.preprocess(photos)
+
+    def _cached(self, name: str, sources: Iterable[Path], write: Callable[[Path], None]) -> Path:
+        path = self._folder / f"{_digest(sources, self._key)}.{name}"
+        if not path.exists():
+            partial = path.with_name(f"partial-{os.getpid()}.{name}")
+            write(partial)
+            partial.replace(path)
+            for stale in set(self._folder.glob(f"*.{name}")) - {path}:
+                stale.unlink()
+        return path
+
+    @cached_property
+    def _arrays(self) -> list[np.ndarray]:
+        def write(path: Path) -> None:
+            import torch
+
+            with torch.no_grad():
+                output = self._model.module(*self._tensors)
+            np.savez(path, *(tensor.numpy() for tensor in (*self._tensors, output)))
+
+        with np.load(self._cached("pytorch.npz", [], write)) as arrays:
+            return list(arrays.values())
+
+    @property
+    def inputs(self) -> list[np.ndarray]:
+        return self._arrays[:-1]
+
+    @property
+    def expected(self) -> np.ndarray:
+        return self._arrays[-1]
+
+    def export(self, dialect: str) -> Path:
+        def write(path: Path) -> None:
+            from export.output import write_module
+            from export.relay import to_relay
+            from export.tosa import to_tosa
+
+            convert = to_relay if dialect == "relay" else to_tosa
+            write_module(convert(self._model.module, self._tensors), path)
+
+        return self._cached(f"{dialect}.mlirbc", sorted(_EXPORTER.glob("*.py")), write)
+
+    def peer(self, name: str, precision: str) -> Run:
+        """Runs the module `name` of this package, which narrows the model in another tool."""
+
+        def write(path: Path) -> None:
+            from importlib import import_module
+
+            peer = import_module(f".{name}", __package__)
+            np.savez(path, *peer.run(self._model.module, self._tensors, precision))
+
+        sources = [_HERE / f"{name}.py", _HERE / "requirements.txt"]
+        with np.load(self._cached(f"{name}-{precision}.npz", sources, write)) as arrays:
+            output, narrow_share, casts = arrays.values()
+        return Run(output, float(narrow_share), int(casts))

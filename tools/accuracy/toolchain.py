@@ -1,0 +1,78 @@
+"""Drives stock mlir-opt with the plugin, and precast-run."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from . import CheckError
+from .cli import MLIR_OPT, PLUGIN, RUNNER
+
+_STRICT_VALIDATION = (
+    "--tosa-attach-target=profiles=pro_fp,pro_int extensions=bf16",
+    "--tosa-validate=strict-op-spec-alignment",
+)
+_LISTING = ("--mlir-print-op-generic", "--mlir-elide-resource-strings-if-larger=0")
+
+
+@dataclass
+class Optimized:
+    path: Path
+    bytes_before: int
+    bytes_after: int
+    narrow_share: float
+    listing: str  # Generic syntax, without the weights.
+    violation: str  # The first complaint of strict validation, if any.
+
+
+def _call(*command: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if check and result.returncode:
+        lines = "\n".join(line[:300] for line in result.stderr.splitlines()[-10:])
+        raise CheckError(f"{Path(command[0]).name} ended with status {result.returncode}:\n{lines}")
+    return result
+
+
+def _violation(path: Path) -> str:
+    result = _call(
+        MLIR_OPT,
+        path,
+        *_STRICT_VALIDATION,
+        "--emit-bytecode",
+        "-o",
+        path.with_name("valid"),
+        check=False,
+    )
+    return (result.stderr.splitlines() or ["no message"])[0][:200] if result.returncode else ""
+
+
+@dataclass
+class Toolchain:
+    build: Path
+    scratch: Path
+
+    def optimize(self, model: Path, passes: str) -> Optimized:
+        """The result's file lasts until the next call."""
+        path = self.scratch / "optimized.mlirbc"
+        summaries = _call(
+            MLIR_OPT,
+            f"--load-dialect-plugin={self.build.resolve() / PLUGIN}",
+            f"--pass-pipeline=builtin.module(precast-summary,{passes},precast-summary)",
+            *(model, "--emit-bytecode", "-o", path),
+        ).stderr
+        before, after = map(int, re.findall(r"^constant bytes: (\d+)", summaries, re.M))
+        narrow_percent = float(re.findall(r"([\d.]+)% narrow", summaries)[-1])
+        listing = _call(MLIR_OPT, path, *_LISTING, "--mlir-elide-elementsattrs-if-larger=8").stdout
+        return Optimized(path, before, after, narrow_percent / 100, listing, _violation(path))
+
+    def run(self, model: Path, inputs: list[np.ndarray]) -> np.ndarray:
+        flags: list[str | Path] = []
+        for index, array in enumerate(inputs):
+            path = self.scratch / f"input{index}.npy"
+            np.save(path, array.astype(np.int32) if array.dtype == np.int64 else array)
+            flags += ["--input", path]
+        output = self.scratch / "output.npy"
+        _call(self.build.resolve() / RUNNER, model, *flags, "--output", output)
+        return np.load(output)
