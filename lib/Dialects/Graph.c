@@ -18,6 +18,12 @@ OpKind kindOf(Graph *graph, MlirOperation op) {
   return kind;
 }
 
+bool isMarkedKeep(MlirOperation op) {
+  while (op.ptr && !mlirOperationGetDiscardableAttributeByName(op, stringRef(KEEP_ATTR)).ptr)
+    op = mlirOperationGetParentOperation(op);
+  return op.ptr != NULL;
+}
+
 MlirAttribute constantAttrOf(Graph *graph, MlirOperation op) {
   const OpInfo *info = kindOf(graph, op).info;
   if (info->role != ROLE_CONSTANT || resultCount(op) != 1 || operandCount(op) != 0)

@@ -45,6 +45,9 @@ static inline bool isOperator(Graph *graph, MlirOperation op, Operator which) {
   return info->role == ROLE_ELEMENTWISE && info->op == which;
 }
 
+// Whether the op, or one that holds it, is marked precast.keep.
+bool isMarkedKeep(MlirOperation op);
+
 // The value of a constant op, if the op is well formed. Null also while the value is pending.
 MlirAttribute constantAttrOf(Graph *graph, MlirOperation op);
 // True for elided constants too.

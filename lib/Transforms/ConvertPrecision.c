@@ -16,15 +16,25 @@ static bool isLossyMiddle(const TypePlan *plan, const Slot *slot, DType to) {
   return source && !dtypeHolds(slot->from, source) && !isNarrower;
 }
 
+// A linalg op on memrefs, or one that its dialect pins. Its body must stay as it is too.
+static bool worksOnFixedTypes(const TypePlan *plan, MlirOperation op) {
+  if (!kindOf(plan->graph, op).info->structured)
+    return false;
+  const Slot *data = slotAt(plan, plan->nodes[nodeOf(plan, op)].data);
+  return resultCount(op) == 0 || (data && data->limit && !opIs(op, "linalg.generic"));
+}
+
 static const char *whyKept(const TypePlan *plan, const Options *options, const Slot *slot,
                            DType to) {
   Graph *graph = plan->graph;
   MlirOperation op = opOfNode(plan, slot->node);
   const OpInfo *info = kindOf(graph, op).info;
-  if (hasAttr(op, KEEP_ATTR))
+  if (isMarkedKeep(op))
     return "it is marked " KEEP_ATTR;
   if (slot->limit)
     return slot->limit;
+  if (worksOnFixedTypes(plan, op) || worksOnFixedTypes(plan, mlirOperationGetParentOperation(op)))
+    return "it is, or is in, a linalg op whose operands keep their types";
   if (slot->kind == SLOT_PUBLIC && !options->convertIo)
     return "it is public, and convert-io is off";
   if (!dtypeIn(to, slot->legal))

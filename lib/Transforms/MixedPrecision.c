@@ -68,8 +68,8 @@ static Choice firstChoice(Policy *policy, int node) {
     return CHOICE_NONE;
   if (!*reason && !slotAccepts(slot, policy->options->target))
     *reason = slot->limit ? slot->limit : "its dialect has no such op in the narrow type";
-  if (!*reason && mlirOperationGetNumRegions(op) && !roleIsLinear(info->role) &&
-      info->role != ROLE_MOVE)
+  bool hasKnownBody = info->structured && info->role != ROLE_OTHER;
+  if (!*reason && mlirOperationGetNumRegions(op) && !hasKnownBody)
     *reason = "Precast does not analyse its body";
   if (*reason)
     return CHOICE_WIDE;
@@ -190,15 +190,18 @@ static bool goesNarrow(const Member *group) {
   return !(group->rounds && group->takesWide);
 }
 
-static void explainChoices(Policy *policy, Ranges *ranges) {
+static void explainChoices(Policy *policy) {
   static const char *const EVIDENCE[] = {"proved", "observed", "assumed"};
   DType narrow = policy->options->target;
+  // Proofs cost a pass over the weights, and must not sway the choices, so they are made apart.
+  Ranges ranges;
+  analyzeRanges(&ranges, policy->graph, true);
   for (int node = 0; node < (int)policy->graph->ops.count; ++node) {
     MlirOperation op = opOfNode(&policy->plan, node);
     const OpInfo *info = kindOf(policy->graph, op).info;
     if (policy->members[node].choice == CHOICE_NARROW)
       explain(policy->graph, op, "narrowed %s to %s: %s to fit", opName(op), dtypeName(narrow),
-              EVIDENCE[evidenceOfFit(ranges, op, DTYPE_F32, narrow)]);
+              EVIDENCE[evidenceOfFit(&ranges, op, DTYPE_F32, narrow)]);
     else if (policy->members[node].choice == CHOICE_WIDE)
       explain(policy->graph, op, "kept %s in f32: %s", opName(op), policy->reasons[node]);
     else if (!info->ports && info->role != ROLE_CONSTANT && resultCount(op) &&
@@ -206,13 +209,14 @@ static void explainChoices(Policy *policy, Ranges *ranges) {
       explain(policy->graph, op, "kept %s in f32: Precast does not know which types it accepts",
               opName(op));
   }
+  rangesRelease(&ranges);
 }
 
 static void chooseTypes(Policy *policy, Ranges *ranges) {
   const Options *options = policy->options;
   int count = (int)policy->graph->ops.count;
   for (int node = 0; node < count; ++node)
-    if (hasAttr(opOfNode(&policy->plan, node), KEEP_ATTR))
+    if (isMarkedKeep(opOfNode(&policy->plan, node)))
       policy->reasons[node] = "it is marked " KEEP_ATTR;
   for (size_t i = 0; i < options->keep.count; ++i)
     applyKeepPattern(policy, options->keep.items[i]);
@@ -249,10 +253,10 @@ void mixPrecision(Graph *graph, const Options *options) {
   Ranges ranges = {0};
   if (!policy.reasons || !policy.members) {
     allocated(graph, false);
-  } else if (analyzeRanges(&ranges, graph, graph->explains) && planTypes(&policy.plan, graph)) {
+  } else if (analyzeRanges(&ranges, graph, false) && planTypes(&policy.plan, graph)) {
     chooseTypes(&policy, &ranges);
     if (graph->explains)
-      explainChoices(&policy, &ranges);
+      explainChoices(&policy);
     applyTypes(&policy.plan, options, true);
   }
   rangesRelease(&ranges);

@@ -115,3 +115,22 @@ func.func @outside(%x: tensor<?xf32>) -> (tensor<?xf32>, (i64) -> i64) {
   %2 = func.constant @taken : (i64) -> i64
   return %1, %2 : tensor<?xf32>, (i64) -> i64
 }
+
+// Memrefs never change, so neither does what computes on them; nor does a function marked to keep.
+// CHECK-LABEL: func @buffers
+// CHECK-NOT: f16
+// CHECK: func @marked
+// CHECK-NOT: f16
+func.func @buffers(%x: memref<4x4xf32>, %value: f32) {
+  linalg.fill ins(%value : f32) outs(%x : memref<4x4xf32>)
+  linalg.generic {indexing_maps = [#identity], iterator_types = ["parallel", "parallel"]} outs(%x : memref<4x4xf32>) {
+  ^bb0(%out: f32):
+    %0 = math.exp %out : f32
+    linalg.yield %0 : f32
+  }
+  return
+}
+func.func @marked(%x: !square) -> !square attributes {precast.keep} {
+  %0 = math.exp %x : !square
+  return %0 : !square
+}
