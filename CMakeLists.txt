@@ -5,6 +5,7 @@ project(Precast VERSION 0.1.0 LANGUAGES C CXX
 option(PRECAST_BUILD_TOOLS "Build precast-opt, precast-run and precast-translate"
   ${PROJECT_IS_TOP_LEVEL})
 option(PRECAST_BUILD_TESTS "Build the test programs" ${PROJECT_IS_TOP_LEVEL})
+option(PRECAST_INSTALL "Install Precast with `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
 option(PRECAST_WERROR "Treat compiler warnings as errors" OFF)
 set(PRECAST_SANITIZERS "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -21,6 +22,8 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# The static library is joined from machine code, which link-time optimisation would not leave.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -29,6 +32,10 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -ffp-contract=off
   $<$<COMPILE_LANGUAGE:C>:-Wshadow> $<$<BOOL:${PRECAST_WERROR}>:-Werror>
   -Wno-missing-field-initializers)
+# GCC's unique symbols cannot be made local, and would clash with a static host's.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
+# A host that names no build type should still get fast kernels.
+add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")
 add_compile_definitions(_GNU_SOURCE PRECAST_VERSION="${PROJECT_VERSION}")
 if(PRECAST_SANITIZERS)
   add_compile_options(-fsanitize=${PRECAST_SANITIZERS} -fno-sanitize-recover=all -g)
@@ -36,6 +43,13 @@ if(PRECAST_SANITIZERS)
 endif()
 
 include(tools/cmake/Mlir.cmake)
+if(NOT LLVM_ENABLE_RTTI)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+endif()
+if(NOT TARGET MLIR)
+  message(STATUS "This MLIR has no libMLIR.so, so only Precast's static library is built")
+  set(PRECAST_BUILD_TOOLS OFF)
+endif()
 
 add_subdirectory(lib)
 if(PRECAST_BUILD_TOOLS)
@@ -44,4 +58,7 @@ endif()
 if(PRECAST_BUILD_TOOLS AND PRECAST_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)
+endif()
+if(PRECAST_INSTALL)
+  include(tools/cmake/Install.cmake)
 endif()

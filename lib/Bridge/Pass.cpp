@@ -1,6 +1,7 @@
 #include "Bridge/Registration.h"
 
 #include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/Pass/Pass.h>
@@ -119,6 +120,10 @@ struct Pipeline : detail::PassOptions {
   explicit Pipeline(const PassSpec *spec) : table(*this, spec) {}
 
   LogicalResult addTo(OpPassManager &manager, StringRef text, ErrorHandler report) {
+    // MLIR aborts on a pass that does not fit its manager.
+    if (manager.getOpName().value_or(ModuleOp::getOperationName()) != ModuleOp::getOperationName())
+      return report(Twine(table.spec->name) + " runs on builtin.module, not on " +
+                    manager.getOpAnchorName());
     if (failed(table.parse(text, report, [&] { return parseFromString(text); })))
       return failure();
     Text passes = {};
@@ -132,7 +137,29 @@ struct Pipeline : detail::PassOptions {
   TableOptions<detail::PassOptions> table;
 };
 
+// MLIR reports a malformed flag on the standard error stream, and gives the handler no text.
+auto reportTo(::Error *error, const PassSpec *spec, const char *options) {
+  errorSet(error, "%s: the options '%s' are malformed", spec->name, options);
+  return [error](const Twine &message) {
+    if (std::string text = message.str(); !text.empty())
+      errorSet(error, "%s", text.c_str());
+    return failure();
+  };
+}
+
 } // namespace
+
+MlirPass bridgeCreatePass(const PassSpec *spec, const char *options, ::Error *error) {
+  std::unique_ptr<Pass> pass = std::make_unique<TablePass>(spec);
+  if (failed(pass->initializeOptions(options, reportTo(error, spec, options))))
+    return {nullptr};
+  return wrap(pass.release());
+}
+
+bool bridgeAddPipeline(const PassSpec *spec, MlirOpPassManager manager, const char *options,
+                       ::Error *error) {
+  return succeeded(Pipeline(spec).addTo(*unwrap(manager), options, reportTo(error, spec, options)));
+}
 
 void bridgeRegisterPass(const PassSpec *spec) {
   if (PassInfo::lookup(spec->name) || PassPipelineInfo::lookup(spec->name))

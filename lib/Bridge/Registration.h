@@ -3,6 +3,7 @@
 #define PRECAST_BRIDGE_REGISTRATION_H
 
 #include <mlir-c/IR.h>
+#include <mlir-c/Pass.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -50,6 +51,11 @@ struct PassSpec {
 
 // Does nothing if the name is taken.
 void bridgeRegisterPass(const PassSpec *spec);
+// Null on failure.
+MlirPass bridgeCreatePass(const PassSpec *spec, const char *options, Error *error);
+// The pipeline's passes must be registered.
+bool bridgeAddPipeline(const PassSpec *spec, MlirOpPassManager manager, const char *options,
+                       Error *error);
 
 // An op without side effects, regions or custom syntax.
 typedef struct OpSpec OpSpec;

@@ -126,6 +126,7 @@ struct Dialect {
   Broadcasting broadcasting;
   ConvertMode castMode;
   bool narrowPermutations; // array<i32> instead of array<i64>
+  bool isHost;             // made by precastDescribeOps
   // For ops that are not in the table.
   const OpInfo *(*classify)(const char *name);
   // Adds what an elementwise op's or a reduction's attributes and trailing operands say.

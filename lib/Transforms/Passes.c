@@ -1,9 +1,7 @@
 // The table of passes, and the pipeline.
 #include "Transforms/Passes.h"
 
-#include "Dialects/RelayOps.h"
 #include "Support/Checked.h"
-#include "precast/Precast.h"
 
 #include <mlir-c/Dialect/Arith.h>
 #include <mlir-c/Dialect/Tensor.h>
@@ -111,7 +109,7 @@ static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text
     appendStage(text, mixPrecision, spec, values);
 }
 
-static const PassSpec OPTIMIZE = {
+const PassSpec OPTIMIZE_PIPELINE = {
     "precast-optimize",
     "Simplify, fold and clean up, then move to the given precision",
     OPTIONS(&PRECISION_OPTION, &MAX_GROWTH_OPTION, &KEEP_OPTION, RETYPING),
@@ -119,12 +117,6 @@ static const PassSpec OPTIMIZE = {
     checkValues,
     .expand = expandOptimize};
 
-void precastRegisterPasses(void) {
-  for (size_t i = 0; i < COUNT_OF(PASSES); ++i)
-    bridgeRegisterPass(&PASSES[i].spec);
-  bridgeRegisterPass(&OPTIMIZE);
-}
-
-void precastRegisterDialects(MlirDialectRegistry registry) {
-  bridgeRegisterDialect(registry, &RELAY_SPEC);
+const PassSpec *passAt(size_t index) {
+  return index < COUNT_OF(PASSES) ? &PASSES[index].spec : NULL;
 }

@@ -5,6 +5,10 @@
 #include "Dialects/Builder.h"
 #include "Transforms/Options.h"
 
+// Null past the last.
+const PassSpec *passAt(size_t index);
+extern const PassSpec OPTIMIZE_PIPELINE;
+
 void simplifyInference(Graph *graph, const Options *options);
 void foldConstants(Graph *graph, const Options *options);
 void foldBatchNorm(Graph *graph, const Options *options);
