@@ -34,6 +34,8 @@ add_compile_options(-Wall -Wextra -ffp-contract=off
   -Wno-missing-field-initializers)
 # GCC's unique symbols cannot be made local, and would clash with a static host's.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
+# GCC reports this inside LLVM's headers, wrongly.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
 # A host that names no build type should still get fast kernels.
 add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")
 add_compile_definitions(_GNU_SOURCE PRECAST_VERSION="${PROJECT_VERSION}")
@@ -42,6 +44,9 @@ if(PRECAST_SANITIZERS)
   add_link_options(-fsanitize=${PRECAST_SANITIZERS})
 endif()
 
+if(PRECAST_INSTALL)
+  include(GNUInstallDirs)
+endif()
 include(tools/cmake/Mlir.cmake)
 if(NOT LLVM_ENABLE_RTTI)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)

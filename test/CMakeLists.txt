@@ -8,6 +8,7 @@ function(precast_test_program name source)
   target_link_libraries(test-${name} PRIVATE ${ARGN})
 endfunction()
 
+precast_test_program(host Api/Host.c Precast::Precast)
 precast_test_program(npy-copy Formats/NpyCopy.c PrecastFormats)
 precast_test_program(convert Numeric/Convert.c PrecastNumeric)
 precast_test_program(kernels Numeric/Kernels.c PrecastNumeric)
@@ -25,6 +26,11 @@ endfunction()
 
 precast_fuzzer(npy PrecastFormats Formats/NpyFuzzer.c)
 precast_fuzzer(tosa PrecastTranslate Translate/TosaFuzzer.c Translate/TosaMutator.c)
+
+# The tests build the examples against an installed prefix. This only tells clang-tidy their flags.
+file(GLOB examples ../docs/examples/*/*.c ../docs/examples/*/*.cpp)
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
+target_link_libraries(examples PRIVATE Precast::Precast)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${PRECAST_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})

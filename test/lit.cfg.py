@@ -42,6 +42,8 @@ config.substitutions += [
     ("%stock-opt", stock_opt),
     ("%validate", validate),
     ("%python", shlex.quote(config.python)),
+    ("%libdir", config.install_libdir),
+    ("%llvm-tools", shlex.quote(config.llvm_tools)),
     ("%plugin", plugin),
     ("%root", shlex.quote(config.source_root)),
     ("%build", shlex.quote(config.build_root)),

@@ -1,5 +1,4 @@
 # What `cmake --install` and `cpack` deliver. No installed file names the prefix, so it can move.
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(installed PrecastStatic)
