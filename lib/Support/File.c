@@ -95,8 +95,8 @@ static int openDescriptor(OutputFile *file) {
   return descriptor;
 }
 
-static bool failToWrite(OutputFile *file, Error *error) {
-  errorSet(error, "cannot write %s: %s", file->path, strerror(errno ? errno : EIO));
+static bool failToWrite(OutputFile *file, int cause, Error *error) {
+  errorSet(error, "cannot write %s: %s", file->path, strerror(cause ? cause : EIO));
   outputDiscard(file);
   return false;
 }
@@ -105,12 +105,13 @@ bool outputOpen(OutputFile *file, const char *path, Error *error) {
   *file = (OutputFile){.path = path};
   int descriptor = openDescriptor(file);
   if (descriptor < 0)
-    return failToWrite(file, error);
+    return failToWrite(file, errno, error);
   file->stream = fdopen(descriptor, "wb");
   if (file->stream)
     return true;
+  int cause = errno;
   close(descriptor);
-  return failToWrite(file, error);
+  return failToWrite(file, cause, error);
 }
 
 static bool giveName(OutputFile *file) {
@@ -121,12 +122,17 @@ static bool giveName(OutputFile *file) {
 }
 
 bool outputCommit(OutputFile *file, Error *error) {
-  if (fflush(file->stream) != 0 || ferror(file->stream) || (file->anonymous && !giveName(file)))
-    return failToWrite(file, error);
+  int earlierCause = errno;
+  if (fflush(file->stream) != 0)
+    return failToWrite(file, errno, error);
+  if (ferror(file->stream))
+    return failToWrite(file, earlierCause, error);
+  if (file->anonymous && !giveName(file))
+    return failToWrite(file, errno, error);
   bool closed = fclose(file->stream) == 0;
   file->stream = NULL;
   if (!closed || (file->target && rename(file->temporary, file->target) != 0))
-    return failToWrite(file, error);
+    return failToWrite(file, errno, error);
   free(file->temporary);
   free(file->target);
   *file = (OutputFile){0};
