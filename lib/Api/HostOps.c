@@ -97,7 +97,7 @@ static bool translateRow(const PrecastOp *row, OpInfo *info, Error *error) {
 static bool checkName(const PrecastOp *rows, size_t index, Error *error) {
   const char *name = rows[index].name ? rows[index].name : "";
   size_t prefix = strcspn(name, ".");
-  if (!prefix || !name[prefix] || !name[prefix + 1])
+  if (!prefix || prefix + 1 >= strlen(name))
     return FAIL(error, "the name in row %zu is '%s', not of the form dialect.op", index, name);
   if (strncmp(name, rows[0].name, prefix + 1) != 0)
     return FAIL(error, "'%s' and '%s' are of different dialects, which need a table each",

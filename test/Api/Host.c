@@ -211,21 +211,23 @@ static void misusePasses(MlirContext context) {
 }
 
 static void misuseTables(void) {
-  static const PrecastOp TABLES[][2] = {
-      {{"a.add", PRECAST_ROLE_ADD}, {NULL}},
-      {{"add", PRECAST_ROLE_ADD}},
-      {{"a.add", PRECAST_ROLE_ADD}, {"ab.add", PRECAST_ROLE_ADD}},
-      {{"a.add", PRECAST_ROLE_ADD}, {"a.add", PRECAST_ROLE_MULTIPLY}},
-      {{"a.add"}},
-      {{"a.const", PRECAST_ROLE_CONSTANT}},
-      {{"a.norm", PRECAST_ROLE_BATCH_NORM}},
-      {{"a.conv", PRECAST_ROLE_CONVOLUTION}},
-      {{"tosa.add", PRECAST_ROLE_ADD}, {"tosa.mul", PRECAST_ROLE_MULTIPLY}},
-      {{"my.add", PRECAST_ROLE_ADD}, {"my.mul", PRECAST_ROLE_MULTIPLY}},
+  static const PrecastOp SECOND_ROWS[] = {
+      {NULL, PRECAST_ROLE_ADD},
+      {"add", PRECAST_ROLE_ADD},
+      {"ab.add", PRECAST_ROLE_ADD},
+      {"a.add", PRECAST_ROLE_MULTIPLY},
+      {"a.other", 0},
+      {"a.const", PRECAST_ROLE_CONSTANT},
+      {"a.norm", PRECAST_ROLE_BATCH_NORM},
+      {"a.conv", PRECAST_ROLE_CONVOLUTION},
   };
   CHECK(!precastDescribeOps(NULL, 0, report, NULL).value);
-  for (size_t i = 0; i < sizeof TABLES / sizeof *TABLES; ++i)
-    CHECK(!precastDescribeOps(TABLES[i], 2, report, NULL).value);
+  for (size_t i = 0; i < sizeof SECOND_ROWS / sizeof *SECOND_ROWS; ++i) {
+    PrecastOp table[] = {{"a.add", PRECAST_ROLE_ADD}, SECOND_ROWS[i]};
+    CHECK(!precastDescribeOps(table, 2, report, NULL).value);
+  }
+  CHECK(!precastDescribeOps(&(PrecastOp){"tosa.add", PRECAST_ROLE_ADD}, 1, report, NULL).value);
+  CHECK(!precastDescribeOps(&(PrecastOp){"my.add", PRECAST_ROLE_ADD}, 1, report, NULL).value);
   static char names[64][16];
   static PrecastOp rows[64];
   int added = 0;
