@@ -121,24 +121,96 @@ bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors,
   return FAIL(&compute->error, "the scaled weights would overflow %s", dtypeName(dtype));
 }
 
-static void gatherRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
-  const Job *job = opaque;
-  double *totals = tensorAt(job->result, offsets[RESULT]);
-  int64_t step = walkStep(&job->walk, RESULT);
-  double values[BLOCK];
-  loadWeights(job, offsets[WEIGHTS], values, length);
-  if (job->gather == GATHER_SUM) {
-    const double *factors = tensorAt(job->factors, offsets[FACTORS]);
-    int64_t factorStep = walkStep(&job->walk, FACTORS);
-    for (int64_t i = 0; i < length; ++i)
-      totals[i * step] += values[i] * factors[i * factorStep];
-  } else if (job->gather == GATHER_SUM_MAGNITUDE) {
-    for (int64_t i = 0; i < length; ++i)
-      totals[i * step] += fabs(values[i]);
-  } else {
-    for (int64_t i = 0; i < length; ++i)
-      totals[i * step] = fabs(values[i]) > totals[i * step] ? fabs(values[i]) : totals[i * step];
+// A part of the walk that has its totals to itself.
+typedef struct Slab {
+  const Job *job;
+  int64_t offsets[WALK_TENSORS];
+} Slab;
+
+// Independent lanes let the compiler vectorise, and fix the order of the sum on every processor.
+static double sumOf(const double *values, int64_t count) {
+  enum { LANES = 8 };
+  double lanes[LANES] = {0};
+  int64_t i = 0;
+  for (; i + LANES <= count; i += LANES)
+    for (int lane = 0; lane < LANES; ++lane)
+      lanes[lane] += values[i + lane];
+  double sum = 0;
+  for (int lane = 0; lane < LANES; ++lane)
+    sum += lanes[lane];
+  for (; i < count; ++i)
+    sum += values[i];
+  return sum;
+}
+
+// The terms of a gather: products with the factors, or else magnitudes.
+static void loadTerms(const Job *job, int64_t weightAt, int64_t factorAt, double *terms,
+                      int64_t count) {
+  loadWeights(job, weightAt, terms, count);
+  if (job->gather != GATHER_SUM) {
+    for (int64_t i = 0; i < count; ++i)
+      terms[i] = fabs(terms[i]);
+    return;
   }
+  const double *factors = tensorAt(job->factors, factorAt);
+  int64_t step = walkStep(&job->walk, FACTORS);
+  for (int64_t i = 0; i < count; ++i)
+    terms[i] *= factors[i * step];
+}
+
+static void addTerms(Gather gather, const double *terms, int64_t count, double *totals,
+                     bool oneTotal) {
+  if (gather == GATHER_MAX_MAGNITUDE && oneTotal)
+    for (int64_t i = 0; i < count; ++i)
+      *totals = terms[i] > *totals ? terms[i] : *totals;
+  else if (gather == GATHER_MAX_MAGNITUDE)
+    for (int64_t i = 0; i < count; ++i)
+      totals[i] = terms[i] > totals[i] ? terms[i] : totals[i];
+  else if (oneTotal)
+    *totals += sumOf(terms, count);
+  else
+    for (int64_t i = 0; i < count; ++i)
+      totals[i] += terms[i];
+}
+
+static void gatherRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
+  const Slab *slab = opaque;
+  const Job *job = slab->job;
+  int64_t weightAt = slab->offsets[WEIGHTS] + offsets[WEIGHTS];
+  int64_t factorAt = slab->offsets[FACTORS] + offsets[FACTORS];
+  double *totals = tensorAt(job->result, slab->offsets[RESULT] + offsets[RESULT]);
+  int64_t step = walkStep(&job->walk, RESULT);
+  if (job->gather == GATHER_MAX_MAGNITUDE && !step && job->weights->dtype == DTYPE_F32 &&
+      !job->weights->splat) {
+    Extent extent = EMPTY_EXTENT;
+    bestKernels()->extentF32(tensorAt(job->weights, weightAt), length, &extent);
+    *totals = fmax(*totals, extentMagnitude(extent));
+    return;
+  }
+  for (int64_t done = 0; done < length; done += BLOCK) {
+    double terms[BLOCK];
+    int64_t count = minInt(BLOCK, length - done);
+    loadTerms(job, weightAt + done, factorAt + done * walkStep(&job->walk, FACTORS), terms, count);
+    addTerms(job->gather, terms, count, totals + done * step, !step);
+  }
+}
+
+// The outermost axis along which the totals differ. With one total, the last.
+static int slabAxisOf(const Walk *walk) {
+  int axis = 0;
+  while (axis < walk->shape.rank - 1 && !walk->strides[RESULT].dims[axis])
+    ++axis;
+  return axis;
+}
+
+static void gatherSlab(void *opaque, int64_t begin, int64_t end) {
+  Slab slab = {opaque};
+  Walk walk = slab.job->walk;
+  int axis = slabAxisOf(&walk);
+  walk.shape.dims[axis] = end - begin;
+  for (int t = 0; t < WALK_TENSORS; ++t)
+    slab.offsets[t] = begin * walk.strides[t].dims[axis];
+  walkRuns((ThreadPool){0}, &walk, GRAIN, gatherRun, &slab);
 }
 
 bool tensorGather(Compute *compute, Gather gather, const Tensor *weights, const Tensor *factors,
@@ -146,9 +218,16 @@ bool tensorGather(Compute *compute, Gather gather, const Tensor *weights, const 
   if (!tensorAllocate(result, DTYPE_F64, shape, false, &compute->error))
     return false;
   memset(result->data, 0, (size_t)tensorBytes(result));
+  if (!tensorCount(weights))
+    return true;
   Job job = {.weights = weights, .factors = factors, .result = result, .gather = gather};
   startWalk(&job, &weights->shape);
-  // One thread, since runs share their totals.
-  walkRuns((ThreadPool){0}, &job.walk, BLOCK, gatherRun, &job);
+  int axis = slabAxisOf(&job.walk);
+  int64_t size = job.walk.shape.dims[axis];
+  // A slab is wide enough to be read in long runs.
+  int64_t narrowest =
+      divideUp(2 * BLOCK, shapeProduct(&job.walk.shape, axis + 1, job.walk.shape.rank));
+  int64_t grain = maxInt(narrowest, GRAIN / (tensorCount(weights) / size));
+  parallelFor(compute->pool, size, tensorCount(result) > 1 ? grain : size, gatherSlab, &job);
   return true;
 }
