@@ -3,11 +3,12 @@
 
 #include <stdlib.h>
 
-// Keys from one page of memory stay together, which keeps a walk over the IR in cache.
+// Keys from one page of memory stay together, which keeps a walk over the IR in cache. A slot
+// for each 32 bytes suits ops and values, which are seldom closer than that.
 static size_t homeOf(const Map *map, const void *key) {
   uint64_t address = (uintptr_t)key;
   uint64_t page = ((address >> 12) * 0x9E3779B97F4A7C15U) >> 32;
-  return (size_t)(page + ((address & 0xFFF) >> 3)) & (map->capacity - 1);
+  return (size_t)(page + ((address & 0xFFF) >> 5)) & (map->capacity - 1);
 }
 
 static MapEntry *probe(const Map *map, const void *key) {
