@@ -37,7 +37,7 @@ class Function:
         self.name = name
         self.arguments: list[Value] = []
         self.lines: list[str] = []
-        self.arrays: list[np.ndarray] = []
+        self.arrays: dict[int, np.ndarray] = {}  # By the index of the op.
         self.splats: dict[tuple[Shape, str], Value] = {}
 
     def argument(self, *shape: int) -> Value:
@@ -56,11 +56,10 @@ class Function:
         return result
 
     def const(self, array: np.ndarray, dialect: str = "tosa") -> Value:
-        """The attribute holds the array's index until `write` replaces it."""
         like = Value("", array.shape, _TYPES[array.dtype.name])
-        attrs = f"{'values' if dialect == 'tosa' else 'value'} = dense_resource<__elided__>"
-        attrs += f" : {like.type}, array = {len(self.arrays)}"
-        self.arrays.append(array)
+        name = "values" if dialect == "tosa" else "value"
+        attrs = f"{name} = dense_resource<{self.name}_{len(self.lines)}> : {like.type}"
+        self.arrays[len(self.lines)] = array
         return self.op(f"{dialect}.const", [], like.shape, attrs, like.element)
 
     def zeros(self, *shape: int, of: str = "f32") -> Value:
@@ -108,19 +107,33 @@ def _attach(op: ir.Operation, array: np.ndarray, key: str, inline: bool) -> None
         if inline
         else resource(key, array, op.result.type)
     )
-    del op.attributes["array"]
 
 
-def write(path: Path, *functions: Function, inline: bool = False) -> Path:
+def _text(functions: Sequence[Function]) -> str:
+    return "\n".join(line for function in functions for line in function.lines)
+
+
+def write_text(path: Path, *functions: Function) -> Path:
+    """The quicker way for many small weights."""
+    # A blob starts with its alignment.
+    blobs = ",\n".join(
+        f'{function.name}_{index}: "0x08000000{array.tobytes().hex()}"'
+        for function in functions
+        for index, array in function.arrays.items()
+    )
+    resources = "{-# dialect_resources: { builtin: {" + blobs + "} } #-}"
+    path.write_text(f"{_text(functions)}\n{resources}\n")
+    return path
+
+
+def write(path: Path, function: Function, inline: bool = False) -> Path:
     """Writes bytecode, and waits for the disk, whose work would disturb the timing."""
     with ir.Context() as context:
         context.allow_unregistered_dialects = True
-        module = ir.Module.parse("\n".join(line for each in functions for line in each.lines))
-        for function, parsed in zip(functions, module.body, strict=True):
-            for op in parsed.regions[0].blocks[0]:
-                if "array" in op.attributes:
-                    index = op.attributes["array"].value
-                    _attach(op, function.arrays[index], f"{function.name}_{index}", inline)
+        module = ir.Module.parse(_text([function]))
+        ops = module.body.operations[0].regions[0].blocks[0].operations
+        for index, array in function.arrays.items():
+            _attach(ops[index], array, f"weight{index}", inline)
         write_module(module, path)
     with path.open("rb") as file:
         os.fsync(file.fileno())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .graphs import Function, Value, random_weights, write
+from .graphs import Function, Value, random_weights, write_text
 from .measure import Setup, pass_time, run
 from .table import Figure, at_most
 
@@ -60,9 +60,9 @@ def _graph(form: str, dialect: str, layers: int) -> list[Function]:
 
 def _model(setup: Setup, form: str, dialect: str, ops: int) -> Path:
     path = setup.scratch / f"{dialect}-{ops}.mlirbc"
-    write(path, *_graph(form, dialect, ops // OPS_A_LAYER))
-    # Today's bytecode is read sooner than the exporter's.
-    run(setup.precast_opt, path, "--emit-bytecode", "-o", path)
+    text = write_text(path.with_suffix(".mlir"), *_graph(form, dialect, ops // OPS_A_LAYER))
+    run(setup.precast_opt, text, "--emit-bytecode", "-o", path)
+    text.unlink()
     return path
 
 
