@@ -161,7 +161,8 @@ bool reportError(Graph *graph, MlirOperation op) {
 bool decline(Graph *graph, MlirOperation op) {
   if (graph->compute.error.fatal)
     return reportError(graph, op);
-  explain(graph, op, "left %s: %s", opName(op), graph->compute.error.message);
+  if (!graph->hidesDeclines)
+    explain(graph, op, "left %s: %s", opName(op), graph->compute.error.message);
   return false;
 }
 

@@ -88,6 +88,14 @@ static bool crossReshape(Chain *chain, MlirOperation op) {
     return false;
   if (chain->axis < 0)
     return true;
+  // A single channel lies along any axis of size 1.
+  for (int axis = to.rank - 1; chain->channels == 1 && axis >= 0; --axis) {
+    if (to.dims[axis] == 1) {
+      chain->axis = axis;
+      chain->repeat = 1;
+      return true;
+    }
+  }
   int64_t distance = shapeProduct(&from, chain->axis + 1, from.rank) * chain->repeat;
   int64_t leading = isAligned(chain) ? shapeProduct(&from, 0, chain->axis) : -1;
   for (int axis = to.rank - 1; axis >= 0; --axis) {

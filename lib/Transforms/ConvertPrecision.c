@@ -2,6 +2,7 @@
 #include "Analysis/Ranges.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Retype.h"
+#include "Transforms/RetypeCast.h"
 
 // A 16-bit float that sums more values than this, one at a time, starts to drop some.
 enum { LONGEST_NARROW_SUM = 32 };
@@ -24,8 +25,8 @@ static bool worksOnFixedTypes(const TypePlan *plan, MlirOperation op) {
   return resultCount(op) == 0 || (data && data->limit && !opIs(op, "linalg.generic"));
 }
 
-static const char *whyKept(const TypePlan *plan, const Options *options, const Slot *slot,
-                           DType to) {
+static const char *whyKept(const TypePlan *plan, const Options *options, DTypeSet modelTypes,
+                           const Slot *slot, DType to) {
   Graph *graph = plan->graph;
   MlirOperation op = opOfNode(plan, slot->node);
   const OpInfo *info = kindOf(graph, op).info;
@@ -40,6 +41,8 @@ static const char *whyKept(const TypePlan *plan, const Options *options, const S
   if (!dtypeIn(to, slot->legal))
     return info->types ? "its dialect has no such op in the new type"
                        : "its result depends on its width";
+  if (slot->kind == SLOT_BOUNDARY && !dtypeIn(to, modelTypes))
+    return "the model's dialect lacks the new type";
   if (slot->kind == SLOT_CAST_INPUT && isLossyMiddle(plan, slot, to))
     return "the model rounds to this type on purpose";
   bool isPlainSum = info->role == ROLE_REDUCE && info->op == OPERATOR_ADD && !info->hasAccType;
@@ -57,7 +60,7 @@ static bool touches(const Options *options, MlirOperation op) {
   return false;
 }
 
-static void chooseTypes(TypePlan *plan, const Options *options, int index) {
+static void chooseTypes(TypePlan *plan, const Options *options, DTypeSet modelTypes, int index) {
   Graph *graph = plan->graph;
   const Node *node = &plan->nodes[index];
   MlirOperation op = opOfNode(plan, index);
@@ -67,7 +70,7 @@ static void chooseTypes(TypePlan *plan, const Options *options, int index) {
     DType to = options->converted[slot->from];
     if (!to || to == slot->from)
       continue;
-    const char *reason = whyKept(plan, options, slot, to);
+    const char *reason = whyKept(plan, options, modelTypes, slot, to);
     slot->to = reason ? slot->from : to;
     if (dtypeIn(slot->from, explained))
       continue;
@@ -94,10 +97,14 @@ void convertPrecision(Graph *graph, const Options *options) {
     reportError(graph, graph->module);
     return;
   }
+  // A call or an scf region takes any type, but the casts round it are in the model's dialect.
+  const Dialect *usual = usualCastDialect(graph);
+  DTypeSet modelTypes =
+      usual->castIsLegal ? findRole(usual, ROLE_CONSTANT, OPERATOR_NONE)->types : ANY_DTYPE;
   TypePlan plan;
   if (planTypes(&plan, graph)) {
     for (int node = 0; node < (int)graph->ops.count; ++node)
-      chooseTypes(&plan, options, node);
+      chooseTypes(&plan, options, modelTypes, node);
     settleAccumulators(&plan, options);
     applyTypes(&plan, options, false);
   }

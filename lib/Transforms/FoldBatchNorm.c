@@ -13,6 +13,7 @@ typedef struct Folder {
   Graph *graph;
   int64_t maxGrowth;
   Map settled; // steps that are already as folded as they can be
+  bool changed;
 } Folder;
 
 // One attempt to fold a chain into a layer.
@@ -125,6 +126,7 @@ static void applyBackward(Fold *fold) {
   Chain *chain = &fold->chain;
   MlirOperation op = fold->layer.op;
   explainFold(fold, "before");
+  fold->folder->changed = true;
   bool takesLastValue =
       !fold->leftShifts[0].dtype && !chain->segments[1].last.op.ptr && !chain->pools;
   MlirAttribute range = takesLastValue ? getAttr(chain->segments[0].last.op, RANGE_ATTR) : NO_ATTR;
@@ -165,7 +167,8 @@ static void foldChainBackward(Fold *fold) {
   bool keepsBiasAdd =
       !layerHasBias(&fold->layer) && !tensorIsAll(&chain->segments[0].pair.shift, 0);
   if (!isProgress(fold, keepsBiasAdd + !tensorIsAll(&chain->segments[1].pair.shift, 0))) {
-    if (keepsBiasAdd)
+    // The add may still merge in place with a step that the layer cannot take.
+    if (keepsBiasAdd && (!chain->refused.ptr || chain->pastRelu || chain->pools))
       settle(fold->folder, chain->segments[0].last.op);
   } else if (planBackward(fold)) {
     applyBackward(fold);
@@ -251,6 +254,7 @@ static void applyForward(Fold *fold, const Tensor *addAfter) {
   Graph *graph = fold->folder->graph;
   MlirOperation op = fold->layer.op;
   explainFold(fold, "after");
+  fold->folder->changed = true;
   setCrossedRanges(&fold->chain, fold->chain.crossed.count, NO_ATTR);
   MlirLocation folded = chainRemove(&fold->chain, buildLeftShift, fold);
   layerCommit(&fold->layer, sourcesOf(fold), folded);
@@ -313,7 +317,8 @@ static bool isCollapsed(Graph *graph, const Chain *chain) {
          isOperator(graph, steps[1].op, OPERATOR_ADD);
 }
 
-static void collapseChain(Graph *graph, Chain *chain) {
+static void collapseChain(Folder *folder, Chain *chain) {
+  Graph *graph = folder->graph;
   MlirOperation site = chain->segments[0].last.op;
   Collapse collapse = {.sources = chain->evaluator.storage};
   if (canBuildAt(graph, site, OPERATOR_MULTIPLY) && canBuildAt(graph, site, OPERATOR_ADD) &&
@@ -323,6 +328,7 @@ static void collapseChain(Graph *graph, Chain *chain) {
       explain(graph, step->op, "merged %s into one multiply and one add", opName(step->op));
     setCrossedRanges(chain, chain->crossedBeforeLastStep, NO_ATTR);
     chainRemove(chain, buildCollapsed, &collapse);
+    folder->changed = true;
   } else {
     decline(graph, site);
   }
@@ -335,7 +341,7 @@ static void foldInPlace(Folder *folder, Step head) {
     FOR_EACH (const Step, step, &fold.chain.steps)
       settle(folder, step->op);
     if (!isCollapsed(folder->graph, &fold.chain))
-      collapseChain(folder->graph, &fold.chain);
+      collapseChain(folder, &fold.chain);
   } else if (roleOf(folder->graph, head.op) == ROLE_BATCH_NORM ||
              folder->graph->compute.error.fatal) {
     declineFold(&fold, head.op);
@@ -357,7 +363,7 @@ static bool findHead(Folder *folder, MlirOperation op, Step *head) {
   return false;
 }
 
-void foldBatchNorm(Graph *graph, const Options *options) {
+static bool foldOnce(Graph *graph, const Options *options) {
   Folder folder = {graph, options->maxGrowth};
   FOR_EACH (MlirOperation, op, &graph->ops)
     if (!graph->failed && !isErased(*op) && kindOf(graph, *op).info->describeLinear)
@@ -369,4 +375,16 @@ void foldBatchNorm(Graph *graph, const Options *options) {
       foldInPlace(&folder, head);
   }
   mapFree(&folder.settled);
+  return folder.changed;
+}
+
+// One fold can clear the way for another: it leaves a shared weight with one user, or a shorter
+// chain. Only the first round says what it declines, so that no remark comes twice.
+void foldBatchNorm(Graph *graph, const Options *options) {
+  enum { MOST_ROUNDS = 8 };
+  for (int round = 0; round < MOST_ROUNDS && foldOnce(graph, options); ++round) {
+    graph->hidesDeclines = true;
+    graphRefresh(graph);
+  }
+  graph->hidesDeclines = false;
 }

@@ -246,7 +246,22 @@ static void chooseTypes(Policy *policy, Ranges *ranges) {
   }
 }
 
+// A cast that is unused or changes nothing would count as a wish for f32.
+static void removeIdleCasts(Graph *graph) {
+  FOR_EACH (MlirOperation, op, &graph->ops) {
+    if (isErased(*op) || roleOf(graph, *op) != ROLE_CAST || hasAttr(*op, KEEP_ATTR) ||
+        operandCount(*op) != 1 || resultCount(*op) != 1)
+      continue;
+    if (mlirTypeEqual(mlirValueGetType(operandOf(*op, 0)), mlirValueGetType(resultOf(*op))))
+      replaceOp(graph, *op, operandOf(*op, 0));
+    else
+      eraseIfDead(graph, *op);
+  }
+  graphRefresh(graph);
+}
+
 void mixPrecision(Graph *graph, const Options *options) {
+  removeIdleCasts(graph);
   size_t count = graph->ops.count + 1;
   Policy policy = {
       .graph = graph, options, calloc(count, sizeof(char *)), calloc(count, sizeof(Member))};

@@ -99,9 +99,11 @@ static void appendStage(Text *text, void (*transform)(Graph *, const Options *),
 
 static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text *text) {
   // A transpose with several users hides a batch norm from its convolution, and a folded batch
-  // norm brings reshapes together: hence the two rounds.
-  static void (*const STAGES[])(Graph *, const Options *) = {
-      simplifyInference, foldConstants, foldTransposes, foldBatchNorm, foldTransposes};
+  // norm brings reshapes together: hence the two rounds. It also turns a norm of a constant into
+  // arithmetic on constants.
+  static void (*const STAGES[])(Graph *, const Options *) = {simplifyInference, foldConstants,
+                                                             foldTransposes,    foldBatchNorm,
+                                                             foldConstants,     foldTransposes};
   for (size_t i = 0; i < COUNT_OF(STAGES); ++i)
     appendStage(text, STAGES[i], spec, values);
   Options options;

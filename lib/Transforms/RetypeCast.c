@@ -1,5 +1,13 @@
 #include "Transforms/RetypeCast.h"
 
+static bool isEmpty(MlirValue value) {
+  Shape shape;
+  for (int axis = 0; valueShape(value, &shape) && axis < shape.rank; ++axis)
+    if (shape.dims[axis] == 0)
+      return true;
+  return false;
+}
+
 const Dialect *castDialect(Graph *graph, MlirValue value, MlirOperation user,
                            const Dialect *usual) {
   MlirType type = mlirValueGetType(value);
@@ -9,9 +17,8 @@ const Dialect *castDialect(Graph *graph, MlirValue value, MlirOperation user,
                                  kindOf(graph, definingOp(value)).dialect, usual};
   for (int i = 0; i < 3; ++i) {
     // Relay takes only ranked tensors, and TOSA no empty ones.
-    bool fits = candidates[i] == &RELAY_DIALECT
-                    ? valueRank(value) >= 0
-                    : candidates[i] != &TOSA_DIALECT || valueCount(value) != 0;
+    bool fits = candidates[i] == &RELAY_DIALECT ? valueRank(value) >= 0
+                                                : candidates[i] != &TOSA_DIALECT || !isEmpty(value);
     if (candidates[i]->buildCast && fits)
       return candidates[i];
   }
