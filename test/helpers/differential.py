@@ -1,0 +1,244 @@
+"""Runs every rewriting pass on random graphs, and checks what comes out.
+
+The output must verify, be strictly valid TOSA, compute what the generator computed, and be left
+alone by a second run. Graphs go through precast-opt in batches, one function each. Their values
+come from the NumPy interpreter, which `check_with_runner` holds against precast-run.
+"""
+
+import difflib
+import random
+import re
+import subprocess
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from generic_ir import DTYPES, PRINT_FLAGS, Module, parse_functions
+from graph_builder import epsilon, is_short
+from numpy_interpreter import Interpreter
+from random_relay import RelayGraph
+from random_tosa import TosaGraph
+
+VALIDATE = (
+    "tosa-attach-target{specification_version=1.1.draft level=none profiles=pro_fp,pro_int "
+    "extensions=bf16,fp8e4m3,fp8e5m2,controlflow,int16,int64},"
+    "tosa-validate{strict-op-spec-alignment}"
+)
+FLOAT_PAIRS = ["f32 f16", "f32 bf16", "f16 f32", "bf16 f32", "f32 f64", "f16 bf16", "f64 f32"]
+INTEGER_PAIRS = ["i64 i32", "i32 i64", "i32 i16", "i8 i32", "i1 i8", "i1 ui8", "i1 i32", "ui8 i32"]
+# A float result may be off by a unit in the last place of its largest element, in the coarsest type
+# that it met, plus this many times what errors of that size in each op were seen to do to it.
+NOISE_MARGIN = 3
+SMALLEST_UNIT = 1e-6
+
+
+@dataclass
+class Fault:
+    seed: int
+    step: str
+    kind: str
+    detail: str
+
+    def __str__(self):
+        return f"graph {self.seed}, {self.step}: {self.kind}\n{self.detail}"
+
+
+@dataclass
+class Step:
+    """A pass with its options, and the narrow float type that it may round to."""
+
+    name: str
+    options: str = ""
+    narrow: str = "f32"
+
+    def __str__(self):
+        return f"precast-{self.name}{{{self.options.strip()}}}"
+
+
+def make_graph(seed):
+    return (RelayGraph if seed % 2 else TosaGraph)(seed).generate()
+
+
+def module_of(graphs):
+    blobs = {key: data for graph in graphs.values() for data, key in graph.blobs.items()}
+    return Module({seed: graph.text() for seed, graph in graphs.items()}, blobs)
+
+
+def choose_steps(seed):
+    """Every pass, with options that differ from batch to batch."""
+    pick = random.Random(seed).choice
+
+    def storage():
+        return f"storage={pick(['keep', 'keep', 'inline', 'resource'])}"
+
+    def folding():
+        return f"{storage()} {pick(['', '', '', 'max-growth=0'])}"
+
+    def retyping(*targets):
+        # A signature with a type that TOSA lacks cannot be strictly valid, whatever is inside.
+        io = "false" if {"f64", "ui8"} & set(targets) else pick(["true", "false"])
+        return f"{storage()} convert-io={io} accumulate={pick(['f32', 'narrow'])}"
+
+    (wide, narrow), (source, target) = pick(FLOAT_PAIRS).split(), pick(INTEGER_PAIRS).split()
+    half, precision = pick(["f16", "bf16"]), pick(["f32", "f16", "bf16"])
+    stored = pick(["f16", "bf16", "f8E4M3FN", "f8E5M2"])
+    return [
+        Step("simplify-inference", storage()),
+        Step("fold-constants", folding()),
+        Step("fold-batch-norm", folding()),
+        Step("fold-transposes", folding()),
+        Step(
+            "convert-precision",
+            f"from={wide},{source} to={narrow},{target} {retyping(narrow, target)}",
+            narrow,
+        ),
+        Step("mixed-precision", f"to={half} {retyping()}", half),
+        Step("compress-weights", f"to={stored} {storage()}", stored),
+        Step("relay-to-tosa", storage()),
+        Step("optimize", f"precision={precision} {retyping()}", precision),
+    ]
+
+
+class Batch:
+    def __init__(self, seeds):
+        self.graphs = {seed: make_graph(seed) for seed in seeds}
+        self.faults, self.counts, self.evaluated = [], Counter(), set()
+        self.outputs = {}
+        self.source = self.transform(module_of(self.graphs), list(seeds), VALIDATE, "the generator")
+        self.before = {seed: self.source.canonical(seed) for seed in self.source.graphs}
+
+    def transform(self, module, seeds, pipeline, step):
+        """A batch that fails is halved until a graph is found to blame."""
+        if not seeds:
+            return Module({}, {})
+        command = ["precast-opt", f"--pass-pipeline=builtin.module({pipeline})", *PRINT_FLAGS]
+        command.append("--mlir-disable-threading")
+        text = module.text(seeds)
+        run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=300)
+        if run.returncode == 0:
+            return Module.parse(run.stdout)
+        blamed = self.blame(module, seeds, run.stderr)
+        if blamed:
+            kind = "is refused" if run.returncode == 1 else "crashes"
+            self.faults += [Fault(seed, step, kind, why[:600]) for seed, why in blamed.items()]
+            return self.transform(module, [s for s in seeds if s not in blamed], pipeline, step)
+        middle = len(seeds) // 2
+        halves = [
+            self.transform(module, half, pipeline, step)
+            for half in (seeds[:middle], seeds[middle:])
+        ]
+        return halves[0].joined(halves[1])
+
+    @staticmethod
+    def blame(module, seeds, errors):
+        if len(seeds) == 1:
+            return {seeds[0]: errors}
+        ends = np.cumsum([module.graphs[seed].count("\n") for seed in seeds])
+        found = re.findall(r"<stdin>:(\d+):\d+: (error: .*)", errors)
+        return {seeds[ends.searchsorted(int(n))]: why for n, why in found if 0 < int(n) <= ends[-1]}
+
+    def check(self, step):
+        seeds = list(self.source.graphs)
+        if step.name == "relay-to-tosa":
+            seeds = [seed for seed in seeds if getattr(self.graphs[seed], "fits_tosa", False)]
+        once = self.outputs[step.name] = self.transform(self.source, seeds, step, str(step))
+        after = {seed: once.canonical(seed) for seed in once.graphs}
+        changed = [seed for seed, text in after.items() if text != self.before[seed]]
+        self.counts[f"graphs changed by {step.name}"] += len(changed)
+        twice = self.transform(once, changed, f"{VALIDATE},{step}", f"the output of {step}")
+        for seed in twice.graphs:
+            if (again := twice.canonical(seed)) != after[seed]:
+                lines = (
+                    re.sub(r"%\d+|0x\w{16,}", "_", t).split("\n") for t in (after[seed], again)
+                )
+                difference = "\n".join(list(difflib.unified_diff(*lines, n=0, lineterm=""))[2:14])
+                self.faults.append(Fault(seed, str(step), "a second run changes it", difference))
+        for seed in changed:
+            if after[seed] not in self.evaluated:
+                self.evaluated.add(after[seed])
+                self.check_values(seed, step, after[seed])
+
+    def check_values(self, seed, step, text):
+        graph = self.graphs[seed]
+        try:
+            if step.name == "relay-to-tosa" and '"relay.' in text:
+                raise ValueError("relay ops are left")
+            results = Interpreter(parse_functions(text)).call(graph.name, inputs_of(graph))
+            self.compare(seed, results, step.narrow)
+        except ValueError as error:
+            self.faults.append(Fault(seed, str(step), "wrong values", str(error)))
+
+    def compare(self, seed, results, narrow):
+        graph = self.graphs[seed]
+        for index, (actual, expected) in enumerate(zip(results, graph.results, strict=True)):
+            if actual.shape != expected.shape:
+                raise ValueError(f"result {index} has shape {actual.shape}, not {expected.shape}")
+            error = np.abs(actual.astype(float) - expected.array).max(initial=0)
+            unit = max(expected.epsilon, epsilon(narrow), SMALLEST_UNIT) if expected.is_float else 0
+            allowed = unit * np.abs(expected.array).max(initial=0)
+            self.counts["results"] += 1
+            if unit and not error <= allowed:
+                self.counts["results off by more than a unit"] += 1
+                allowed += NOISE_MARGIN * self.noise(seed, index, unit)
+            if not error <= allowed:
+                raise ValueError(f"result {index} is off by {error:.3g}; {allowed:.3g} is allowed")
+
+    def noise(self, seed, index, unit):
+        """How far a result of the original graph moves when each value is off by up to a unit."""
+        graph, numbers = self.graphs[seed], np.random.default_rng(seed)
+
+        def disturb(array):
+            return array * (1 + unit * numbers.uniform(-1, 1, array.shape) * ~is_short(array))
+
+        interpreter = Interpreter(parse_functions(self.before[seed]), disturb)
+        runs = [interpreter.call(graph.name, inputs_of(graph))[index] for _ in range(8)]
+        return np.abs(np.array(runs) - graph.results[index].array).max(initial=0)
+
+    def check_with_runner(self, seed, step, folder):
+        """Compiles and runs what `step` made of one graph."""
+        graph, module, folder = self.graphs[seed], self.outputs[step.name], Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "graph.mlir").write_text(module.text([seed]))
+        function = parse_functions(module.canonical(seed))[graph.name]
+        command = ["precast-run", "graph.mlir"]
+        for i, (array, (_, element)) in enumerate(
+            zip(inputs_of(graph), function.types, strict=True)
+        ):
+            np.save(folder / f"in{i}.npy", array.astype(DTYPES[element]))
+            command.append(f"--input=in{i}.npy")
+        command += [f"--output=out{i}.npy" for i in range(len(graph.results))]
+        run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        self.counts["runs in precast-run"] += 1
+        try:
+            if run.returncode:
+                raise ValueError(run.stderr[:600])
+            results = [np.load(folder / f"out{i}.npy") for i in range(len(graph.results))]
+            results = [a.view(DTYPES["bf16"]) if a.dtype.kind == "V" else a for a in results]
+            self.compare(seed, results, step.narrow)
+        except ValueError as error:
+            self.faults.append(Fault(seed, str(step), "fails in precast-run", str(error)))
+
+
+def inputs_of(graph):
+    return [value.array for value in graph.arguments]
+
+
+def check_batch(seeds, runner_samples, folder):
+    """Graphs of one dialect, as a model is. The passes' options follow from the first seed."""
+    batch, steps = Batch(seeds), choose_steps(seeds[0])
+    for step in steps:
+        batch.check(step)
+    pick = random.Random(seeds[0]).choice
+    for _ in range(runner_samples):
+        step = pick([step for step in steps if (step.name == "relay-to-tosa") == seeds[0] % 2])
+        if made := list(batch.outputs[step.name].graphs):
+            batch.check_with_runner(pick(made), step, folder)
+    return batch
+
+
+def check_graphs(seeds, batch_size, runner_samples, folder):
+    """Yields each batch when it is checked."""
+    for start in range(0, len(seeds), 2 * batch_size):
+        for first in range(start, min(start + 2, len(seeds))):
+            yield check_batch(seeds[first : start + 2 * batch_size : 2], runner_samples, folder)

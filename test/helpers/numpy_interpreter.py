@@ -1,0 +1,59 @@
+"""Runs generic-form IR on NumPy arrays. It needs no compiler, so it suits many small graphs."""
+
+import numpy as np
+from generic_ir import is_float, rounded
+from numpy_ops import OPS
+
+MOST_ITERATIONS = 100
+
+
+def fits(shape, sizes):
+    return len(shape) == len(sizes) and all(
+        size in (None, actual) for actual, size in zip(shape, sizes, strict=True)
+    )
+
+
+class Interpreter:
+    def __init__(self, functions, disturb=None):
+        """`disturb`, if given, maps each float result to the one that is used."""
+        self.functions, self.disturb = functions, disturb
+
+    def call(self, name, arguments):
+        with np.errstate(all="ignore"):
+            return self.run(self.functions[name], arguments, {})
+
+    def run(self, block, arguments, values):
+        self.bind(block.arguments, block.types, arguments, values)
+        for op in block.ops[:-1]:
+            results = self.compute(op, [values[name] for name in op.operands], values)
+            self.bind(op.results, op.types, results, values)
+        return [values[name] for name in block.ops[-1].operands]
+
+    def bind(self, names, types, arrays, values):
+        for name, (sizes, element), array in zip(names, types, arrays, strict=True):
+            array = rounded(array, element)
+            if array.shape != sizes and not fits(array.shape, sizes):
+                raise ValueError(f"{name} has shape {array.shape}, but its type says {sizes}")
+            values[name] = self.disturb(array) if self.disturb and is_float(element) else array
+
+    def compute(self, op, operands, values):
+        if op.name in OPS:
+            results = OPS[op.name](op, *operands)
+            return results if isinstance(results, list) else [results]
+        match op.name:
+            case "func.call":
+                return self.call(op["callee"], operands)
+            case "tosa.cond_if" | "scf.if":
+                return self.run(op.regions[0 if operands[0].item() else 1], operands[1:], values)
+            case "scf.for":
+                state = operands[3:]
+                for index in range(*operands[:3]):
+                    state = self.run(op.regions[0], [index, *state], values)
+                return state
+            case "tosa.while_loop":
+                for _ in range(MOST_ITERATIONS):
+                    if not self.run(op.regions[0], operands, values)[0].item():
+                        return operands
+                    operands = self.run(op.regions[1], operands, values)
+                raise ValueError("the loop does not end")
+        raise ValueError(f"{op.name} is not known")

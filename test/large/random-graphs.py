@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Checks every rewriting pass on many random TOSA and relay graphs.
+
+precast-opt and precast-run must be on PATH. A seed always gives the same graph, so a fault can be
+studied with:  random-graphs.py --print SEED | precast-opt --pass-pipeline='builtin.module(PASS)'
+"""
+
+import argparse
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "helpers"))
+
+from differential import check_graphs, make_graph, module_of
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=10000, help="the number of graphs")
+    parser.add_argument("--batch", type=int, default=125, help="graphs that share pass options")
+    parser.add_argument("--samples", type=int, default=2, help="precast-run calls for each batch")
+    parser.add_argument("--print", type=int, metavar="SEED", help="print one graph and stop")
+    options = parser.parse_args()
+    if options.print is not None:
+        print(module_of({options.print: make_graph(options.print)}).text([options.print]))
+        return 0
+    seeds, counts, failed = range(options.first, options.first + options.count), Counter(), set()
+    with tempfile.TemporaryDirectory() as folder:
+        for batch in check_graphs(seeds, options.batch, options.samples, folder):
+            counts += batch.counts
+            for fault in batch.faults:
+                failed.add(fault.seed)
+                print(fault, flush=True)
+    print(f"{len(seeds) - len(failed)} of {len(seeds)} graphs pass")
+    for name, count in counts.items():
+        print(f"{count:8} {name}")
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
