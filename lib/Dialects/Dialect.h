@@ -127,6 +127,7 @@ struct Dialect {
   ConvertMode castMode;
   bool narrowPermutations; // array<i32> instead of array<i64>
   bool isHost;             // made by precastDescribeOps
+  bool looseTypes;         // a result's type may say less of its shape than the op's operands do
   // For ops that are not in the table.
   const OpInfo *(*classify)(const char *name);
   // Adds what an elementwise op's or a reduction's attributes and trailing operands say.

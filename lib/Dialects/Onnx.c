@@ -97,6 +97,7 @@ static MlirValue buildOnnxReshape(Builder *b, MlirValue value, const Shape *shap
 const Dialect ONNX_DIALECT = {"onnx",
                               OPS,
                               COUNT_OF(OPS),
+                              .looseTypes = true,
                               .describeFormula = describeOnnxFormula,
                               .buildCast = buildOnnxCast,
                               .buildReshape = buildOnnxReshape};

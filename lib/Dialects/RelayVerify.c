@@ -5,6 +5,7 @@
 #include "Support/Checked.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // The op under test. Its operands and results are ranked tensors, as many as it takes.
 typedef struct Check {
@@ -313,6 +314,62 @@ static bool verifyAccumulator(const Check *check) {
          FAIL(check->error, "attribute 'acc_type' must be a type that holds %s", dtypeName(data));
 }
 
+#define CONVOLUTION_ATTRIBUTES                                                                     \
+  "strides, padding, dilation, groups, data_layout, kernel_layout, out_layout, acc_type, "         \
+  "channels, kernel_size, out_dtype"
+#define POOL_ATTRIBUTES "pool_size, strides, padding, dilation, layout, out_layout, ceil_mode"
+
+// Some, such as `units` and `dtype`, are Relay's way to say what the types say here.
+static const struct {
+  const char *ops, *attributes;
+} ATTRIBUTES[] = {
+    {"const", "value"},
+    {"cast, shape_of", "dtype"},
+    {"batch_norm, layer_norm, instance_norm", "axis, epsilon, center, scale"},
+    {"group_norm", "num_groups, axis, epsilon, center, scale"},
+    {"l2_normalize", "eps, axis"},
+    {"dropout", "rate"},
+    {"softmax, pack, concatenate, bias_add", "axis"},
+    {"reshape", "newshape, allowzero"},
+    {"expand_dims", "axis, num_newaxis"},
+    {"transpose", "axes"},
+    {"conv2d", CONVOLUTION_ATTRIBUTES},
+    {"conv2d_transpose", CONVOLUTION_ATTRIBUTES ", output_padding"},
+    {"dense", "acc_type, units, out_dtype"},
+    {"max_pool2d", POOL_ATTRIBUTES},
+    {"avg_pool2d", POOL_ATTRIBUTES ", count_include_pad, acc_type"},
+    {"sum, mean", "axis, keepdims, exclude, acc_type"},
+    {"all, any", "axis, keepdims, exclude"},
+    {"topk", "k, axis, is_ascend, dtype"},
+    {"bucketize", "right"},
+    {"non_max_suppression", "iou_threshold"},
+};
+
+static bool isListed(const char *list, const char *word) {
+  for (; *list; list += strspn(list, ", ")) {
+    size_t length = strcspn(list, ",");
+    if (strncmp(list, word, length) == 0 && !word[length])
+      return true;
+    list += length;
+  }
+  return false;
+}
+
+// A misspelt attribute would silently leave its default in force.
+static bool verifyAttributeNames(const Check *check) {
+  const char *known = "";
+  for (size_t i = 0; i < COUNT_OF(ATTRIBUTES) && !*known; ++i)
+    if (isListed(ATTRIBUTES[i].ops, check->info->name + strlen("relay.")))
+      known = ATTRIBUTES[i].attributes;
+  for (intptr_t i = 0; i < mlirOperationGetNumAttributes(check->op); ++i) {
+    const char *name = mlirIdentifierStr(mlirOperationGetAttribute(check->op, i).name).data;
+    if (!strchr(name, '.') && !isListed(known, name))
+      return FAIL(check->error, "has no attribute '%s'; it takes %s", name,
+                  *known ? known : "none");
+  }
+  return true;
+}
+
 typedef struct RelayOp {
   OpSpec spec;
   bool (*verify)(const Check *check);
@@ -345,7 +402,7 @@ static bool verifyRelayOp(const OpSpec *spec, MlirOperation op, Error *error) {
       return false;
   if (operandCount(op))
     check.data = operandShape(&check, 0);
-  return verifyAccumulator(&check) && row->verify(&check);
+  return verifyAttributeNames(&check) && verifyAccumulator(&check) && row->verify(&check);
 }
 
 static const OpSpec *relayOpAt(size_t index) {

@@ -103,6 +103,7 @@ static MlirValue buildTfBiasAdd(Builder *b, MlirValue data, MlirValue bias, int 
 const Dialect TF_DIALECT = {"tf",
                             TF_OPS,
                             COUNT_OF(TF_OPS),
+                            .looseTypes = true,
                             .buildCast = buildTfCast,
                             .buildReshape = buildTfReshape,
                             .buildBiasAdd = buildTfBiasAdd};

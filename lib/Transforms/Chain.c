@@ -34,9 +34,23 @@ static bool isAligned(const Chain *chain) {
          (chain->repeat == 1 && dimsCompatible(shape.dims[chain->axis], chain->channels));
 }
 
+// Whether the chain's end can stand in for the step's result, if need be by taking its type.
+static bool canReplaceResult(const Chain *chain, MlirOperation op) {
+  Graph *graph = chain->evaluator.graph;
+  MlirType type = mlirValueGetType(resultOf(op));
+  if (mlirTypeEqual(type, mlirValueGetType(chain->end)))
+    return true;
+  Shape from;
+  Shape to;
+  return chain->direction == TOWARD_START &&
+         kindOf(graph, definingOp(chain->end)).dialect->looseTypes && mlirTypeIsATensor(type) &&
+         dtypeOf(type) == valueDType(chain->end) &&
+         (!valueShape(chain->end, &from) || !shapeOf(type, &to) || shapeCompatible(&from, &to));
+}
+
 static bool fitsChain(const Chain *chain, Step step, const ScaleShift *pair) {
   Graph *graph = chain->evaluator.graph;
-  if (!mlirTypeEqual(mlirValueGetType(resultOf(step.op)), mlirValueGetType(chain->end)))
+  if (!canReplaceResult(chain, step.op))
     return GRAPH_FAIL(graph, "its result's type is not that of its data");
   if (pair->axis >= 0 && chain->axis >= 0 &&
       (pair->axis != chain->axis || scaleShiftChannels(pair) != chain->channels))
@@ -169,6 +183,7 @@ MlirLocation chainRemove(Chain *chain, ReplaceSegment *replace, void *argument) 
   FOR_EACH (Step, step, &chain->steps) {
     fused = fuseLocations(fused, mlirOperationGetLocation(step->op));
     MlirValue value = operandOf(step->op, step->dataOperand);
+    mlirValueSetType(value, mlirValueGetType(resultOf(step->op)));
     for (int i = 0; i < 2; ++i) {
       if (step->op.ptr != chain->segments[i].last.op.ptr)
         continue;

@@ -216,15 +216,35 @@ static bool checkFoldGrowth(Evaluator *evaluator, const Fold *fold) {
   return checkGrowth(evaluator, made, freed);
 }
 
+// Before shape inference, a front end's pack or concatenation does not say its result's shape.
+static bool evaluateOpenJoin(Evaluator *evaluator, Fold *fold, Tensor *result) {
+  Role role = fold->info->role;
+  if ((role != ROLE_PACK && role != ROLE_CONCAT) ||
+      !kindOf(fold->graph, fold->op).dialect->looseTypes)
+    return GRAPH_FAIL(fold->graph, "its result has no static shape");
+  fold->shape = SHAPE(0);
+  for (int i = 0; i < fold->count; ++i)
+    if (!checkedAdd(fold->shape.dims[0], tensorCount(&fold->inputs[i]), &fold->shape.dims[0]))
+      return GRAPH_FAIL(fold->graph, "its result has too many elements");
+  return checkTypes(fold) && checkFoldGrowth(evaluator, fold) && foldJoin(fold, result);
+}
+
 static bool evaluateOp(Evaluator *evaluator, Fold *fold, Tensor *result) {
   Graph *graph = fold->graph;
   if (hasAttr(fold->op, COMPRESSED_ATTR))
     return GRAPH_FAIL(graph, "its weight is stored compressed");
-  if (!valueShape(resultOf(fold->op), &fold->shape) || shapeCount(&fold->shape) < 0)
-    return GRAPH_FAIL(graph, "its result has no static shape");
-  if (!checkTypes(fold) || !checkFoldGrowth(evaluator, fold) || !computeFold(fold, result))
+  Shape declared;
+  bool isRanked = valueShape(resultOf(fold->op), &declared);
+  if (!isRanked && !mlirTypeIsAUnrankedTensor(mlirValueGetType(resultOf(fold->op))))
+    return GRAPH_FAIL(graph, "its result is not a tensor of at most %d axes", MAX_RANK);
+  if (isRanked && shapeCount(&declared) >= 0) {
+    fold->shape = declared;
+    if (!checkTypes(fold) || !checkFoldGrowth(evaluator, fold) || !computeFold(fold, result))
+      return false;
+  } else if (!evaluateOpenJoin(evaluator, fold, result)) {
     return false;
-  if (shapeEqual(&result->shape, &fold->shape))
+  }
+  if (!isRanked || shapeCompatible(&result->shape, &declared))
     return true;
   errorSet(&graph->compute.error, "its operands give shape %s, not that of its result",
            shapeText(&result->shape).text);

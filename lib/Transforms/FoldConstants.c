@@ -26,7 +26,10 @@ static void foldOp(Graph *graph, const Options *options, MlirOperation op) {
   for (int i = (int)minInt(count, MAX_FUSED_LOCATIONS) - 1; i >= 0; --i)
     b.location = fuseLocations(mlirValueGetLocation(operandOf(op, i)), b.location);
   MlirType type = mlirValueGetType(resultOf(op));
-  replaceOp(graph, op, buildConstantOfType(&b, type, &value, evaluator.storage));
+  MlirType exact = valueCount(resultOf(op)) < 0 ? typeWithShape(type, &value.shape) : type;
+  MlirValue constant = buildConstantOfType(&b, exact, &value, evaluator.storage);
+  mlirValueSetType(constant, type);
+  replaceOp(graph, op, constant);
   tensorRelease(&value);
 }
 

@@ -161,9 +161,11 @@ static MlirValue withTypeOf(Builder *b, MlirValue value, MlirValue result) {
   Shape shape;
   if (mlirTypeEqual(mlirValueGetType(value), mlirValueGetType(result)))
     return value;
-  if (valueShape(result, &shape) && b->dialect->buildReshape)
+  if (!b->dialect->looseTypes && valueShape(result, &shape) && b->dialect->buildReshape)
     return b->dialect->buildReshape(b, value, &shape);
-  value = buildMultiply(b, value, buildScalarLike(b, value, 1));
+  // Only a value that was just built, and so has no user, may change its type.
+  if (isUsed(value))
+    value = buildMultiply(b, value, buildScalarLike(b, value, 1));
   mlirValueSetType(value, mlirValueGetType(result));
   return value;
 }

@@ -1,0 +1,7 @@
+// RUN: not precast-opt %s 2>&1 | FileCheck %s
+// CHECK: precast-opt: note: {{.*}}--mlir-print-op-generic
+
+func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %y = stablehlo.add %x, %x : tensor<2xf32>
+  return %y : tensor<2xf32>
+}
