@@ -1,0 +1,55 @@
+// RUN: precast-opt %s --precast-relay-to-tosa --split-input-file --verify-diagnostics
+
+func.func @op(%x: tensor<4xf32>) -> tensor<1x?xi32> {
+  // expected-error @+1 {{cannot lower relay.nonzero: TOSA has no such op}}
+  %y = "relay.nonzero"(%x) : (tensor<4xf32>) -> tensor<1x?xi32>
+  return %y : tensor<1x?xi32>
+}
+
+// -----
+
+func.func @type(%x: tensor<4xf64>) -> tensor<4xf64> {
+  // expected-error @+1 {{cannot lower relay.add: TOSA has no tosa.add of f64}}
+  %y = "relay.add"(%x, %x) : (tensor<4xf64>, tensor<4xf64>) -> tensor<4xf64>
+  return %y : tensor<4xf64>
+}
+
+// -----
+
+func.func @cast(%x: tensor<4xui8>) -> tensor<4xf32> {
+  // expected-error @+1 {{cannot lower relay.cast: TOSA has no cast from ui8 to f32}}
+  %y = "relay.cast"(%x) : (tensor<4xui8>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+func.func @empty(%x: tensor<0xf32>) -> tensor<0xf32> {
+  // expected-error @+1 {{cannot lower relay.relu: TOSA has no empty tensors}}
+  %y = "relay.relu"(%x) : (tensor<0xf32>) -> tensor<0xf32>
+  return %y : tensor<0xf32>
+}
+
+// -----
+
+func.func @dilated_pool(%x: tensor<1x1x3x3xf32>) -> tensor<1x1x1x1xf32> {
+  // expected-error @+1 {{cannot lower relay.max_pool2d: TOSA's pools have no dilation}}
+  %y = "relay.max_pool2d"(%x) {pool_size = array<i64: 2>, dilation = array<i64: 2>} : (tensor<1x1x3x3xf32>) -> tensor<1x1x1x1xf32>
+  return %y : tensor<1x1x1x1xf32>
+}
+
+// -----
+
+func.func @dynamic_stride(%x: tensor<1x1x?x?xf32>) -> tensor<1x1x?x?xf32> {
+  // expected-error @+1 {{cannot lower relay.avg_pool2d: a stride needs a static height and width}}
+  %y = "relay.avg_pool2d"(%x) {strides = array<i64: 2>} : (tensor<1x1x?x?xf32>) -> tensor<1x1x?x?xf32>
+  return %y : tensor<1x1x?x?xf32>
+}
+
+// -----
+
+func.func @dynamic_mean(%x: tensor<?xf32>) -> tensor<f32> {
+  // expected-error @+1 {{cannot lower relay.mean: it averages over a dynamic axis}}
+  %y = "relay.mean"(%x) : (tensor<?xf32>) -> tensor<f32>
+  return %y : tensor<f32>
+}
