@@ -371,9 +371,8 @@ static void searchFrom(Analysis *analysis, Search search) {
     return;
   }
   Role role = roleOf(analysis->graph, op);
-  bool isTable = role == ROLE_GATHER && isConstant(analysis->graph, operandOf(op, 0));
   bool isTheSum = search.reach == REACH_SUM && role == ROLE_MATMUL;
-  if (node < 0 || ((roleIsLinear(role) || isTable) && search.reach != REACH_ALL && !isTheSum) ||
+  if (node < 0 || (roleIsLinear(role) && search.reach != REACH_ALL && !isTheSum) ||
       !advance(analysis, (size_t)node, search.reach))
     return;
   if (!analysis->reasons[node])

@@ -73,8 +73,7 @@ static Choice firstChoice(Policy *policy, int node) {
     *reason = "Precast does not analyse its body";
   if (*reason)
     return CHOICE_WIDE;
-  bool readsTable = info->role == ROLE_GATHER && isConstant(graph, operandOf(op, 0));
-  return roleIsLinear(info->role) || readsTable ? CHOICE_NARROW : CHOICE_FOLLOW;
+  return roleIsLinear(info->role) ? CHOICE_NARROW : CHOICE_FOLLOW;
 }
 
 static void narrowNode(Policy *policy, int index) {
