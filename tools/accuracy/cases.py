@@ -29,6 +29,6 @@ CASES = (
     Case("resnet50", "timm/resnet50.a1_in1k", PHOTOS, is_resnet=True),
     Case("bert", "google-bert/bert-base-uncased"),
     Case("distilgpt2", "distilbert/distilgpt2"),
-    Case("vit", "google/vit-base-patch16-224", PHOTOS[:2]),
+    Case("vit", "google/vit-base-patch16-224", PHOTOS),
     Case("flan-t5", "google/flan-t5-small"),
 )

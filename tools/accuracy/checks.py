@@ -27,7 +27,17 @@ RESNET_HEADER = (
     *("Constant bytes", "Batch norm ops", "Transposes"),
 )
 TRANSFORMER_HEADER = (
-    *("Model", "Type", "Method", "RMS error", "Largest error", "Cosine", "Narrow", "Casts"),
+    *(
+        "Model",
+        "Type",
+        "Method",
+        "RMS error",
+        "Largest error",
+        "Cosine",
+        "Narrow",
+        "Casts",
+        "Bytes",
+    ),
 )
 
 
@@ -76,7 +86,7 @@ class Checker:
         model = self.tools.optimize(reference.export(dialect), passes)
         found = distance(self.tools.run(model.path, reference.inputs), reference.expected)
         norms, transposes = count_batch_norm_ops(model.listing), count_transposes(model.listing)
-        size, images = model.bytes_after / model.bytes_before, len(reference.expected)
+        size, images = model.size, len(reference.expected)
 
         self._expect_sound(model, found, precision)
         self._expect(not norms, f"{norms} ops of batch norms remain")
@@ -97,7 +107,7 @@ class Checker:
         passes = passes if reference.case.photos else f"{_I32},{passes}"
         model = self.tools.optimize(reference.export("tosa"), passes)
         output = self.tools.run(model.path, reference.inputs)
-        return model, Run(output, model.narrow_share, count_casts(model.listing))
+        return model, Run(output, model.narrow_share, count_casts(model.listing), model.size)
 
     def _add_row(self, reference: Reference, precision: str, method: str, run: Run) -> Distance:
         found = distance(run.output, reference.expected)
@@ -106,17 +116,24 @@ class Checker:
                 *(reference.case.name, precision, method),
                 *(found.error_cell(found.rms), found.error_cell(found.largest)),
                 *(found.cosine_cell(), f"{run.narrow_share:.1%}", str(run.casts)),
+                "-" if run.size is None else f"{run.size:.1%}",
             )
         )
         return found
 
     def _check_transformer(self, reference: Reference, precision: str) -> None:
         self._begin(f"{reference.case.name} in {precision}")
-        model, ours = self._narrow(reference, f"precast-optimize{{precision={precision}}}")
+        optimize = f"precast-optimize{{precision={precision}}}"
+        model, ours = self._narrow(reference, optimize)
         found = self._add_row(reference, precision, "**Precast**", ours)
         self._expect_sound(model, found, precision)
         share = ours.narrow_share
         self._expect(share >= _LEAST_NARROW_SHARE, f"{share:.1%} of the multiply-adds are narrow")
+
+        if not reference.case.photos:  # What halving the embedding tables costs; not a target.
+            compress = f"{optimize},precast-compress-weights{{to={precision}}}"
+            smaller = self._narrow(reference, compress)[1]
+            self._add_row(reference, precision, "Precast, compressed", smaller)
 
         blanket = f"precast-optimize,precast-convert-precision{{from=f32 to={precision}}}"
         peers = {"blanket cast": self._narrow(reference, blanket)[1]}

@@ -28,6 +28,7 @@ class Run:
     output: np.ndarray
     narrow_share: float  # Of the multiply-adds, from 0 to 1.
     casts: int  # Between float types, of values that are not weights.
+    size: float | None = None  # Constant bytes over the export's, for a run that starts from it.
 
 
 def _digest(files: Iterable[Path], *facts: object) -> str:

@@ -26,6 +26,10 @@ class Optimized:
     listing: str  # Generic syntax, without the weights.
     violation: str  # The first complaint of strict validation, if any.
 
+    @property
+    def size(self) -> float:
+        return self.bytes_after / self.bytes_before
+
 
 def _call(*command: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
