@@ -83,6 +83,10 @@ static MlirValue buildNotZero(Builder *b, MlirValue value, DType to) {
 
 static MlirValue buildRelayReshape(Builder *b, MlirValue value, const Shape *shape) {
   Shape list = shapeWithInferredDims(shape);
+  // Only one size can be inferred. Where just the type changes, Relay's 0 copies each of the
+  // others.
+  for (int axis = 0; shapeDynamicCount(shape) > 1 && axis < list.rank; ++axis)
+    list.dims[axis] = maxInt(list.dims[axis], 0);
   return buildOp(b, "relay.reshape", typeWithShape(mlirValueGetType(value), shape), VALUES(value),
                  ATTRS({"newshape", listAttr(b->graph->context, &list)}));
 }

@@ -27,6 +27,13 @@ bool shapeCompatible(const Shape *a, const Shape *b) {
   return compatible;
 }
 
+int shapeDynamicCount(const Shape *shape) {
+  int count = 0;
+  for (int axis = 0; axis < shape->rank; ++axis)
+    count += shape->dims[axis] == DYNAMIC;
+  return count;
+}
+
 Shape shapeFilled(int rank, int64_t value) {
   Shape shape = {.rank = rank};
   for (int axis = 0; axis < rank; ++axis)

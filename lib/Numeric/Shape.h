@@ -23,6 +23,7 @@ typedef struct Shape {
 int64_t shapeProduct(const Shape *shape, int begin, int end);
 static inline int64_t shapeCount(const Shape *shape) { return shapeProduct(shape, 0, shape->rank); }
 
+int shapeDynamicCount(const Shape *shape);
 bool shapeEqual(const Shape *a, const Shape *b);
 // Whether the two can be equal at run time.
 bool shapeCompatible(const Shape *a, const Shape *b);

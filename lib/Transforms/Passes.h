@@ -19,7 +19,7 @@ void compressWeights(Graph *graph, const Options *options);
 void lowerRelayToTosa(Graph *graph, const Options *options);
 void printSummary(Graph *graph, const Options *options);
 
-// Expands one norm or dropout, or declines; other ops are left alone.
-void simplifyOp(Graph *graph, const Options *options, MlirOperation op);
+// Expands one norm or dropout; other ops are left alone. False if it declines.
+bool simplifyOp(Graph *graph, const Options *options, MlirOperation op);
 
 #endif

@@ -150,6 +150,13 @@ static MlirValue lowerShapeOf(Builder *b, MlirOperation op) {
   return attr.ptr ? buildOp(b, "tosa.const", type, NULL, 0, ATTRS({"values", attr})) : NO_VALUE;
 }
 
+// Two types with several dynamic dimensions may be equal where their shapes are not.
+static bool checkReshape(Graph *graph, MlirValue result) {
+  Shape shape;
+  return !valueShape(result, &shape) || shapeDynamicCount(&shape) < 2 ||
+         GRAPH_FAIL(graph, "tosa.reshape can work out only one dynamic dimension");
+}
+
 static MlirValue lowerOp(Builder *b, MlirOperation op, const OpInfo *info) {
   if (info->role == ROLE_CONSTANT)
     return lowerConstant(b, op);
@@ -165,7 +172,7 @@ static MlirValue lowerOp(Builder *b, MlirOperation op, const OpInfo *info) {
   case ROLE_REDUCE:
   case ROLE_MEAN: return lowerReduction(b, op, info);
   case ROLE_SOFTMAX: return lowerSoftmax(b, x, axis);
-  case ROLE_RESHAPE: return x;
+  case ROLE_RESHAPE: return checkReshape(b->graph, resultOf(op)) ? x : NO_VALUE;
   case ROLE_TRANSPOSE:
     return describePermutation(b->graph, op, &permutation) ? buildTranspose(b, x, &permutation)
                                                            : NO_VALUE;
@@ -186,23 +193,20 @@ static MlirValue lowerOp(Builder *b, MlirOperation op, const OpInfo *info) {
   }
 }
 
-static bool checkShape(Graph *graph, MlirOperation built, MlirValue value) {
+static bool checkNotEmpty(Graph *graph, MlirValue value) {
   Shape shape;
-  int dynamic = 0;
-  for (int axis = 0; valueShape(value, &shape) && axis < shape.rank; ++axis) {
-    dynamic += shape.dims[axis] == DYNAMIC;
+  for (int axis = 0; valueShape(value, &shape) && axis < shape.rank; ++axis)
     if (shape.dims[axis] == 0)
       return GRAPH_FAIL(graph, "TOSA has no empty tensors");
-  }
-  return dynamic < 2 || !opIs(built, "tosa.reshape") || value.ptr != resultOf(built).ptr ||
-         GRAPH_FAIL(graph, "tosa.reshape can work out only one dynamic dimension");
+  return true;
 }
 
 static bool checkBuilt(Graph *graph, MlirOperation built, bool strict) {
   const OpInfo *info = kindOf(graph, built).info;
   MlirValue data =
       operandCount(built) ? operandOf(built, info->op == OPERATOR_SELECT) : resultOf(built);
-  if (!checkShape(graph, built, data) || !checkShape(graph, built, resultOf(built)))
+  if (!checkNotEmpty(graph, data) || !checkNotEmpty(graph, resultOf(built)) ||
+      (opIs(built, "tosa.reshape") && !checkReshape(graph, resultOf(built))))
     return false;
   DType dtype = valueDType(data);
   DType result = valueDType(resultOf(built));
@@ -217,6 +221,11 @@ static bool checkBuilt(Graph *graph, MlirOperation built, bool strict) {
   return opIs(built, "tosa.const_shape") || dtypeIn(dtype, legal) ||
          GRAPH_FAIL(graph, "TOSA has no %s of %s", opName(built),
                     typeText(elementTypeOf(mlirValueGetType(data))).text);
+}
+
+static void refuse(Graph *graph, MlirOperation op) {
+  errorSet(&graph->compute.error, "cannot lower %s: %s", opName(op), graph->compute.error.message);
+  reportError(graph, op);
 }
 
 static void lowerRelayOp(Graph *graph, const Options *options, MlirOperation op) {
@@ -246,9 +255,7 @@ static void lowerRelayOp(Graph *graph, const Options *options, MlirOperation op)
     }
     replaceOp(graph, op, value);
   } else {
-    errorSet(&graph->compute.error, "cannot lower %s: %s", opName(op),
-             graph->compute.error.message);
-    reportError(graph, op);
+    refuse(graph, op);
   }
   FOR_EACH (MlirOperation, unused, &built)
     eraseIfDead(graph, *unused);
@@ -263,8 +270,8 @@ void lowerRelayToTosa(Graph *graph, const Options *options) {
   FOR_EACH (MlirOperation, op, &graph->ops) {
     if (isRelay(graph, *op))
       eraseIfDead(graph, *op);
-    if (isRelay(graph, *op))
-      simplifyOp(graph, options, *op);
+    if (isRelay(graph, *op) && !simplifyOp(graph, options, *op))
+      refuse(graph, *op);
   }
   graphRefresh(graph);
   // An empty tensor cannot be lowered, but a concatenation drops it.

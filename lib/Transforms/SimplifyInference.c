@@ -127,6 +127,8 @@ static MlirValue simplifyStatisticsNorm(Builder *b, MlirOperation op) {
   if (role == ROLE_GROUP_NORM) {
     if (shape.rank == MAX_RANK || shape.dims[norm.axis] == DYNAMIC)
       return REFUSE(b, "its channels cannot be split into groups");
+    if (shapeDynamicCount(&shape) > 1)
+      return REFUSE(b, "a reshape into groups can work out only one dynamic dimension");
     int64_t groups = integerOr(op, "num_groups", 1);
     grouped.dims[norm.axis] /= groups;
     grouped = shapeInsert(&grouped, norm.axis, groups);
@@ -190,7 +192,7 @@ static MlirValue simplifyDropout(Builder *b, MlirOperation op) {
   return operandOf(op, 0);
 }
 
-void simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
+bool simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
   Builder b = builderBefore(graph, op);
   Role role = roleOf(graph, op);
   MlirValue result;
@@ -201,12 +203,10 @@ void simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
   case ROLE_GROUP_NORM: result = simplifyStatisticsNorm(&b, op); break;
   case ROLE_L2_NORMALIZE: result = simplifyL2Normalize(&b, op); break;
   case ROLE_DROPOUT: result = simplifyDropout(&b, op); break;
-  default: return;
+  default: return true;
   }
-  if (!result.ptr) {
-    decline(graph, op);
-    return;
-  }
+  if (!result.ptr)
+    return decline(graph, op);
   explain(graph, op, role == ROLE_DROPOUT ? "removed %s" : "expanded %s into arithmetic",
           opName(op));
   result = withTypeOf(&b, result, resultOf(op));
@@ -214,6 +214,7 @@ void simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
     setAttr(definingOp(result), RANGE_ATTR, getAttr(op, RANGE_ATTR));
   replaceNorm(graph, op, result);
   eraseIfDead(graph, definingOp(result));
+  return true;
 }
 
 void simplifyInference(Graph *graph, const Options *options) {

@@ -53,3 +53,19 @@ func.func @dynamic_mean(%x: tensor<?xf32>) -> tensor<f32> {
   %y = "relay.mean"(%x) : (tensor<?xf32>) -> tensor<f32>
   return %y : tensor<f32>
 }
+
+// -----
+
+func.func @dynamic_reshape(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  // expected-error @+1 {{cannot lower relay.reshape: tosa.reshape can work out only one dynamic dimension}}
+  %y = "relay.reshape"(%x) {newshape = array<i64: -1, 2>} : (tensor<?x?xf32>) -> tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
+// -----
+
+func.func @dynamic_groups(%x: tensor<?x4x?xf32>, %p: tensor<4xf32>) -> tensor<?x4x?xf32> {
+  // expected-error @+1 {{cannot lower relay.group_norm: a reshape into groups can work out only one dynamic dimension}}
+  %y = "relay.group_norm"(%x, %p, %p) {num_groups = 2} : (tensor<?x4x?xf32>, tensor<4xf32>, tensor<4xf32>) -> tensor<?x4x?xf32>
+  return %y : tensor<?x4x?xf32>
+}

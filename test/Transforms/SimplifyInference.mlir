@@ -53,3 +53,10 @@ func.func @dynamic_channels(%x: tensor<1x?xf16>, %p: tensor<?xf16>) -> tensor<1x
   %y = "relay.group_norm"(%x, %p, %p) {num_groups = 2} : (tensor<1x?xf16>, tensor<?xf16>, tensor<?xf16>) -> tensor<1x?xf16>
   return %y : tensor<1x?xf16>
 }
+
+// CHECK-LABEL: @a_looser_result
+// CHECK-NEXT: "relay.reshape"(%arg0) {newshape = array<i64: 0, 0, 3>}
+func.func @a_looser_result(%x: !data) -> tensor<?x?x3xf16> {
+  %y = "relay.dropout"(%x) : (!data) -> tensor<?x?x3xf16>
+  return %y : tensor<?x?x3xf16>
+}
