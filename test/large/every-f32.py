@@ -12,9 +12,19 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "helpers"))
-from conversions import SMALL_FLOATS, Converter, assert_same  # noqa: E402
+from conversions import SMALL_FLOATS, Converter, assert_same, bits_of  # noqa: E402
 
 CHUNK = 1 << 16
+
+
+def expected_of(values, dtype):
+    """Rounding is monotonic, so a run whose ends round alike is constant. NumPy would take minutes
+    over the runs that overflow or vanish."""
+    ends = values[[0, -1]]
+    first, last = bits_of(ends.astype(dtype))
+    if first == last and np.isfinite(ends).all():
+        return np.full(values.size, first).view(dtype)
+    return values.astype(dtype)
 
 
 def main():
@@ -24,7 +34,7 @@ def main():
         for to, dtype in SMALL_FLOATS.items():
             for start in range(0, 1 << 32, CHUNK):
                 values = (offsets + np.uint32(start)).view(np.float32)
-                assert_same(values, convert(values, to, "round")[0], values.astype(dtype))
+                assert_same(values, convert(values, to, "round")[0], expected_of(values, dtype))
             print(f"every f32 to {to} agrees", flush=True)
     subprocess.run(["test-kernels", "all"], check=True)
 

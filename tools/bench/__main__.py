@@ -17,8 +17,8 @@ from .table import HEADER
 ROWS: dict[str, Callable[[Setup], Iterator[str]]] = {
     **weights.ROWS,
     **networks.ROWS,
-    **memory.ROWS,
     **scaling.ROWS,
+    **memory.ROWS,
 }
 
 
@@ -26,7 +26,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench",
         description=__doc__,
-        epilog=f"rows: {', '.join(ROWS)}. All of them need 16 GB of memory and 12 GB of disk.",
+        epilog=f"rows: {', '.join(ROWS)}. All of them need 16 GB of memory and 8 GB of disk.",
         allow_abbrev=False,
     )
     parser.add_argument("rows", metavar="ROW", nargs="*", help="what to measure (default: all)")

@@ -1,6 +1,5 @@
 """Writes MLIR in generic syntax, and attaches large weights without a trip through text."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,7 +126,9 @@ def write_text(path: Path, *functions: Function) -> Path:
 
 
 def write(path: Path, function: Function, inline: bool = False) -> Path:
-    """Writes bytecode, and waits for the disk, whose work would disturb the timing."""
+    """Writes bytecode."""
+    # Replacing a file makes ext4 write the new one to disk at once, which disturbs the timing.
+    path.unlink(missing_ok=True)
     with ir.Context() as context:
         context.allow_unregistered_dialects = True
         module = ir.Module.parse(_text([function]))
@@ -135,6 +136,4 @@ def write(path: Path, function: Function, inline: bool = False) -> Path:
         for index, array in function.arrays.items():
             _attach(ops[index], array, f"weight{index}", inline)
         write_module(module, path)
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
     return path

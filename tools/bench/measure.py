@@ -20,10 +20,13 @@ _TIMING = re.compile(r"([\d.]+) \( *[\d.]+%\)  (\S.*)$", re.MULTILINE)
 _NOT_PASSES = ("Parser", "Output", "Rest", "Total")
 _ELIDE = ("--mlir-elide-elementsattrs-if-larger=8", "--mlir-elide-resource-strings-if-larger=0")
 # A process inherits its parent's peak, so a small one stands between.
-_PEAK = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
+_PEAK = """
+import resource, subprocess, sys
+with subprocess.Popen(sys.argv[1:], stdout=subprocess.PIPE) as child:
+    written = sum(map(len, iter(lambda: child.stdout.read(1 << 20), b"")))
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024, written)
+sys.exit(child.returncode)
+"""
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ def memcpy_time(source: np.ndarray, repeats: int) -> float:
     return min(times)
 
 
-def peak_bytes(*command: Word) -> int:
-    """The most resident memory, pages of mapped files included."""
-    return int(run(sys.executable, "-c", _PEAK, *command).stdout) * 1024
+def peak_and_output(*command: Word) -> tuple[int, int]:
+    """The most resident bytes, pages of mapped files included, and the bytes printed."""
+    peak, written = run(sys.executable, "-c", _PEAK, *command).stdout.split()
+    return int(peak), int(written)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from . import BenchError
 from .graphs import Function, random_weights, write
-from .measure import Setup, peak_bytes
+from .measure import Setup, peak_and_output
 from .table import Figure, at_most
 
 MB = 10**6
@@ -27,13 +27,10 @@ def _model(path: Path, widths: list[int]) -> Path:
 def measure(setup: Setup) -> Iterator[str]:
     widths = [CHANNELS] * 2 if setup.quick else [CHANNELS] * 14 + [34_000]
     model = _model(setup.scratch / "large.mlirbc", widths)
-    output = setup.scratch / "narrow.mlirbc"
     size = model.stat().st_size
 
     def row(flag: str, bound: str) -> str:
-        peak = peak_bytes(setup.precast_opt, model, flag, "--emit-bytecode", "-o", output)
-        written = output.stat().st_size
-        output.unlink()
+        peak, written = peak_and_output(setup.precast_opt, model, flag, "--emit-bytecode")
         if written > size * 0.51:
             raise BenchError(f"{flag} wrote {written} bytes for {size}, so it left weights wide")
         allowed = size + (written if "output" in bound else size) + ALLOWANCE

@@ -1,6 +1,5 @@
 """Rows that time whole commands on trained networks."""
 
-import os
 import re
 import sys
 import time
@@ -63,8 +62,9 @@ def _whole_job(name: str, source: str, setup: Setup) -> Iterator[str]:
         ("openvino", "OpenVINO", (setup.repeats + 1) // 2),
         ("onnxslim", "onnxslim and onnxconverter-common", 1),
     ):
-        command = (*PEERS, peer, model.with_suffix(".onnx"), setup.scratch / peer)
-        seconds = min(float(run(*command).stdout.split()[-1]) for _ in range(runs))
+        command = (*PEERS, peer, model.with_suffix(".onnx"))
+        outputs = [run(*command, setup.scratch / f"{peer}{i}").stdout for i in range(runs)]
+        seconds = min(float(output.split()[-1]) for output in outputs)
         yield faster(1, *row, Figure(label, seconds))
 
 
@@ -77,7 +77,6 @@ def _run(setup: Setup) -> Iterator[str]:
     text.write_text(re.sub("(?=func.func @main)", DRIVER, source, count=1))
     run(setup.mlir_opt, text, "--emit-bytecode", "-o", driven)
     np.save(x, np.full((1, 3, 224, 224), 0.5, np.float32))
-    os.sync()
     command = (setup.build / "bin/precast-run", model, "--input", x, "--output", y)
     ours = min(wall_time(*command) for _ in range((setup.repeats + 1) // 2))
     pipeline = f"--pass-pipeline={STOCK_PIPELINE}"

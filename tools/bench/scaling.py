@@ -10,6 +10,7 @@ from .graphs import Function, Value, random_weights, write_text
 from .measure import Setup, pass_time, run
 from .table import Figure, at_most
 
+SIZES = (10_000, 100_000)
 OPS_A_LAYER = 10
 IMAGE = (1, 32, 4, 4)
 # Each pass, with a dialect in which it has work to do.
@@ -67,9 +68,8 @@ def _model(setup: Setup, form: str, dialect: str, ops: int) -> Path:
 
 
 def _measure(form: str, work: str, setup: Setup) -> Iterator[str]:
-    sizes = (10_000, 100_000)
     models = {
-        dialect: [_model(setup, form, dialect, ops) for ops in sizes]
+        dialect: [_model(setup, form, dialect, ops) for ops in SIZES]
         for dialect in set(PASSES.values())
     }
     for name, dialect in PASSES.items():
