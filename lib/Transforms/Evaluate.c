@@ -296,13 +296,13 @@ static bool evaluateKnown(Evaluator *evaluator, MlirValue value, Tensor *result)
 }
 
 bool evaluate(Evaluator *evaluator, MlirValue value, Tensor *result) {
-  static const char *const OBSTACLES[] = {
-      [LEAVES_ELIDED] = "a weight is elided, so its values are unknown",
-      [LEAVES_ARGUMENT] = "a weight is an argument, so its values are unknown",
-      [LEAVES_COMPUTED] = "an operand is not a constant"};
   *result = (Tensor){0};
   Leaves leaves = leavesOf(evaluator->graph, value, &(int){MOST_OPS});
-  evaluator->missesWeights |= leaves == LEAVES_ELIDED || leaves == LEAVES_ARGUMENT;
-  return leaves == LEAVES_KNOWN ? evaluateKnown(evaluator, value, result)
-                                : GRAPH_FAIL(evaluator->graph, "%s", OBSTACLES[leaves]);
+  if (leaves == LEAVES_KNOWN)
+    return evaluateKnown(evaluator, value, result);
+  if (leaves == LEAVES_COMPUTED)
+    return GRAPH_FAIL(evaluator->graph, "an operand is not a constant");
+  evaluator->missesWeights = true;
+  return GRAPH_FAIL(evaluator->graph, "a weight is %s, so its values are unknown",
+                    leaves == LEAVES_ELIDED ? "elided" : "an argument");
 }

@@ -49,7 +49,7 @@ static MlirValue buildRelu(Builder *b, MlirValue x) {
 }
 
 static MlirValue lowerElementwise(Builder *b, MlirOperation op, const OpInfo *info) {
-  MlirValue operands[3];
+  MlirValue operands[3] = {0};
   for (int i = 0; i < operandCount(op); ++i) {
     DType dtype = valueDType(operandOf(op, i));
     if (!dtype ||
