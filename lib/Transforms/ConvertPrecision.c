@@ -25,6 +25,10 @@ static bool worksOnFixedTypes(const TypePlan *plan, MlirOperation op) {
   return resultCount(op) == 0 || (data && data->limit && !opIs(op, "linalg.generic"));
 }
 
+static DTypeSet typesOfDialect(const Dialect *dialect) {
+  return dialect->castIsLegal ? findRole(dialect, ROLE_CONSTANT, OPERATOR_NONE)->types : ANY_DTYPE;
+}
+
 static const char *whyKept(const TypePlan *plan, const Options *options, DTypeSet modelTypes,
                            const Slot *slot, DType to) {
   Graph *graph = plan->graph;
@@ -43,6 +47,8 @@ static const char *whyKept(const TypePlan *plan, const Options *options, DTypeSe
                        : "its result depends on its width";
   if (slot->kind == SLOT_BOUNDARY && !dtypeIn(to, modelTypes))
     return "the model's dialect lacks the new type";
+  if (slot->kind == SLOT_CAST_INPUT && !dtypeIn(to, typesOfDialect(kindOf(graph, op).dialect)))
+    return "its dialect lacks the new type";
   if (slot->kind == SLOT_CAST_INPUT && isLossyMiddle(plan, slot, to))
     return "the model rounds to this type on purpose";
   bool isPlainSum = info->role == ROLE_REDUCE && info->op == OPERATOR_ADD && !info->hasAccType;
@@ -98,9 +104,7 @@ void convertPrecision(Graph *graph, const Options *options) {
     return;
   }
   // A call or an scf region takes any type, but the casts round it are in the model's dialect.
-  const Dialect *usual = usualCastDialect(graph);
-  DTypeSet modelTypes =
-      usual->castIsLegal ? findRole(usual, ROLE_CONSTANT, OPERATOR_NONE)->types : ANY_DTYPE;
+  DTypeSet modelTypes = typesOfDialect(usualCastDialect(graph));
   TypePlan plan;
   if (planTypes(&plan, graph)) {
     for (int node = 0; node < (int)graph->ops.count; ++node)

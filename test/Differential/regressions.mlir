@@ -100,3 +100,12 @@ func.func @main(%x: tensor<3x2xf32>) -> tensor<1x3xf32> {
   %2 = "relay.multiply"(%1, %s) : (tensor<1x3xf32>, tensor<f32>) -> tensor<1x3xf32>
   return %2 : tensor<1x3xf32>
 }
+
+// RUN: precast-opt %t/two-casts.mlir --precast-convert-precision="from=f32 to=f64" | %validate
+// The value between two TOSA casts does not take a type that TOSA lacks.
+//--- two-casts.mlir
+func.func @main(%x: tensor<2xf16>) -> tensor<2xbf16> {
+  %0 = tosa.cast %x : (tensor<2xf16>) -> tensor<2xf32>
+  %1 = tosa.cast %0 : (tensor<2xf32>) -> tensor<2xbf16>
+  return %1 : tensor<2xbf16>
+}
