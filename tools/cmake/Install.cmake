@@ -43,6 +43,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "A plugin for mlir-opt, a C library and tools that fold constants and batch norms\nand move models to narrower types.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # dpkg-shlibdeps can miss this one, which it reaches through a link in the -dev package.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm22)
   # Stock mlir-opt, and what building a host needs.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mlir-22-tools, libmlir-22-dev, llvm-22-dev")
   include(CPack)

@@ -6,8 +6,11 @@ set(layers Transforms Analysis Dialects IR Bridge Numeric Support)
 list(TRANSFORM layers PREPEND Precast)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE layer_files)
 set(object ${CMAKE_CURRENT_BINARY_DIR}/Precast.o)
+# With Clang, CMAKE_LINKER may be an LLD too old for these flags.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-prog-name=ld
+  OUTPUT_VARIABLE linker OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_custom_command(OUTPUT ${object}
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${object}
+  COMMAND ${linker} -r --force-group-allocation -o ${object}
     --whole-archive $<TARGET_FILE:PrecastApi> --no-whole-archive ${layer_files}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object}
   DEPENDS PrecastApi ${layers} VERBATIM)
