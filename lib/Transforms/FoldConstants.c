@@ -4,23 +4,22 @@
 #include "Transforms/Evaluate.h"
 #include "Transforms/Passes.h"
 
-static void foldOp(Graph *graph, const Options *options, MlirOperation op) {
+static bool foldOp(Graph *graph, const Options *options, MlirOperation op) {
   int count = dataOperandCount(graph, op);
   int constants = 0;
   for (int i = 0; i < count; ++i)
     constants += isConstant(graph, operandOf(op, i));
   Role role = roleOf(graph, op);
-  if (constants && constants < count && (role == ROLE_PACK || role == ROLE_CONCAT))
+  bool joins = role == ROLE_PACK || role == ROLE_CONCAT;
+  if (constants && constants < count && joins && !graph->hidesDeclines)
     explain(graph, op, "left %s: not all of its operands are constants", opName(op));
   if (!count || constants < count)
-    return;
+    return false;
 
   Evaluator evaluator = {graph, options->maxGrowth};
   Tensor value;
-  if (!evaluate(&evaluator, resultOf(op), &value)) {
-    (evaluator.missesWeights ? declineForMissingWeights : decline)(graph, op);
-    return;
-  }
+  if (!evaluate(&evaluator, resultOf(op), &value))
+    return (evaluator.missesWeights ? declineForMissingWeights : decline)(graph, op);
   explain(graph, op, "folded %s into a constant", opName(op));
   Builder b = builderBefore(graph, op);
   for (int i = (int)minInt(count, MAX_FUSED_LOCATIONS) - 1; i >= 0; --i)
@@ -31,13 +30,23 @@ static void foldOp(Graph *graph, const Options *options, MlirOperation op) {
   mlirValueSetType(constant, type);
   replaceOp(graph, op, constant);
   tensorRelease(&value);
+  return true;
+}
+
+static bool foldOnce(Graph *graph, const Options *options) {
+  bool changed = false;
+  FOR_EACH (MlirOperation, op, &graph->ops)
+    changed |= !isErased(*op) && !graph->failed && foldOp(graph, options, *op);
+  return changed;
 }
 
 void foldConstants(Graph *graph, const Options *options) {
   // A dead user would make a weight look shared.
   FOR_EACH (MlirOperation, op, &graph->ops)
     eraseIfDead(graph, *op);
-  FOR_EACH (MlirOperation, op, &graph->ops)
-    if (!isErased(*op) && !graph->failed)
-      foldOp(graph, options, *op);
+  // A fold can leave a shared constant with one user, whose own fold then adds no bytes.
+  enum { MOST_ROUNDS = 8 };
+  for (int round = 0; round < MOST_ROUNDS && foldOnce(graph, options); ++round)
+    graph->hidesDeclines = true;
+  graph->hidesDeclines = false;
 }

@@ -109,3 +109,15 @@ func.func @main(%x: tensor<2xf16>) -> tensor<2xbf16> {
   %1 = tosa.cast %0 : (tensor<2xf32>) -> tensor<2xbf16>
   return %1 : tensor<2xbf16>
 }
+
+// RUN: precast-opt %t/shared.mlir --precast-fold-constants=max-growth=4 | FileCheck %s --check-prefix=SHARED
+// Once the sum is folded, the negation is the constant's only user, and its fold adds nothing.
+// SHARED: dense<[-1.000000e+00, -2.000000e+00, -3.000000e+00]>
+// SHARED-NOT: relay.negative
+//--- shared.mlir
+func.func @main() -> (tensor<3xf32>, tensor<f32>) {
+  %c = "relay.const"() {value = dense<[1.0, 2.0, 3.0]> : tensor<3xf32>} : () -> tensor<3xf32>
+  %0 = "relay.negative"(%c) : (tensor<3xf32>) -> tensor<3xf32>
+  %1 = "relay.sum"(%c) : (tensor<3xf32>) -> tensor<f32>
+  return %0, %1 : tensor<3xf32>, tensor<f32>
+}
