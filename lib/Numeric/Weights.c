@@ -226,7 +226,7 @@ bool tensorGather(Compute *compute, Gather gather, const Tensor *weights, const 
   int64_t size = job.walk.shape.dims[axis];
   // A slab is wide enough to be read in long runs.
   int64_t narrowest =
-      divideUp(2 * BLOCK, shapeProduct(&job.walk.shape, axis + 1, job.walk.shape.rank));
+      divideUp(2 * (int64_t)BLOCK, shapeProduct(&job.walk.shape, axis + 1, job.walk.shape.rank));
   int64_t grain = maxInt(narrowest, GRAIN / (tensorCount(weights) / size));
   parallelFor(compute->pool, size, tensorCount(result) > 1 ? grain : size, gatherSlab, &job);
   return true;

@@ -10,7 +10,7 @@
 static bool answer(Compute *compute, DType from, DType to, ConvertMode mode, int64_t count) {
   Tensor source = {0};
   Tensor result = {0};
-  Losses losses;
+  Losses losses = {0};
   bool success = tensorAllocate(&source, from, &SHAPE(count), false, &compute->error) &&
                  fread(source.data, (size_t)tensorBytes(&source), 1, stdin) == 1 &&
                  tensorConvert(compute, &source, to, mode, &result, &losses);

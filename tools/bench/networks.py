@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -90,7 +90,7 @@ def _run(setup: Setup) -> Iterator[str]:
     yield faster(3, "precast-run, compiling included", "ResNet-18", ours, stock)
 
 
-ROWS = {
+ROWS: dict[str, Callable[[Setup], Iterator[str]]] = {
     "resnet50": partial(_whole_job, "ResNet-50", "timm/resnet50.a1_in1k"),
     "bert": partial(_whole_job, "BERT-base", "google-bert/bert-base-uncased"),
     "run": _run,

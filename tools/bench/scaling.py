@@ -8,7 +8,7 @@ import numpy as np
 
 from .graphs import Function, Value, random_weights, write_text
 from .measure import Setup, pass_time, run
-from .table import Figure, at_most
+from .table import Figure, at_most, control
 
 SIZES = (10_000, 100_000)
 OPS_A_LAYER = 10
@@ -72,14 +72,20 @@ def _measure(form: str, work: str, setup: Setup) -> Iterator[str]:
         dialect: [_model(setup, form, dialect, ops) for ops in SIZES]
         for dialect in set(PASSES.values())
     }
-    for name, dialect in PASSES.items():
+
+    def times(flag: str, dialect: str) -> tuple[float, Figure]:
         runs = [
-            [pass_time(setup.precast_opt, model, f"--precast-{name}") for model in models[dialect]]
+            [pass_time(setup.precast_opt, model, flag) for model in models[dialect]]
             for _ in range((setup.repeats + 1) // 2)
         ]
         few, many = map(min, zip(*runs, strict=True))
+        return many, Figure("10k ops", few)
+
+    for name, dialect in PASSES.items():
         label = f"{work}: {name.partition('=')[0]}"
-        yield at_most(12, label, "100k ops", many, Figure("10k ops", few))
+        yield at_most(12, label, "100k ops", *times(f"--precast-{name}", dialect))
+    # A linear stock pass shows what the processor's caches alone add.
+    yield control(f"{work}: stock `cse`, as a control", "100k ops", *times("--cse", "tosa"))
 
 
 ROWS = {

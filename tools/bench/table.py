@@ -17,19 +17,28 @@ class Figure:
         return f"{self.value:.2f} s" if self.value >= 1 else f"{self.value * 1000:.1f} ms"
 
 
-def _line(work: str, size: str, ours: float, other: Figure, verdict: tuple[str, str, bool]) -> str:
-    ratio, target, met = verdict
+def _met(met: bool) -> str:
+    return "yes" if met else "**no**"
+
+
+def _line(work: str, size: str, ours: float, other: Figure, verdict: tuple[str, str, str]) -> str:
     amount = Figure("", ours, other.unit).amount()
-    cells = (work, size, amount, f"{other.label} {other.amount()}", ratio, target)
-    return f"| {' | '.join(cells)} | {'yes' if met else '**no**'} |"
+    cells = (work, size, amount, f"{other.label} {other.amount()}", *verdict)
+    return f"| {' | '.join(cells)} |"
 
 
 def at_most(limit: float, work: str, size: str, ours: float, other: Figure) -> str:
     ratio = ours / other.value
-    return _line(work, size, ours, other, (f"{ratio:.2f} x", f"≤ {limit:g} x", ratio <= limit))
+    return _line(
+        work, size, ours, other, (f"{ratio:.2f} x", f"≤ {limit:g} x", _met(ratio <= limit))
+    )
 
 
 def faster(factor: float, work: str, size: str, ours: float, other: Figure) -> str:
     ratio = other.value / ours
-    verdict = (f"{ratio:.1f} x faster", f"≥ {factor:g} x", ratio >= factor)
+    verdict = (f"{ratio:.1f} x faster", f"≥ {factor:g} x", _met(ratio >= factor))
     return _line(work, size, ours, other, verdict)
+
+
+def control(work: str, size: str, seconds: float, other: Figure) -> str:
+    return _line(work, size, seconds, other, (f"{seconds / other.value:.2f} x", "none", ""))

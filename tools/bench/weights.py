@@ -74,8 +74,8 @@ class Row:
             f = Function()
             f.returning(self.build(f, data))
             model = write(setup.scratch / "weights.mlirbc", f, inline=bool(self.stock))
-            # A large run is long enough to be steady.
-            repeats = setup.repeats if count == SMALL else (setup.repeats + 1) // 2
+            # A large inline constant takes seconds to read.
+            repeats = (setup.repeats + 1) // 2 if self.stock and count == LARGE else setup.repeats
             measure = partial(pass_time, model=model, gone=self.gone)
             ours = min(measure(setup.precast_opt, flag=self.flag) for _ in range(repeats))
             size = f"{count // 10**6}M"
