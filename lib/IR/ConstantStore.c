@@ -112,13 +112,23 @@ bool storeSet(ConstantStore *store, MlirOperation op, const char *attrName, Mlir
   return true;
 }
 
-bool storeClose(ConstantStore *store, Error *error) {
+bool storeFlush(ConstantStore *store, Error *error) {
   bool success = true;
   FOR_EACH (PendingConstant, constant, &store->pending) {
-    if (constant->op.ptr)
-      success &= intern(store, constant, error);
+    if (constant->op.ptr) {
+      success &=
+          intern(store, constant, error) &&
+          (storeRetain(store, getAttr(constant->op, constant->attrName)) || outOfMemory(error));
+      mapRemove(&store->pendingOfOp, constant->op.ptr);
+    }
     tensorRelease(&constant->tensor);
   }
+  store->pending.count = 0;
+  return success;
+}
+
+bool storeClose(ConstantStore *store, Error *error) {
+  bool success = storeFlush(store, error);
   VECTOR_FREE(&store->pending);
   VECTOR_FREE(&store->blobsRead);
   mapFree(&store->pendingOfOp);

@@ -46,5 +46,7 @@ bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage s
 bool storeSet(ConstantStore *store, MlirOperation op, const char *attrName, MlirType type,
               const Tensor *tensor, Storage sources, Error *error);
 bool storeClose(ConstantStore *store, Error *error);
+// Gives the pending constants their values now, and leaves the store open.
+bool storeFlush(ConstantStore *store, Error *error);
 
 #endif

@@ -46,7 +46,11 @@ void foldConstants(Graph *graph, const Options *options) {
     eraseIfDead(graph, *op);
   // A fold can leave a shared constant with one user, whose own fold then adds no bytes.
   enum { MOST_ROUNDS = 8 };
-  for (int round = 0; round < MOST_ROUNDS && foldOnce(graph, options); ++round)
+  for (int round = 0; round < MOST_ROUNDS && foldOnce(graph, options); ++round) {
     graph->hidesDeclines = true;
+    // Only a finished resource can be shared with a reshape of it.
+    if (!storeFlush(&graph->constants, &graph->compute.error))
+      reportError(graph, graph->module);
+  }
   graph->hidesDeclines = false;
 }

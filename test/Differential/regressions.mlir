@@ -121,3 +121,15 @@ func.func @main() -> (tensor<3xf32>, tensor<f32>) {
   %1 = "relay.sum"(%c) : (tensor<3xf32>) -> tensor<f32>
   return %0, %1 : tensor<3xf32>, tensor<f32>
 }
+
+// RUN: precast-opt %t/fresh.mlir --precast-fold-constants="max-growth=0 storage=resource" | FileCheck %s --check-prefix=FRESH
+// A reshape shares the bytes of a resource that the same run has made.
+// FRESH: dense_resource<[[KEY:.*]]> : tensor<2xf32>
+// FRESH-NEXT: dense_resource<[[KEY]]> : tensor<1x2xf32>
+//--- fresh.mlir
+func.func @main() -> (tensor<2xf32>, tensor<1x2xf32>) {
+  %c = "relay.const"() {value = dense<[1.0, 2.0]> : tensor<2xf32>} : () -> tensor<2xf32>
+  %0 = "relay.negative"(%c) : (tensor<2xf32>) -> tensor<2xf32>
+  %1 = "relay.reshape"(%0) : (tensor<2xf32>) -> tensor<1x2xf32>
+  return %0, %1 : tensor<2xf32>, tensor<1x2xf32>
+}
