@@ -47,7 +47,8 @@ MlirValue rebuildCast(Graph *graph, MlirOperation cast, DType original, DType wa
   MlirValue source = operandOf(cast, 0);
   MlirValue value = source;
   DType result = valueDType(resultOf(cast));
-  if (result == DTYPE_I1 && wanted != DTYPE_I1 && b.dialect->buildNotZero)
+  if (result == DTYPE_I1 && wanted != DTYPE_I1 && valueDType(value) != DTYPE_I1 &&
+      b.dialect->buildNotZero)
     return b.dialect->buildNotZero(&b, value, wanted);
   // Between i64 and a float, only the model's own types are known to hold the values.
   bool crosses = dtypeIsFloat(original) != dtypeIsFloat(result);

@@ -133,3 +133,14 @@ func.func @main() -> (tensor<2xf32>, tensor<1x2xf32>) {
   %1 = "relay.reshape"(%0) : (tensor<2xf32>) -> tensor<1x2xf32>
   return %0, %1 : tensor<2xf32>, tensor<1x2xf32>
 }
+
+// RUN: precast-opt %t/bool-cast.mlir --precast-convert-precision="from=i1 to=i8" | FileCheck %s --check-prefix=BOOL
+// A value that is still a bool needs only a cast, and no comparison in i1 for a second run to convert.
+// BOOL: "relay.cast"(%arg0) : (tensor<2xi1>) -> tensor<2xi8>
+// BOOL-NEXT: relay.logical_not
+//--- bool-cast.mlir
+func.func @main(%x: tensor<2xi1>) -> tensor<2xi1> {
+  %0 = "relay.cast"(%x) : (tensor<2xi1>) -> tensor<2xi1>
+  %1 = "relay.logical_not"(%0) : (tensor<2xi1>) -> tensor<2xi1>
+  return %1 : tensor<2xi1>
+}
