@@ -24,7 +24,7 @@ struct Graph {
   OpList ops; // as they were when the graph was opened or last refreshed; some may be erased
   bool explains;
   bool hidesDeclines; // while a pass looks at ops that it has seen before
-  bool failed; // an error has been reported
+  bool failed;        // an error has been reported
 
   Map kindOfName;
   VECTOR(OpKind) kinds;

@@ -1,5 +1,5 @@
 # RUN: %python %s %t
-"""Every TOSA op with a float operand converts to f16 and to bf16, validates, and keeps its values."""
+"""Every TOSA op with a float operand converts to f16 and bf16, validates, and keeps its values."""
 
 import re
 

@@ -46,12 +46,13 @@ extended = convert(
 assert "extsi" not in extended
 assert run(extended, [np.int32([-5])])[0].tolist() == [-4]
 
+blob = "0x08000000" + np.int64([1, 2, 3]).tobytes().hex()
 resource = convert(
     f"""func.func @main() -> tensor<3xi64> {{
   %0 = "tosa.const"() {{values = dense_resource<blob> : tensor<3xi64>}} : () -> tensor<3xi64>
   return %0 : tensor<3xi64>
 }}
-{{-# dialect_resources: {{builtin: {{blob: "0x08000000{np.int64([1, 2, 3]).tobytes().hex()}"}}}} #-}}""",
+{{-# dialect_resources: {{builtin: {{blob: "{blob}"}}}} #-}}""",
     NARROW,
 )
 (values,) = run(resource, [])
