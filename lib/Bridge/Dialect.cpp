@@ -19,6 +19,7 @@ struct PureOp
   // Only this class's own hooks ask, and they are given only its ops.
   static bool classof(Operation *) { return true; }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): MLIR finds the hook by name.
   LogicalResult verify() {
     Operation *op = getOperation();
     const auto *spec = static_cast<const OpSpec *>(op->getName().getTypeID().getAsOpaquePointer());
