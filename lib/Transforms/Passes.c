@@ -104,11 +104,15 @@ static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text
   static void (*const STAGES[])(Graph *, const Options *) = {simplifyInference, foldConstants,
                                                              foldTransposes,    foldBatchNorm,
                                                              foldConstants,     foldTransposes};
+  // Narrowing can remove one of the model's own casts, from between ops that then fold.
+  static void (*const NARROW_STAGES[])(Graph *, const Options *) = {mixPrecision, foldTransposes,
+                                                                    foldBatchNorm};
   for (size_t i = 0; i < COUNT_OF(STAGES); ++i)
     appendStage(text, STAGES[i], spec, values);
   Options options;
-  if (parseOptions(spec, values, &options, &(Error){0}) && options.target != DTYPE_F32)
-    appendStage(text, mixPrecision, spec, values);
+  bool narrows = parseOptions(spec, values, &options, &(Error){0}) && options.target != DTYPE_F32;
+  for (size_t i = 0; narrows && i < COUNT_OF(NARROW_STAGES); ++i)
+    appendStage(text, NARROW_STAGES[i], spec, values);
 }
 
 const PassSpec OPTIMIZE_PIPELINE = {
