@@ -13,7 +13,7 @@ static bool answer(Compute *compute, DType from, DType to, ConvertMode mode, int
   Losses losses = {0};
   bool success = tensorAllocate(&source, from, &SHAPE(count), false, &compute->error) &&
                  fread(source.data, (size_t)tensorBytes(&source), 1, stdin) == 1 &&
-                 tensorConvert(compute, &source, to, mode, &result, &losses);
+                 tensorConvert(compute, &source, to, mode, &result, &losses) && result.data;
   if (success) {
     printf("%" PRId64 " %" PRId64 "\n", losses.overflowed, losses.flushed);
     fwrite(result.data, (size_t)tensorBytes(&result), 1, stdout);
