@@ -11,13 +11,14 @@ static bool answer(Compute *compute, DType from, DType to, ConvertMode mode, int
   Tensor source = {0};
   Tensor result = {0};
   Losses losses = {0};
-  bool success = tensorAllocate(&source, from, &SHAPE(count), false, &compute->error) &&
-                 fread(source.data, (size_t)tensorBytes(&source), 1, stdin) == 1 &&
-                 tensorConvert(compute, &source, to, mode, &result, &losses) && result.data;
-  if (success) {
+  bool success = false;
+  if (tensorAllocate(&source, from, &SHAPE(count), false, &compute->error) &&
+      fread(source.data, (size_t)tensorBytes(&source), 1, stdin) == 1 &&
+      tensorConvert(compute, &source, to, mode, &result, &losses)) {
     printf("%" PRId64 " %" PRId64 "\n", losses.overflowed, losses.flushed);
     fwrite(result.data, (size_t)tensorBytes(&result), 1, stdout);
     fflush(stdout);
+    success = true;
   }
   tensorRelease(&source);
   tensorRelease(&result);
