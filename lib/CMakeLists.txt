@@ -1,6 +1,6 @@
 # Each folder is one static library, and uses only those named after it.
 function(precast_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c ${name}/*.cpp)
   add_library(Precast${name} STATIC EXCLUDE_FROM_ALL ${sources})
   target_include_directories(Precast${name} PUBLIC . ../include)
   target_link_libraries(Precast${name} PUBLIC ${ARGN})

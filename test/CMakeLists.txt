@@ -9,7 +9,7 @@ function(precast_test_program name source)
 endfunction()
 
 precast_test_program(host Api/Host.c Precast::Precast)
-precast_test_program(npy-copy Formats/NpyCopy.c PrecastFormats)
+precast_test_program(npy-copy Formats/Npy/NpyCopy.c PrecastFormats)
 precast_test_program(convert Numeric/Convert.c PrecastNumeric)
 precast_test_program(kernels Numeric/Kernels.c PrecastNumeric)
 precast_test_program(gather Numeric/Gather.c PrecastNumeric)
@@ -25,7 +25,7 @@ function(precast_fuzzer name layer)
   endif()
 endfunction()
 
-precast_fuzzer(npy PrecastFormats Formats/NpyFuzzer.c)
+precast_fuzzer(npy PrecastFormats Formats/Npy/NpyFuzzer.c)
 precast_fuzzer(tosa PrecastTranslate Translate/TosaFuzzer.c Translate/TosaMutator.c)
 
 # The tests build the examples against an installed prefix. This only tells clang-tidy their flags.

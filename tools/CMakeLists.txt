@@ -5,4 +5,4 @@ add_executable(precast-run precast-run.c)
 target_link_libraries(precast-run PRIVATE PrecastRunner)
 
 add_executable(precast-opt precast-opt.c)
-target_link_libraries(precast-opt PRIVATE PrecastApi)
+target_link_libraries(precast-opt PRIVATE PrecastTranslate PrecastApi)

@@ -1,7 +1,7 @@
 // mlir-opt with Precast built in, and with output that is written whole or not at all.
 #include "Bridge/Driver.h"
-#include "IR/Source.h"
 #include "Support/File.h"
+#include "Translate/Source.h"
 #include "precast/Precast.h"
 
 #include <signal.h>

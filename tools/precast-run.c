@@ -1,6 +1,6 @@
 // precast-run: runs a model, compares it with another, or records its ranges.
-#include "IR/ModuleFile.h"
 #include "Runner/Session.h"
+#include "Translate/ModuleFile.h"
 #include "precast/Precast.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 // precast-translate: Arm's .tosa files to and from MLIR.
-#include "IR/ModuleFile.h"
 #include "Translate/Export.h"
 #include "Translate/LoadModel.h"
+#include "Translate/ModuleFile.h"
 #include "precast/Precast.h"
 
 #include <getopt.h>

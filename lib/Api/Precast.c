@@ -1,7 +1,7 @@
 #include "precast/Precast.h"
 
 #include "Api/Outcome.h"
-#include "Dialects/RelayOps.h"
+#include "Dialects/Relay/RelayOps.h"
 #include "Transforms/Passes.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #ifndef PRECAST_NUMERIC_CONVERT_H
 #define PRECAST_NUMERIC_CONVERT_H
 
-#include "Numeric/Kernels.h"
+#include "Numeric/Kernels/Kernels.h"
 #include "Numeric/Tensor.h"
 
 // In every mode a conversion to i1 means "not zero", and floats round to nearest even, once.

@@ -1,6 +1,6 @@
 #include "Numeric/Copy.h"
 
-#include "Numeric/Kernels.h"
+#include "Numeric/Kernels/Kernels.h"
 #include "Support/Checked.h"
 
 #include <string.h>

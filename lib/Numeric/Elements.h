@@ -2,7 +2,7 @@
 #ifndef PRECAST_NUMERIC_ELEMENTS_H
 #define PRECAST_NUMERIC_ELEMENTS_H
 
-#include "Numeric/Kernels.h"
+#include "Numeric/Kernels/Kernels.h"
 
 // `dtype` is an integer type or i1. A ui64 keeps its bits.
 void loadIntegers(DType dtype, const void *source, int64_t *values, int64_t count);

@@ -2,7 +2,7 @@
 #ifndef PRECAST_NUMERIC_WEIGHTS_H
 #define PRECAST_NUMERIC_WEIGHTS_H
 
-#include "Numeric/Kernels.h"
+#include "Numeric/Kernels/Kernels.h"
 #include "Numeric/Tensor.h"
 
 #include <math.h>

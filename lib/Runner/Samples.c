@@ -1,6 +1,6 @@
 #include "Runner/Samples.h"
 
-#include "Formats/Npy.h"
+#include "Formats/Npy/Npy.h"
 
 #include <math.h>
 

@@ -1,8 +1,7 @@
 #include "Runner/Session.h"
 
 #include "Bridge/Bridge.h"
-#include "Formats/Npy.h"
-#include "IR/ModuleFile.h"
+#include "Formats/Npy/Npy.h"
 #include "Runner/Compare.h"
 #include "Runner/Drift.h"
 #include "Runner/Print.h"
@@ -10,6 +9,7 @@
 #include "Runner/Report.h"
 #include "Runner/Samples.h"
 #include "Translate/LoadModel.h"
+#include "Translate/ModuleFile.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef PRECAST_RUNNER_TRACE_H
 #define PRECAST_RUNNER_TRACE_H
 
-#include "Numeric/Kernels.h"
+#include "Numeric/Kernels/Kernels.h"
 #include "Runner/Values.h"
 #include "Support/Map.h"
 

@@ -3,8 +3,8 @@
 // in.
 #include "Translate/Export.h"
 
-#include "Formats/TosaFile.h"
-#include "Formats/TosaSchema.h"
+#include "Formats/Tosa/TosaFile.h"
+#include "Formats/Tosa/TosaSchema.h"
 #include "IR/Constant.h"
 #include "Support/File.h"
 #include "Translate/ExportScope.h"

@@ -2,7 +2,7 @@
 #ifndef PRECAST_TRANSLATE_EXPORTSCOPE_H
 #define PRECAST_TRANSLATE_EXPORTSCOPE_H
 
-#include "Formats/TosaGraph.h"
+#include "Formats/Tosa/TosaGraph.h"
 #include "IR/Ir.h"
 #include "Support/Map.h"
 

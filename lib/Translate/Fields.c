@@ -1,7 +1,7 @@
 #include "Translate/Fields.h"
 
-#include "Formats/TosaData.h"
-#include "Formats/TosaSchema.h"
+#include "Formats/Tosa/TosaData.h"
+#include "Formats/Tosa/TosaSchema.h"
 #include "IR/Constant.h"
 #include "Translate/Names.h"
 

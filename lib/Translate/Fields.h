@@ -3,7 +3,7 @@
 #ifndef PRECAST_TRANSLATE_FIELDS_H
 #define PRECAST_TRANSLATE_FIELDS_H
 
-#include "Formats/TosaGraph.h"
+#include "Formats/Tosa/TosaGraph.h"
 #include "IR/Ir.h"
 
 bool importFields(const TosaOperator *source, MlirOperation op, Error *error);

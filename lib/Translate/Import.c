@@ -1,7 +1,7 @@
 #include "Translate/Import.h"
 
-#include "Formats/TosaFile.h"
-#include "Formats/TosaSchema.h"
+#include "Formats/Tosa/TosaFile.h"
+#include "Formats/Tosa/TosaSchema.h"
 #include "IR/Constant.h"
 #include "Support/Checked.h"
 #include "Support/Map.h"

@@ -1,9 +1,9 @@
 #include "Translate/LoadModel.h"
 
-#include "Formats/TosaFile.h"
-#include "IR/ModuleFile.h"
+#include "Formats/Tosa/TosaFile.h"
 #include "Support/File.h"
 #include "Translate/Import.h"
+#include "Translate/ModuleFile.h"
 
 static MlirModule load(MlirContext context, const char *path, bool onlyTosa) {
   Error error;

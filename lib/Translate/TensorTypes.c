@@ -1,6 +1,6 @@
 #include "Translate/TensorTypes.h"
 
-#include "Formats/TosaSchema.h"
+#include "Formats/Tosa/TosaSchema.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef PRECAST_TRANSLATE_TENSORTYPES_H
 #define PRECAST_TRANSLATE_TENSORTYPES_H
 
-#include "Formats/TosaGraph.h"
+#include "Formats/Tosa/TosaGraph.h"
 #include "IR/Ir.h"
 
 MlirType importType(MlirContext context, const TosaTensor *tensor);

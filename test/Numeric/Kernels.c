@@ -1,6 +1,6 @@
 // test-kernels: holds this processor's vector kernels to the scalar ones, bit for bit. With the
 // argument "all", it narrows every f32 too.
-#include "Numeric/Kernels.h"
+#include "Numeric/Kernels/Kernels.h"
 #include "Numeric/Float.h"
 #include "Support/Checked.h"
 

@@ -1,8 +1,8 @@
 // A libFuzzer target for the .tosa reader. What it accepts goes on through import and export.
-#include "Formats/TosaFile.h"
-#include "IR/ModuleFile.h"
+#include "Formats/Tosa/TosaFile.h"
 #include "Translate/Export.h"
 #include "Translate/Import.h"
+#include "Translate/ModuleFile.h"
 
 #include <mlir-c/Diagnostics.h>
 

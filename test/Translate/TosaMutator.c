@@ -1,7 +1,7 @@
 // Most changes to a file's bytes break its structure. Half of the fuzzer's changes are therefore
 // made to the graph, so that well-formed files with absurd types and attributes reach MLIR.
-#include "Formats/TosaFile.h"
-#include "Formats/TosaSchema.h"
+#include "Formats/Tosa/TosaFile.h"
+#include "Formats/Tosa/TosaSchema.h"
 #include "Support/Checked.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);

@@ -1,0 +1,60 @@
+#include "Formats/Tosa/TosaGraph.h"
+
+TosaBlock *tosaAddBlock(TosaGraph *graph) {
+  TosaBlock *block = calloc(1, sizeof *block);
+  if (block && VECTOR_PUSH(&graph->blocks, block))
+    return block;
+  free(block);
+  return NULL;
+}
+
+TosaTensor *tosaAddTensor(TosaBlock *block) {
+  TosaTensor *tensor = calloc(1, sizeof *tensor);
+  if (tensor && VECTOR_PUSH(&block->tensors, tensor))
+    return tensor;
+  free(tensor);
+  return NULL;
+}
+
+TosaOperator *tosaAddOperator(TosaBlock *block) {
+  if (!VECTOR_PUSH(&block->operators, (TosaOperator){0}))
+    return NULL;
+  return &block->operators.items[block->operators.count - 1];
+}
+
+bool tosaKeep(TosaGraph *graph, Span *bytes) {
+  if (!bytes->size)
+    return true;
+  void *copy = malloc(bytes->size);
+  if (!copy || !VECTOR_PUSH(&graph->kept, copy)) {
+    free(copy);
+    return false;
+  }
+  bytes->data = memcpy(copy, bytes->data, bytes->size);
+  return true;
+}
+
+static void freeBlock(TosaBlock *block) {
+  FOR_EACH (TosaOperator, op, &block->operators) {
+    VECTOR_FREE(&op->inputs);
+    VECTOR_FREE(&op->outputs);
+  }
+  FOR_EACH (TosaTensor *, tensor, &block->tensors) {
+    tensorRelease(&(*tensor)->value);
+    free(*tensor);
+  }
+  VECTOR_FREE(&block->operators);
+  VECTOR_FREE(&block->tensors);
+  VECTOR_FREE(&block->inputs);
+  VECTOR_FREE(&block->outputs);
+  free(block);
+}
+
+void tosaGraphFree(TosaGraph *graph) {
+  FOR_EACH (TosaBlock *, block, &graph->blocks)
+    freeBlock(*block);
+  FOR_EACH (void *, bytes, &graph->kept)
+    free(*bytes);
+  VECTOR_FREE(&graph->blocks);
+  VECTOR_FREE(&graph->kept);
+}

@@ -1,0 +1,58 @@
+// The inner loops that touch every weight. Each instruction set gives the same bits.
+#ifndef PRECAST_NUMERIC_KERNELS_KERNELS_H
+#define PRECAST_NUMERIC_KERNELS_KERNELS_H
+
+#include "Numeric/DType.h"
+
+// What a conversion could not represent.
+typedef struct Losses {
+  int64_t overflowed; // finite or integer values past the type's range
+  int64_t flushed;    // non-zero values that became zero
+} Losses;
+
+// The least and greatest value that is not a NaN. Empty when low > high.
+typedef struct Extent {
+  double low, high;
+} Extent;
+
+// With `saturate`, a finite value that overflows becomes the largest finite one.
+typedef struct Kernels {
+  const char *name;
+  // To f16, bf16 or fp8.
+  void (*f32ToSmall)(const float *source, void *result, int64_t count, DType to, bool saturate,
+                     Losses *losses);
+  void (*f16ToF32)(const uint16_t *source, float *result, int64_t count);
+  void (*bf16ToF32)(const uint16_t *source, float *result, int64_t count);
+  void (*f32ToF64)(const float *source, double *result, int64_t count);
+  void (*f64ToF32)(const double *source, float *result, int64_t count, bool saturate,
+                   Losses *losses);
+  void (*i64ToI32)(const int64_t *source, int32_t *result, int64_t count, bool saturate,
+                   Losses *losses);
+  // result[i] = source[i] * factors[i * step] in f64, for a step of 0 or 1. False on overflow.
+  bool (*scaleF32)(const float *source, const double *factors, int64_t step, float *result,
+                   int64_t count);
+  // Widens `extent` to hold the values.
+  void (*extentF32)(const float *source, int64_t count, Extent *extent);
+  // result[c * resultStride + r] = source[r * sourceStride + c]
+  void (*transpose32)(const uint32_t *source, int64_t sourceStride, uint32_t *result,
+                      int64_t resultStride, int64_t rows, int64_t columns);
+} Kernels;
+
+extern const Kernels SCALAR_KERNELS;
+
+// For the tables of instruction sets that vectorise only the conversions.
+bool scalarScaleF32(const float *source, const double *factors, int64_t step, float *result,
+                    int64_t count);
+void scalarExtentF32(const float *source, int64_t count, Extent *extent);
+void scalarTranspose32(const uint32_t *source, int64_t sourceStride, uint32_t *result,
+                       int64_t resultStride, int64_t rows, int64_t columns);
+
+// The vector kernels that this processor can run, or null. Each architecture defines it.
+const Kernels *vectorKernels(void);
+
+static inline const Kernels *bestKernels(void) {
+  const Kernels *vector = vectorKernels();
+  return vector ? vector : &SCALAR_KERNELS;
+}
+
+#endif

@@ -1,0 +1,36 @@
+// New weights and a new bias for a convolution or a matrix product: worked out first, and put in
+// place only when all of a fold is known to succeed.
+#ifndef PRECAST_TRANSFORMS_FOLD_LAYER_H
+#define PRECAST_TRANSFORMS_FOLD_LAYER_H
+
+#include "Dialects/Describe.h"
+#include "Transforms/Fold/ScaleShift.h"
+
+typedef struct Layer {
+  Evaluator evaluator;
+  MlirOperation op;
+  Linear linear;
+  Channels channels;
+  DType dtype;               // of the result
+  Tensor weight;             // read when it is first needed
+  Tensor newWeight, newBias; // zeroed where nothing changes
+} Layer;
+
+// With a negative `dataOperand`, either operand of a symmetric product may be the weight. Release
+// the layer even if this fails.
+bool layerOpen(Layer *layer, Graph *graph, int64_t maxGrowth, MlirOperation op, int dataOperand);
+void layerRelease(Layer *layer);
+
+static inline bool layerHasBias(const Layer *layer) { return layer->linear.bias >= 0; }
+
+// Each vector has one element, or one for each input or output channel.
+bool layerScaleOutputs(Layer *layer, const Tensor *scale);
+bool layerScaleInputs(Layer *layer, const Tensor *scale);
+// bias * scale + shift
+bool layerUpdateBias(Layer *layer, const Tensor *scale, const Tensor *shift);
+// The f64 shift of each output that equals this shift of the inputs.
+bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift);
+
+void layerCommit(Layer *layer, Storage sources, MlirLocation folded);
+
+#endif
