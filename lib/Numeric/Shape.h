@@ -17,7 +17,8 @@ typedef struct Shape {
 } Shape;
 
 #define SHAPE(...)                                                                                 \
-  ((Shape){(int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), {__VA_ARGS__}})
+  ((Shape){.rank = (int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)),                      \
+           .dims = {__VA_ARGS__}})
 
 // The product of the dimensions in [begin, end). Negative if one is dynamic or if it overflows.
 int64_t shapeProduct(const Shape *shape, int begin, int end);

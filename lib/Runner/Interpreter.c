@@ -49,7 +49,7 @@ static Slot *findSlot(const Store *store, const void *key) {
 
 static bool storeShare(Store *store, const void *key, const Tensor *tensor, int64_t uses,
                        Error *error) {
-  if (!findSlot(store, key) && !(VECTOR_PUSH(&store->slots, (Slot){0}) &&
+  if (!findSlot(store, key) && !(VECTOR_PUSH(&store->slots, (Slot){.tensor = {0}}) &&
                                  mapSet(&store->indices, key, (int64_t)store->slots.count - 1)))
     return outOfMemory(error);
   Slot *slot = findSlot(store, key);

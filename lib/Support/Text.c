@@ -7,10 +7,9 @@
 #include <string.h>
 
 static bool reserve(Text *text, size_t more) {
-  size_t needed = text->length + more + 1;
-  text->data = vectorGrow(text->data, &text->capacity, needed, 1);
-  text->failed |= text->capacity < needed;
-  return text->capacity >= needed;
+  bool hasRoom = vectorReserve(&text->data, &text->capacity, text->length + more + 1, 1);
+  text->failed |= !hasRoom;
+  return hasRoom;
 }
 
 void textAppend(Text *text, const char *data, size_t length) {

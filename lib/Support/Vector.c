@@ -1,15 +1,35 @@
 #include "Support/Vector.h"
 
-void *vectorGrow(void *items, size_t *capacity, size_t needed, size_t elementSize) {
+#include <string.h>
+
+// The field points to the vector's own element type, so it is copied, not read as a `void *`.
+static char *loadItems(const void *itemsField) {
+  char *items;
+  memcpy(&items, itemsField, sizeof items);
+  return items;
+}
+
+bool vectorReserve(void *itemsField, size_t *capacity, size_t needed, size_t itemSize) {
+  char *items = loadItems(itemsField);
   if (items && needed <= *capacity)
-    return items;
+    return true;
   size_t larger = needed + needed / 2 + 8;
   size_t bytes;
-  if (larger < needed || __builtin_mul_overflow(larger, elementSize, &bytes))
-    return items;
-  void *grown = realloc(items, bytes);
+  if (larger < needed || __builtin_mul_overflow(larger, itemSize, &bytes))
+    return false;
+  char *grown = realloc(items, bytes);
   if (!grown)
-    return items;
+    return false;
+  memcpy(itemsField, &grown, sizeof grown);
   *capacity = larger;
-  return grown;
+  return true;
+}
+
+bool vectorPush(void *itemsField, size_t *count, size_t *capacity, const void *item,
+                size_t itemSize) {
+  if (!vectorReserve(itemsField, capacity, *count + 1, itemSize))
+    return false;
+  memcpy(loadItems(itemsField) + *count * itemSize, item, itemSize);
+  ++*count;
+  return true;
 }

@@ -24,7 +24,7 @@ static Row *rowFor(Graph *graph, Tally *tally, const void *key) {
   int64_t index = mapGet(&tally->rowOfKey, key, (int64_t)tally->rows.count);
   bool exists =
       index < (int64_t)tally->rows.count ||
-      allocated(graph, VECTOR_PUSH(&tally->rows, (Row){0}) && mapSet(&tally->rowOfKey, key, index));
+      allocated(graph, VECTOR_PUSH(&tally->rows, (Row){.count = 0}) && mapSet(&tally->rowOfKey, key, index));
   return exists ? &tally->rows.items[index] : NULL;
 }
 
