@@ -202,7 +202,8 @@ static double gainOf(Ranges *ranges, MlirOperation op) {
                              weight.shape.dims[linear.weightOutputAxis]);
     if (!linear.groups)
       shape.dims[linear.weightInputAxis] = channels.inputs;
-    if (tensorGather(&graph->compute, GATHER_SUM_MAGNITUDE, &weight, NULL, &shape, &sums))
+    if (tensorReduceWeights(&graph->compute, REDUCE_SUM_OF_MAGNITUDES, &weight, NULL, &shape,
+                            &sums))
       gain = tensorExtent(graph->compute.pool, &sums).high;
   }
   tensorRelease(&weight);

@@ -51,7 +51,7 @@ typedef struct Job {
   const Tensor *weights, *factors;
   Tensor *result;
   Walk walk;
-  Gather gather;
+  WeightReduction reduction;
   atomic_bool overflowed;
   atomic_llong flushed;
 } Job;
@@ -143,11 +143,11 @@ static double sumOf(const double *values, int64_t count) {
   return sum;
 }
 
-// The terms of a gather: products with the factors, or else magnitudes.
+// The terms of a reduction: products with the factors, or else magnitudes.
 static void loadTerms(const Job *job, int64_t weightAt, int64_t factorAt, double *terms,
                       int64_t count) {
   loadWeights(job, weightAt, terms, count);
-  if (job->gather != GATHER_SUM) {
+  if (job->reduction != REDUCE_WEIGHTED_SUM) {
     for (int64_t i = 0; i < count; ++i)
       terms[i] = fabs(terms[i]);
     return;
@@ -158,12 +158,12 @@ static void loadTerms(const Job *job, int64_t weightAt, int64_t factorAt, double
     terms[i] *= factors[i * step];
 }
 
-static void addTerms(Gather gather, const double *terms, int64_t count, double *totals,
+static void addTerms(WeightReduction reduction, const double *terms, int64_t count, double *totals,
                      bool oneTotal) {
-  if (gather == GATHER_MAX_MAGNITUDE && oneTotal)
+  if (reduction == REDUCE_MAX_MAGNITUDE && oneTotal)
     for (int64_t i = 0; i < count; ++i)
       *totals = terms[i] > *totals ? terms[i] : *totals;
-  else if (gather == GATHER_MAX_MAGNITUDE)
+  else if (reduction == REDUCE_MAX_MAGNITUDE)
     for (int64_t i = 0; i < count; ++i)
       totals[i] = terms[i] > totals[i] ? terms[i] : totals[i];
   else if (oneTotal)
@@ -173,14 +173,14 @@ static void addTerms(Gather gather, const double *terms, int64_t count, double *
       totals[i] += terms[i];
 }
 
-static void gatherRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
+static void reduceRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
   const Slab *slab = opaque;
   const Job *job = slab->job;
   int64_t weightAt = slab->offsets[WEIGHTS] + offsets[WEIGHTS];
   int64_t factorAt = slab->offsets[FACTORS] + offsets[FACTORS];
   double *totals = tensorAt(job->result, slab->offsets[RESULT] + offsets[RESULT]);
   int64_t step = walkStep(&job->walk, RESULT);
-  if (job->gather == GATHER_MAX_MAGNITUDE && !step && job->weights->dtype == DTYPE_F32 &&
+  if (job->reduction == REDUCE_MAX_MAGNITUDE && !step && job->weights->dtype == DTYPE_F32 &&
       !job->weights->splat) {
     Extent extent = EMPTY_EXTENT;
     bestKernels()->extentF32(tensorAt(job->weights, weightAt), length, &extent);
@@ -191,7 +191,7 @@ static void gatherRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t
     double terms[BLOCK];
     int64_t count = minInt(BLOCK, length - done);
     loadTerms(job, weightAt + done, factorAt + done * walkStep(&job->walk, FACTORS), terms, count);
-    addTerms(job->gather, terms, count, totals + done * step, !step);
+    addTerms(job->reduction, terms, count, totals + done * step, !step);
   }
 }
 
@@ -203,24 +203,24 @@ static int slabAxisOf(const Walk *walk) {
   return axis;
 }
 
-static void gatherSlab(void *opaque, int64_t begin, int64_t end) {
+static void reduceSlab(void *opaque, int64_t begin, int64_t end) {
   Slab slab = {opaque};
   Walk walk = slab.job->walk;
   int axis = slabAxisOf(&walk);
   walk.shape.dims[axis] = end - begin;
   for (int t = 0; t < WALK_TENSORS; ++t)
     slab.offsets[t] = begin * walk.strides[t].dims[axis];
-  walkRuns((ThreadPool){0}, &walk, GRAIN, gatherRun, &slab);
+  walkRuns((ThreadPool){0}, &walk, GRAIN, reduceRun, &slab);
 }
 
-bool tensorGather(Compute *compute, Gather gather, const Tensor *weights, const Tensor *factors,
-                  const Shape *shape, Tensor *result) {
+bool tensorReduceWeights(Compute *compute, WeightReduction reduction, const Tensor *weights,
+                         const Tensor *factors, const Shape *shape, Tensor *result) {
   if (!tensorAllocate(result, DTYPE_F64, shape, false, &compute->error))
     return false;
   memset(result->data, 0, (size_t)tensorBytes(result));
   if (!tensorCount(weights))
     return true;
-  Job job = {.weights = weights, .factors = factors, .result = result, .gather = gather};
+  Job job = {.weights = weights, .factors = factors, .result = result, .reduction = reduction};
   startWalk(&job, &weights->shape);
   int axis = slabAxisOf(&job.walk);
   int64_t size = job.walk.shape.dims[axis];
@@ -228,6 +228,6 @@ bool tensorGather(Compute *compute, Gather gather, const Tensor *weights, const 
   int64_t narrowest =
       divideUp(2 * (int64_t)BLOCK, shapeProduct(&job.walk.shape, axis + 1, job.walk.shape.rank));
   int64_t grain = maxInt(narrowest, GRAIN / (tensorCount(weights) / size));
-  parallelFor(compute->pool, size, tensorCount(result) > 1 ? grain : size, gatherSlab, &job);
+  parallelFor(compute->pool, size, tensorCount(result) > 1 ? grain : size, reduceSlab, &job);
   return true;
 }

@@ -22,15 +22,15 @@ static inline double extentMagnitude(Extent extent) {
 bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors, DType dtype,
                  Tensor *result, int64_t *flushed);
 
-typedef enum Gather {
-  GATHER_SUM,           // of weight * factor
-  GATHER_SUM_MAGNITUDE, // of their absolute values
-  GATHER_MAX_MAGNITUDE,
-} Gather;
+typedef enum WeightReduction {
+  REDUCE_WEIGHTED_SUM,      // of weight * factor
+  REDUCE_SUM_OF_MAGNITUDES, // of their absolute values
+  REDUCE_MAX_MAGNITUDE,
+} WeightReduction;
 
 // Reduces the weights to an f64 tensor of `shape`, which broadcasts to them. So do the f64
-// `factors`, which only GATHER_SUM takes.
-bool tensorGather(Compute *compute, Gather gather, const Tensor *weights, const Tensor *factors,
-                  const Shape *shape, Tensor *result);
+// `factors`, which only REDUCE_WEIGHTED_SUM takes.
+bool tensorReduceWeights(Compute *compute, WeightReduction reduction, const Tensor *weights,
+                         const Tensor *factors, const Shape *shape, Tensor *result);
 
 #endif

@@ -166,7 +166,8 @@ bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift) {
   Tensor factors = {0};
   Tensor sums = {0};
   bool success = spreadOverWeight(layer, shift, false, &factors) &&
-                 tensorGather(compute, GATHER_SUM, &layer->weight, &factors, &table.shape, &sums) &&
+                 tensorReduceWeights(compute, REDUCE_WEIGHTED_SUM, &layer->weight, &factors,
+                                     &table.shape, &sums) &&
                  tensorAllocate(outputShift, DTYPE_F64, &SHAPE(layer->channels.outputs), false,
                                 &compute->error);
   for (int64_t o = 0; success && o < layer->channels.outputs; ++o)

@@ -96,7 +96,7 @@ static bool compressToFp8(Graph *graph, const Tensor *weight, DType to, Compress
   Tensor factors = {0};
   int64_t flushed = 0;
   bool success =
-      tensorGather(compute, GATHER_MAX_MAGNITUDE, weight, NULL, &shape, &factors) &&
+      tensorReduceWeights(compute, REDUCE_MAX_MAGNITUDE, weight, NULL, &shape, &factors) &&
       chooseFactors(graph, &factors, weight->dtype, to) &&
       tensorScale(compute, weight, &factors, to, &result->narrow, &flushed) &&
       tensorUpdate(compute, &factors, OPERATOR_RECIPROCAL, NULL) &&

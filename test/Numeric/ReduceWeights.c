@@ -1,4 +1,4 @@
-// test-gather: every gather over every set of axes of one tensor, against a plain loop.
+// test-reduce-weights: every reduction over every set of axes of one tensor, against a plain loop.
 #include "Numeric/Weights.h"
 
 #include <stdio.h>
@@ -16,23 +16,25 @@ static int64_t totalOf(int64_t index, const Shape *shape) {
          index % C % dims[2];
 }
 
-static bool agrees(Gather gather, const Tensor *weights, const Tensor *factors, Shape shape) {
+static bool agrees(WeightReduction reduction, const Tensor *weights, const Tensor *factors,
+                   Shape shape) {
   Compute compute = {0};
   Tensor result = {0};
   double *expected = calloc((size_t)shapeCount(&shape), sizeof *expected);
-  bool same = expected && tensorGather(&compute, gather, weights,
-                                       gather == GATHER_SUM ? factors : NULL, &shape, &result);
+  bool same = expected && tensorReduceWeights(&compute, reduction, weights,
+                                              reduction == REDUCE_WEIGHTED_SUM ? factors : NULL,
+                                              &shape, &result);
   for (int64_t i = 0; same && i < (int64_t)A * B * C; ++i) {
     double *total = &expected[totalOf(i, &shape)];
     double weight = weightAt(i);
-    if (gather == GATHER_MAX_MAGNITUDE)
+    if (reduction == REDUCE_MAX_MAGNITUDE)
       *total = fmax(*total, fabs(weight));
     else
-      *total += gather == GATHER_SUM ? weight * (double)(i % C) : fabs(weight);
+      *total += reduction == REDUCE_WEIGHTED_SUM ? weight * (double)(i % C) : fabs(weight);
   }
   for (int64_t i = 0; same && i < shapeCount(&shape); ++i)
     same = ((const double *)result.data)[i] == expected[i];
-  printf("gather %d to %s %s\n", gather, shapeText(&shape).text, same ? "agrees" : "differs");
+  printf("reduction %d to %s %s\n", reduction, shapeText(&shape).text, same ? "agrees" : "differs");
   free(expected);
   tensorRelease(&result);
   return same;
@@ -48,9 +50,10 @@ int main(void) {
   Tensor weights = {DTYPE_F32, SHAPE(A, B, C), .data = weightData};
   Tensor factors = {DTYPE_F64, SHAPE(C), .data = factorData};
   bool same = true;
-  for (Gather gather = GATHER_SUM; gather <= GATHER_MAX_MAGNITUDE; ++gather)
+  for (WeightReduction reduction = REDUCE_WEIGHTED_SUM; reduction <= REDUCE_MAX_MAGNITUDE;
+       ++reduction)
     for (int kept = 0; kept < 8; ++kept)
-      same &= agrees(gather, &weights, &factors,
+      same &= agrees(reduction, &weights, &factors,
                      SHAPE(kept & 1 ? A : 1, kept & 2 ? B : 1, kept & 4 ? C : 1));
   return same ? EXIT_SUCCESS : EXIT_FAILURE;
 }
