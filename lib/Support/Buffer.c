@@ -1,5 +1,9 @@
+// A buffer's memory comes from one of three places: the heap if it is small, an anonymous mapping
+// if it is large, or a mapped file. Page faults cost more than converting the data does, so the
+// anonymous mappings ask for huge pages.
 #include "Support/Buffer.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -8,25 +12,42 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, SMALLEST_EVICTION = 16 << 20 };
+enum {
+  HUGE_PAGE = 2 << 20,
+  // A smaller range is not worth a search of /proc/self/maps.
+  SMALLEST_EVICTION = 16 << 20,
+};
 
 static size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
-static Buffer *wrap(void *data, size_t size, size_t mappedSize, Error *error) {
-  Buffer *buffer = data ? malloc(sizeof *buffer) : NULL;
-  if (buffer) {
-    *buffer = (Buffer){.data = data, .size = size, .mappedSize = mappedSize, .references = 1};
-    return buffer;
-  }
-  if (data && mappedSize)
+static size_t pageSize(void) { return (size_t)sysconf(_SC_PAGESIZE); }
+
+static void freeData(void *data, size_t mappedSize) {
+  if (mappedSize)
     munmap(data, mappedSize);
   else
     free(data);
-  (void)FAIL_FATALLY(error, "out of memory for %zu bytes", size);
+}
+
+static Buffer *failToAllocate(size_t size, Error *error) {
+  errorSetFatal(error, "out of memory for %zu bytes", size);
   return NULL;
 }
 
-// Page faults cost more than converting the data does, so large buffers ask for huge pages.
+// Makes the buffer that owns `data`, which is null if it could not be allocated.
+static Buffer *adopt(void *data, size_t size, size_t mappedSize, Error *error) {
+  if (!data)
+    return failToAllocate(size, error);
+  Buffer *buffer = malloc(sizeof *buffer);
+  if (!buffer) {
+    freeData(data, mappedSize);
+    return failToAllocate(size, error);
+  }
+  *buffer = (Buffer){.data = data, .size = size, .mappedSize = mappedSize, .references = 1};
+  return buffer;
+}
+
+// A huge page must be aligned, so this maps one too many and trims both ends.
 static void *mapHugePages(size_t size) {
   char *start =
       mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -43,23 +64,29 @@ static void *mapHugePages(size_t size) {
 }
 
 Buffer *bufferAllocate(size_t size, Error *error) {
+  // No such allocation can succeed, and rounding its size up might overflow.
   if (size > SIZE_MAX / 2)
-    return wrap(NULL, size, 0, error);
-  if (size < HUGE_PAGE)
-    return wrap(aligned_alloc(BUFFER_ALIGNMENT, roundUp(size + 1, BUFFER_ALIGNMENT)), size, 0,
-                error);
-  size_t mappedSize = roundUp(size, (size_t)sysconf(_SC_PAGESIZE));
-  return wrap(mapHugePages(mappedSize), size, mappedSize, error);
+    return failToAllocate(size, error);
+  if (size < HUGE_PAGE) {
+    // The extra byte gives an empty buffer an address too.
+    void *data = aligned_alloc(BUFFER_ALIGNMENT, roundUp(size + 1, BUFFER_ALIGNMENT));
+    return adopt(data, size, /*mappedSize=*/0, error);
+  }
+  size_t mappedSize = roundUp(size, pageSize());
+  void *data = mapHugePages(mappedSize);
+  return adopt(data, size, mappedSize, error);
 }
 
 Buffer *bufferMap(int descriptor, size_t size, Error *error) {
+  // mmap refuses a length of zero.
   if (!size)
     return bufferAllocate(0, error);
   void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (data != MAP_FAILED)
-    return wrap(data, size, size, error);
-  errorSet(error, "%s", strerror(errno));
-  return NULL;
+  if (data == MAP_FAILED) {
+    errorSet(error, "%s", strerror(errno));
+    return NULL;
+  }
+  return adopt(data, size, /*mappedSize=*/size, error);
 }
 
 Buffer *bufferRetain(Buffer *buffer) {
@@ -69,16 +96,28 @@ Buffer *bufferRetain(Buffer *buffer) {
 }
 
 void bufferRelease(Buffer *buffer) {
-  if (!buffer || atomic_fetch_sub(&buffer->references, 1) != 1)
+  if (!buffer)
     return;
-  if (buffer->mappedSize)
-    munmap(buffer->data, buffer->mappedSize);
-  else
-    free(buffer->data);
+  size_t referencesBefore = atomic_fetch_sub(&buffer->references, 1);
+  assert(referencesBefore > 0);
+  if (referencesBefore > 1)
+    return;
+  freeData(buffer->data, buffer->mappedSize);
   free(buffer);
 }
 
-// Lines of /proc/self/maps read "start-end permissions offset device inode path".
+// A line of /proc/self/maps reads "low-high permissions offset device inode path".
+static bool lineMapsReadOnlyFile(const char *line, uintptr_t start, uintptr_t end) {
+  static const char READ_ONLY[] = " r--";
+  char *rest;
+  uintptr_t low = strtoull(line, &rest, 16);
+  uintptr_t high = strtoull(rest + 1, &rest, 16);
+  if (start < low || end > high)
+    return false;
+  bool hasPath = strchr(rest, '/') != NULL;
+  return hasPath && strncmp(rest, READ_ONLY, strlen(READ_ONLY)) == 0;
+}
+
 static bool isReadOnlyFileMapping(uintptr_t start, uintptr_t end) {
   FILE *maps = fopen("/proc/self/maps", "re");
   if (!maps)
@@ -86,22 +125,21 @@ static bool isReadOnlyFileMapping(uintptr_t start, uintptr_t end) {
   bool found = false;
   char *line = NULL;
   size_t capacity = 0;
-  while (!found && getline(&line, &capacity, maps) > 0) {
-    char *rest;
-    uintptr_t low = strtoull(line, &rest, 16);
-    uintptr_t high = strtoull(rest + 1, &rest, 16);
-    found = low <= start && end <= high && strncmp(rest, " r--", 4) == 0 && strchr(rest, '/');
-  }
+  while (!found && getline(&line, &capacity, maps) > 0)
+    found = lineMapsReadOnlyFile(line, start, end);
   free(line);
   fclose(maps);
   return found;
 }
 
+// The kernel reads a file's dropped pages again when they are touched. Any other page would come
+// back zeroed, or without what was written to it.
 void memoryEvictMapped(const void *data, size_t size) {
   uintptr_t start = (uintptr_t)data;
   if (size < SMALLEST_EVICTION || !isReadOnlyFileMapping(start, start + size))
     return;
-  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  size_t page = pageSize();
   size_t head = roundUp(start, page) - start;
-  madvise((char *)data + head, (size - head) / page * page, MADV_DONTNEED);
+  size_t wholePages = (size - head) / page;
+  madvise((char *)data + head, wholePages * page, MADV_DONTNEED);
 }

@@ -1,4 +1,4 @@
-// Size arithmetic that reports overflow.
+// Arithmetic on sizes and counts. The checked functions are false if the result overflows.
 #ifndef PRECAST_SUPPORT_CHECKED_H
 #define PRECAST_SUPPORT_CHECKED_H
 
@@ -17,6 +17,8 @@ static inline bool checkedMultiply(int64_t a, int64_t b, int64_t *product) {
 
 static inline int64_t minInt(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t maxInt(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline int64_t divideUp(int64_t a, int64_t b) { return a / b + (a % b > 0); }
+
+// The quotient rounded toward positive infinity, for a positive `b`.
+static inline int64_t divideUp(int64_t a, int64_t b) { return a % b > 0 ? a / b + 1 : a / b; }
 
 #endif

@@ -12,11 +12,14 @@ typedef struct Error {
   bool fatal;
 } Error;
 
+// Both replace the message, which may be among the arguments, and `fatal`.
 PRINTF_LIKE(2) void errorSet(Error *error, const char *format, ...);
+PRINTF_LIKE(2) void errorSetFatal(Error *error, const char *format, ...);
 
-// Both are false, so that `return FAIL(...)` ends a function that returns success.
+// Both are false, so that `return FAIL(...)` ends a function that returns success. They are
+// macros so that the compiler and the static analyser see that value.
 #define FAIL(error, ...) (errorSet(error, __VA_ARGS__), false)
-#define FAIL_FATALLY(error, ...) (errorSet(error, __VA_ARGS__), (error)->fatal = true, false)
+#define FAIL_FATALLY(error, ...) (errorSetFatal(error, __VA_ARGS__), false)
 
 static inline bool outOfMemory(Error *error) { return FAIL_FATALLY(error, "out of memory"); }
 

@@ -14,7 +14,7 @@ typedef struct OutputFile {
   const char *path;
   char *target;    // the file to replace; null for a device or a pipe, which are written directly
   char *temporary; // the name that the data has beside the target, before the rename
-  bool anonymous;  // the data has no name yet, so an interrupt leaves nothing behind
+  bool anonymous;  // the data does not have that name yet
 } OutputFile;
 
 // `path` must outlive the file. After a success, call exactly one of commit and discard.

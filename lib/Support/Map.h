@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 typedef struct MapEntry {
-  const void *key;
+  const void *key; // null in an empty slot
   int64_t value;
 } MapEntry;
 
@@ -16,6 +16,7 @@ typedef struct Map {
   size_t count, capacity;
 } Map;
 
+// The key's value, or `absent` if it has none.
 int64_t mapGet(const Map *map, const void *key, int64_t absent);
 // False if memory ran out.
 bool mapSet(Map *map, const void *key, int64_t value);

@@ -1,3 +1,5 @@
+// Each thread takes the next range from a shared counter until none is left, so a thread that
+// starts late or runs slowly just takes fewer.
 #include "Support/Parallel.h"
 
 #include "Support/Checked.h"
@@ -5,7 +7,7 @@
 #include <stdatomic.h>
 
 typedef struct Loop {
-  atomic_llong next;
+  atomic_llong next; // the start of the first range that no thread has taken
   int64_t count, grain;
   RangeWork *work;
   void *argument;
@@ -13,8 +15,12 @@ typedef struct Loop {
 
 static void takeRanges(void *opaque) {
   Loop *loop = opaque;
-  for (int64_t begin; (begin = atomic_fetch_add(&loop->next, loop->grain)) < loop->count;)
+  while (true) {
+    int64_t begin = atomic_fetch_add(&loop->next, loop->grain);
+    if (begin >= loop->count)
+      return;
     loop->work(loop->argument, begin, minInt(begin + loop->grain, loop->count));
+  }
 }
 
 void parallelFor(ThreadPool pool, int64_t count, int64_t grain, RangeWork *work, void *argument) {

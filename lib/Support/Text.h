@@ -1,4 +1,4 @@
-// A growable string. It starts zeroed.
+// A growable string. It starts zeroed. Appending never fails aloud: test `failed` once, at the end.
 #ifndef PRECAST_SUPPORT_TEXT_H
 #define PRECAST_SUPPORT_TEXT_H
 
@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 typedef struct Text {
-  char *data;
+  char *data; // null while the text is empty, and otherwise ends with a zero
   size_t length, capacity;
   bool failed; // memory ran out, and something is missing
 } Text;

@@ -1,32 +1,45 @@
 // test-map: random insertions and removals on a map, and on an array that must agree with it.
 #include "Support/Map.h"
 
+#include "Random.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { KEYS = 1 << 15, STEPS = 1 << 20, ABSENT = 0 };
 
-int main(void) {
-  // Adjacent bytes collide, and so make the long runs that a removal has to close up.
-  static char keys[4 * KEYS];
+// Keys this close collide, and so make the long runs that a removal has to close up.
+enum { KEY_SPACING = 4 };
+
+static bool agreesAtEveryStep(Map *map) {
+  static char keys[KEY_SPACING * KEYS];
   static int64_t expected[KEYS];
-  Map map = {0};
-  size_t count = 0;
-  uint64_t state = 1;
-  bool agrees = true;
-  for (int64_t step = 1; agrees && step < STEPS; ++step) {
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    size_t index = (state >> 40) % KEYS;
-    const void *key = &keys[4 * index];
-    agrees = mapGet(&map, key, ABSENT) == expected[index] && map.count == count;
-    count -= expected[index] != ABSENT;
-    expected[index] = (state >> 32) % 3 ? ABSENT : step;
-    count += expected[index] != ABSENT;
-    if (expected[index] == ABSENT)
-      mapRemove(&map, key);
-    else
-      agrees &= mapSet(&map, key, step);
+  size_t expectedCount = 0;
+  Random random = {.state = 1};
+  for (int64_t step = 1; step < STEPS; ++step) {
+    size_t index = randomBelow(&random, KEYS);
+    const void *key = &keys[KEY_SPACING * index];
+    if (mapGet(map, key, ABSENT) != expected[index] || map->count != expectedCount)
+      return false;
+    if (expected[index] != ABSENT)
+      --expectedCount;
+    // One step in three sets its key, and the others remove it.
+    if (randomBelow(&random, 3) == 0) {
+      if (!mapSet(map, key, step))
+        return false;
+      expected[index] = step;
+      ++expectedCount;
+    } else {
+      mapRemove(map, key);
+      expected[index] = ABSENT;
+    }
   }
+  return true;
+}
+
+int main(void) {
+  Map map = {0};
+  bool agrees = agreesAtEveryStep(&map);
   mapFree(&map);
   puts(agrees ? "the map agrees" : "the map differs");
   return agrees ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -32,7 +32,10 @@ def run(limit, *flags):
 low, high = 0, 1024 * MB
 while high - low > 4 * MB:
     middle = (low + high) // 2
-    low, high = (middle, high) if run(middle).returncode else (low, middle)
+    if run(middle).returncode == 0:
+        high = middle
+    else:
+        low = middle
 
 for flag in (
     "--precast-optimize",

@@ -1,0 +1,68 @@
+// A regular file is mapped, so that a model's weights take memory only while they are read. A pipe
+// or a device cannot be, and is copied to its end.
+#include "Support/File.h"
+
+#include "Support/Text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 64 << 10 };
+
+static bool readToEnd(int descriptor, Text *text, Error *error) {
+  while (!text->failed) {
+    char block[READ_SIZE];
+    ssize_t length = read(descriptor, block, sizeof block);
+    if (length < 0)
+      return FAIL(error, "%s", strerror(errno));
+    if (length == 0)
+      return true;
+    textAppend(text, block, (size_t)length);
+  }
+  return FAIL(error, "%s", strerror(ENOMEM));
+}
+
+static Buffer *readStream(int descriptor, Error *error) {
+  Text text = {0};
+  Buffer *buffer = NULL;
+  if (readToEnd(descriptor, &text, error))
+    buffer = bufferAllocate(text.length, error);
+  if (buffer)
+    memcpy(buffer->data, textString(&text), text.length);
+  textFree(&text);
+  return buffer;
+}
+
+static Buffer *readDescriptor(int descriptor, Error *error) {
+  struct stat status;
+  if (fstat(descriptor, &status) != 0) {
+    errorSet(error, "%s", strerror(errno));
+    return NULL;
+  }
+  if (S_ISREG(status.st_mode))
+    return bufferMap(descriptor, (size_t)status.st_size, error);
+  return readStream(descriptor, error);
+}
+
+static int openToRead(const char *path) {
+  if (strcmp(path, "-") == 0)
+    return dup(STDIN_FILENO);
+  return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+Buffer *fileRead(const char *path, Error *error) {
+  Buffer *buffer = NULL;
+  int descriptor = openToRead(path);
+  if (descriptor < 0) {
+    errorSet(error, "%s", strerror(errno));
+  } else {
+    buffer = readDescriptor(descriptor, error);
+    close(descriptor);
+  }
+  if (!buffer)
+    errorSet(error, "cannot read %s: %s", path, error->message);
+  return buffer;
+}
