@@ -6,7 +6,7 @@
 #ifndef PRECAST_TRANSLATE_NAMES_H
 #define PRECAST_TRANSLATE_NAMES_H
 
-#include "Formats/Tosa/Span.h"
+#include "Formats/Span.h"
 #include "IR/Ir.h"
 
 // The network's inputs and outputs also have their names in this attribute. Callers need them, and

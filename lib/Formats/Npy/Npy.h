@@ -1,4 +1,5 @@
-// NumPy's .npy files: versions 1 to 3, either byte order, C or Fortran order.
+// NumPy's .npy files: versions 1 to 3, either byte order, C or Fortran order. A file is a header,
+// which NpyHeader.h describes, and then the elements of one array with nothing between them.
 //
 // NumPy has no bf16, fp8 or 4-bit type. ml_dtypes and Arm's tools store them as raw bytes, so the
 // reader is told what type to expect.

@@ -10,6 +10,8 @@ typedef struct Schedule {
   VECTOR(size_t) needs;
 } Schedule;
 
+static inline size_t scheduleStepCount(const Schedule *schedule) { return schedule->firstNeed.count; }
+
 // Both are false if memory ran out. A need belongs to the last step, and may name a later one.
 bool scheduleAddStep(Schedule *schedule);
 bool scheduleAddNeed(Schedule *schedule, size_t step);
@@ -18,7 +20,7 @@ void scheduleFree(Schedule *schedule);
 typedef enum ScheduleResult { SCHEDULE_DONE, SCHEDULE_CYCLE, SCHEDULE_NO_MEMORY } ScheduleResult;
 
 // Fills `order` with all steps; an order that is already right is kept. If there is a cycle,
-// order[0] is a step on it.
-ScheduleResult scheduleOrder(const Schedule *schedule, size_t *order);
+// `onCycle` becomes a step on it.
+ScheduleResult scheduleOrder(const Schedule *schedule, size_t *order, size_t *onCycle);
 
 #endif

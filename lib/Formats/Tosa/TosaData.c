@@ -1,25 +1,54 @@
+// Reading borrows the file's bytes where they already have a tensor's form, and otherwise copies
+// them. Writing sends a tensor's bytes straight to the stream; only a splat and i4 go through a
+// small buffer, so no constant is ever held twice.
 #include "Formats/Tosa/TosaData.h"
 
 #include "Support/Checked.h"
 
+#include <assert.h>
 #include <inttypes.h>
+#include <limits.h>
 
-enum { NIBBLE = 0x0F, CHUNK_ELEMENTS = 4096, WIDEST_ELEMENT = 8 };
+enum { NIBBLE_BITS = 4, NIBBLE_MASK = 0x0F, CHUNK_ELEMENTS = 4096, WIDEST_ELEMENT = 8 };
+static_assert(CHUNK_ELEMENTS % 2 == 0, "a chunk of i4 ends at a whole byte");
 
 int64_t tosaPackedSize(const Tensor *tensor) {
   int64_t count = tensorCount(tensor);
-  int64_t size;
-  if (count < 0 || !checkedMultiply(count, dtypeSize(tensor->dtype), &size))
+  if (count < 0)
     return -1;
-  return tensor->dtype == DTYPE_I4 ? divideUp(count, 2) : size;
+  if (tensor->dtype == DTYPE_I4)
+    return divideUp(count, 2);
+  int64_t size;
+  if (!checkedMultiply(count, dtypeSize(tensor->dtype), &size))
+    return -1;
+  return size;
 }
 
 static bool isUsableInPlace(Span bytes, DType dtype) {
-  int64_t alignment = dtypeSize(dtype) == 6 ? WIDEST_ELEMENT : dtypeSize(dtype);
-  return dtypeBits(dtype) >= 8 && bytes.size && (uintptr_t)bytes.data % (size_t)alignment == 0;
+  size_t alignment = dtype == DTYPE_I48 ? sizeof(int64_t) : (size_t)dtypeSize(dtype);
+  return dtypeBits(dtype) >= CHAR_BIT && bytes.size && (uintptr_t)bytes.data % alignment == 0;
+}
+
+static void copyElements(const uint8_t *source, Tensor *tensor) {
+  uint8_t *result = tensor->data;
+  int64_t count = tensorCount(tensor);
+  switch (tensor->dtype) {
+  case DTYPE_I1:
+    for (int64_t i = 0; i < count; ++i)
+      result[i] = source[i] ? 1 : 0;
+    break;
+  case DTYPE_I4:
+    for (int64_t i = 0; i < count; ++i)
+      result[i] = i % 2 == 0 ? source[i / 2] & NIBBLE_MASK : source[i / 2] >> NIBBLE_BITS;
+    break;
+  default:
+    if (count)
+      memcpy(result, source, (size_t)tensorBytes(tensor));
+  }
 }
 
 bool tosaUnpack(Buffer *file, Span bytes, Tensor *tensor, Error *error) {
+  assert(!tensor->data && !tensor->splat);
   DType dtype = tensor->dtype;
   Shape shape = tensor->shape;
   int64_t size = tosaPackedSize(tensor);
@@ -29,32 +58,37 @@ bool tosaUnpack(Buffer *file, Span bytes, Tensor *tensor, Error *error) {
     return FAIL(error, "%s of shape %s takes %" PRId64 " bytes, but the data has %zu",
                 dtypeName(dtype), shapeText(&shape).text, size, bytes.size);
   if (isUsableInPlace(bytes, dtype)) {
-    *tensor = (Tensor){dtype, shape, false, (void *)bytes.data, bufferRetain(file)};
+    tensor->data = (void *)bytes.data;
+    tensor->owner = bufferRetain(file);
     return true;
   }
   if (!tensorAllocate(tensor, dtype, &shape, false, error))
     return false;
-  const uint8_t *source = (const uint8_t *)bytes.data;
-  uint8_t *result = tensor->data;
-  if (dtypeBits(dtype) < 8)
-    for (int64_t i = 0, count = tensorCount(tensor); i < count; ++i)
-      result[i] = dtype == DTYPE_I1 ? source[i] != 0 : source[i / 2] >> (i % 2 * 4) & NIBBLE;
-  else if (size)
-    memcpy(result, source, (size_t)size);
+  copyElements((const uint8_t *)bytes.data, tensor);
   return true;
 }
 
-// Returns the number of bytes.
-static size_t packChunk(const Tensor *tensor, int64_t start, size_t count, uint8_t *chunk) {
-  size_t size = (size_t)dtypeSize(tensor->dtype);
+// Both pack `count` elements from `start` on, and return the number of bytes.
+
+static size_t packNibbles(const Tensor *tensor, int64_t start, size_t count, uint8_t *chunk) {
   for (size_t i = 0; i < count; ++i) {
     const uint8_t *element = tensorAt(tensor, start + (int64_t)i);
-    if (tensor->dtype != DTYPE_I4)
-      memcpy(chunk + i * size, element, size);
+    uint8_t nibble = *element & NIBBLE_MASK;
+    if (i % 2 == 0)
+      chunk[i / 2] = nibble;
     else
-      chunk[i / 2] = i % 2 ? chunk[i / 2] | (*element & NIBBLE) << 4 : *element & NIBBLE;
+      chunk[i / 2] |= nibble << NIBBLE_BITS;
   }
-  return tensor->dtype == DTYPE_I4 ? (count + 1) / 2 : count * size;
+  return (count + 1) / 2;
+}
+
+static size_t packChunk(const Tensor *tensor, int64_t start, size_t count, uint8_t *chunk) {
+  if (tensor->dtype == DTYPE_I4)
+    return packNibbles(tensor, start, count, chunk);
+  size_t size = (size_t)dtypeSize(tensor->dtype);
+  for (size_t i = 0; i < count; ++i)
+    memcpy(chunk + i * size, tensorAt(tensor, start + (int64_t)i), size);
+  return count * size;
 }
 
 void tosaPack(FILE *stream, const Tensor *tensor) {
@@ -68,8 +102,8 @@ void tosaPack(FILE *stream, const Tensor *tensor) {
   size_t size = 0;
   for (int64_t start = 0; start < count && !ferror(stream); start += CHUNK_ELEMENTS) {
     int64_t length = minInt(CHUNK_ELEMENTS, count - start);
-    // A splat's full chunks are all the same.
-    if (!tensor->splat || !start || length < CHUNK_ELEMENTS)
+    bool sameAsLastChunk = tensor->splat && start > 0 && length == CHUNK_ELEMENTS;
+    if (!sameAsLastChunk)
       size = packChunk(tensor, start, (size_t)length, chunk);
     fwrite(chunk, 1, size, stream);
   }

@@ -1,8 +1,8 @@
-// Single tables of a .tosa file: a tensor, a shape, an operator. TosaRead.c links them by name.
+// Reads single tables of a .tosa file: a tensor, a shape, an operator. TosaRead.c links them.
 #ifndef PRECAST_FORMATS_TOSA_TOSADECODE_H
 #define PRECAST_FORMATS_TOSA_TOSADECODE_H
 
-#include "Formats/Tosa/FlatReader.h"
+#include "Formats/FlatBuffers/FlatReader.h"
 #include "Formats/Tosa/TosaGraph.h"
 
 // The elements stay packed in `data`, since only some tensors use theirs.

@@ -1,4 +1,5 @@
 // Arm's .tosa files: a FlatBuffer of regions, whose operators and tensors are linked by name.
+// TosaSchema.h gives the layout.
 #ifndef PRECAST_FORMATS_TOSA_TOSAFILE_H
 #define PRECAST_FORMATS_TOSA_TOSAFILE_H
 

@@ -1,19 +1,26 @@
+// Blocks and tensors are allocated one by one, so that pointers to them last as the graph grows.
 #include "Formats/Tosa/TosaGraph.h"
 
 TosaBlock *tosaAddBlock(TosaGraph *graph) {
   TosaBlock *block = calloc(1, sizeof *block);
-  if (block && VECTOR_PUSH(&graph->blocks, block))
-    return block;
-  free(block);
-  return NULL;
+  if (!block)
+    return NULL;
+  if (!VECTOR_PUSH(&graph->blocks, block)) {
+    free(block);
+    return NULL;
+  }
+  return block;
 }
 
 TosaTensor *tosaAddTensor(TosaBlock *block) {
   TosaTensor *tensor = calloc(1, sizeof *tensor);
-  if (tensor && VECTOR_PUSH(&block->tensors, tensor))
-    return tensor;
-  free(tensor);
-  return NULL;
+  if (!tensor)
+    return NULL;
+  if (!VECTOR_PUSH(&block->tensors, tensor)) {
+    free(tensor);
+    return NULL;
+  }
+  return tensor;
 }
 
 TosaOperator *tosaAddOperator(TosaBlock *block) {
@@ -26,19 +33,25 @@ bool tosaKeep(TosaGraph *graph, Span *bytes) {
   if (!bytes->size)
     return true;
   void *copy = malloc(bytes->size);
-  if (!copy || !VECTOR_PUSH(&graph->kept, copy)) {
+  if (!copy)
+    return false;
+  if (!VECTOR_PUSH(&graph->kept, copy)) {
     free(copy);
     return false;
   }
-  bytes->data = memcpy(copy, bytes->data, bytes->size);
+  memcpy(copy, bytes->data, bytes->size);
+  bytes->data = copy;
   return true;
 }
 
+void tosaOperatorFree(TosaOperator *op) {
+  VECTOR_FREE(&op->inputs);
+  VECTOR_FREE(&op->outputs);
+}
+
 static void freeBlock(TosaBlock *block) {
-  FOR_EACH (TosaOperator, op, &block->operators) {
-    VECTOR_FREE(&op->inputs);
-    VECTOR_FREE(&op->outputs);
-  }
+  FOR_EACH (TosaOperator, op, &block->operators)
+    tosaOperatorFree(op);
   FOR_EACH (TosaTensor *, tensor, &block->tensors) {
     tensorRelease(&(*tensor)->value);
     free(*tensor);

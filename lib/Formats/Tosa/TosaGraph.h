@@ -23,6 +23,12 @@ typedef struct TosaTensor {
   Span variableName;
 } TosaTensor;
 
+// Makes the tensor a shape of `length` entries, without values.
+static inline void tosaMakeShape(TosaTensor *tensor, int64_t length) {
+  tensor->isShape = true;
+  tensor->value = (Tensor){.dtype = DTYPE_I64, .shape = SHAPE(length)};
+}
+
 typedef VECTOR(TosaTensor *) TosaTensors;
 
 // The field's kind says which member holds it.
@@ -59,6 +65,8 @@ TosaTensor *tosaAddTensor(TosaBlock *block);
 TosaOperator *tosaAddOperator(TosaBlock *block);
 // Makes `bytes` point to a copy that lives as long as the graph. False if memory ran out.
 bool tosaKeep(TosaGraph *graph, Span *bytes);
+// For an operator that is in no block.
+void tosaOperatorFree(TosaOperator *op);
 void tosaGraphFree(TosaGraph *graph);
 
 #endif

@@ -3,11 +3,13 @@
 #ifndef PRECAST_FORMATS_TOSA_TOSAOPERATORS_H
 #define PRECAST_FORMATS_TOSA_TOSAOPERATORS_H
 
-#include "Formats/Tosa/Span.h"
+#include "Formats/Span.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
-// In the order of their numbers, from 1. X(id, name in the tosa dialect, fields in slot order...)
+// As the enum Op and the attribute tables of tosa.fbs list them, so numbered from 1.
+// X(id, name in the tosa dialect, fields in slot order...). TosaOperators.c defines the fields.
 #define FOR_EACH_TOSA_OPERATOR(X)                                                                  \
   X(ARGMAX, "argmax", INT(axis), NAN_MODE)                                                         \
   X(AVG_POOL2D, "avg_pool2d", LIST(kernel), LIST(stride), LIST(pad), ACC_TYPE)                     \
@@ -110,15 +112,22 @@ typedef enum TosaFieldKind {
 
 enum { TOSA_MAX_FIELDS = 5, TOSA_MAX_CASES = 3 };
 
+// Each of the schema's enums starts with UNKNOWN.
+enum { TOSA_UNKNOWN_CASE = 0, TOSA_FIRST_CASE = 1 };
+
 typedef struct TosaEnum {
   int count;
-  const char *cases[TOSA_MAX_CASES]; // in MLIR's syntax, for the numbers from 1
+  const char *cases[TOSA_MAX_CASES]; // in MLIR's syntax, from TOSA_FIRST_CASE on
 } TosaEnum;
+
+static inline bool tosaIsCase(const TosaEnum *values, int32_t number) {
+  return number >= TOSA_FIRST_CASE && number < TOSA_FIRST_CASE + values->count;
+}
 
 typedef struct TosaFieldInfo {
   const char *name; // the same in the schema and in MLIR
   TosaFieldKind kind;
-  const TosaEnum *values;
+  const TosaEnum *values; // for FIELD_ENUM
   bool optional; // if left out, it is false or the enum's first case
 } TosaFieldInfo;
 
@@ -133,13 +142,20 @@ static inline bool tosaIsConstant(TosaOpcode opcode) {
   return opcode == OPCODE_CONST || opcode == OPCODE_CONST_SHAPE;
 }
 
-// The operator's blocks are its first fields, in the order of the op's regions.
-static inline int tosaBlockCount(TosaOpcode opcode) {
-  int count = 0;
-  while (TOSA_OPERATORS[opcode].fields[count].kind == FIELD_BLOCK)
-    ++count;
-  return count;
+static inline bool tosaIsVariableAccess(TosaOpcode opcode) {
+  return opcode == OPCODE_VARIABLE_READ || opcode == OPCODE_VARIABLE_WRITE;
 }
+
+static inline const TosaFieldInfo *tosaFieldInfo(TosaOpcode opcode, int slot) {
+  return &TOSA_OPERATORS[opcode].fields[slot];
+}
+
+int tosaFieldCount(TosaOpcode opcode);
+// The operator's blocks are its first fields, in the order of the op's regions.
+int tosaBlockCount(TosaOpcode opcode);
+
+// The slots of those blocks.
+enum { COND_IF_THEN = 0, COND_IF_ELSE = 1, WHILE_LOOP_CONDITION = 0, WHILE_LOOP_BODY = 1 };
 
 // OPCODE_UNKNOWN if TOSA 1.0 has no such operator.
 TosaOpcode tosaOpcodeOf(Span mlirName);

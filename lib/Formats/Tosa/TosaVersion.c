@@ -1,3 +1,5 @@
+// A .tosa file is known by its identifier, or, in version 0.40, which has none, by its outline.
+// Files that are too old are recognised so that the message can say what to do about them.
 #include "Formats/Tosa/TosaVersion.h"
 
 #include "Formats/Tosa/TosaFile.h"
@@ -7,23 +9,29 @@
   "; to upgrade, export the network again with a converter that writes TOSA 1.0, such as a "       \
   "current ExecuTorch or tosa-converter-for-tflite"
 
-// The root's offset comes first, and has a zero byte in practice. Text that says TOSA there has
-// none.
+// Early writers left out each number that was their schema's default.
+enum { ABSENT_MAJOR = 0, ABSENT_MINOR = -1 };
+
 static bool hasIdentifier(Span file) {
-  return file.size >= 8 && memcmp(file.data + 4, TOSA_IDENTIFIER, 4) == 0 &&
-         memchr(file.data, 0, 4);
+  if (file.size < FLAT_IDENTIFIER_AT + FLAT_IDENTIFIER_SIZE)
+    return false;
+  // The root's reference has a zero byte in practice. Text that says TOSA in that place has none.
+  bool isBinary = memchr(file.data + FLAT_ROOT_AT, 0, FLAT_WORD) != NULL;
+  return isBinary &&
+         memcmp(file.data + FLAT_IDENTIFIER_AT, TOSA_IDENTIFIER, FLAT_IDENTIFIER_SIZE) == 0;
 }
 
-// Version 0.40 has no identifier. Its root holds a version table, then blocks that start with
-// "main".
+// The root of version 0.40 holds a version table, then blocks that start with "main".
 static bool isEarlyTosaFile(Span file) {
   Error ignored;
   FlatReader reader = flatReader(file, &ignored);
   FlatTable root = flatRoot(&reader);
   FlatTable version = flatTable(&reader, root, GRAPH_VERSION);
-  FlatTable block = flatTableAt(&reader, flatVector(&reader, root, GRAPH_REGIONS), 0);
-  return version.position && (int32_t)flatScalar(&reader, version, VERSION_MAJOR, 4, 0) == 0 &&
-         spanCompare(flatString(&reader, block, BLOCK_NAME), spanOf(TOSA_ENTRY)) == 0;
+  FlatVector blocks = flatVector(&reader, root, GRAPH_REGIONS);
+  FlatTable firstBlock = flatTableAt(&reader, blocks, 0);
+  int32_t major = flatInt32Or(&reader, version, VERSION_MAJOR, ABSENT_MAJOR);
+  Span name = flatString(&reader, firstBlock, BLOCK_NAME);
+  return flatIsPresent(version) && major == 0 && spanEqual(name, spanOf(TOSA_ENTRY));
 }
 
 bool isTosaFile(Span file) { return hasIdentifier(file) || isEarlyTosaFile(file); }
@@ -33,12 +41,12 @@ bool tosaCheckVersion(FlatReader *reader) {
     return flatFail(reader, "the file is empty");
   if (!isTosaFile(reader->file))
     return flatFail(reader, "this is not a .tosa file: it lacks the identifier " TOSA_IDENTIFIER);
-  FlatTable version = flatTable(reader, flatRoot(reader), GRAPH_VERSION);
-  if (!version.position)
+  FlatTable root = flatRoot(reader);
+  FlatTable version = flatTable(reader, root, GRAPH_VERSION);
+  if (!flatIsPresent(version))
     return flatFail(reader, "the file is damaged: it has no version");
-  // Early writers left out each number that was their schema's default.
-  int32_t major = (int32_t)flatScalar(reader, version, VERSION_MAJOR, 4, 0);
-  int32_t minor = (int32_t)flatScalar(reader, version, VERSION_MINOR, 4, UINT32_MAX);
+  int32_t major = flatInt32Or(reader, version, VERSION_MAJOR, ABSENT_MAJOR);
+  int32_t minor = flatInt32Or(reader, version, VERSION_MINOR, ABSENT_MINOR);
   if (major == 0 && minor < 0)
     return flatFail(
         reader,
