@@ -1,4 +1,6 @@
-// mlir-opt with Precast built in, and with output that is written whole or not at all.
+// precast-opt: mlir-opt with Precast built in. MLIR's own driver parses the command line and runs
+// the passes. This file reads the input, so that it can check the text first, and opens the output,
+// so that it is written whole or not at all.
 #include "Bridge/Driver.h"
 #include "Support/File.h"
 #include "Translate/Source.h"
@@ -7,40 +9,60 @@
 #include <signal.h>
 #include <stdlib.h>
 
-static bool printError(const Error *error) {
+static const char TITLE[] =
+    "Prepares trained networks for deployment; takes all of mlir-opt's flags.\n\n"
+    "  precast-opt --precast-optimize=precision=f16 model.mlir -o small.mlir\n";
+
+// Always false.
+static bool failWith(const Error *error) {
   fprintf(stderr, "precast-opt: error: %s\n", error->message);
   return false;
 }
 
 static bool optimize(const OptDriver *driver, MlirStringRef source) {
   Error error;
+  if (!prepareSource(driver->inputPath, &source, &error))
+    return failWith(&error);
   OutputFile output;
-  if (!prepareSource(driver->inputPath, &source, &error) ||
-      !outputOpen(&output, driver->outputPath, &error))
-    return printError(&error);
-  if (bridgeRunOpt(driver, source, usesFrontEndOps(source), output.stream))
-    return outputCommit(&output, &error) || printError(&error);
-  outputDiscard(&output);
-  const char *cause = explainParseFailure(source);
-  if (cause)
-    fprintf(stderr, "precast-opt: note: %s\n", cause);
-  return false;
+  if (!outputOpen(&output, driver->outputPath, &error))
+    return failWith(&error);
+  if (!bridgeRunOpt(driver, source, usesFrontEndOps(source), output.stream)) {
+    outputDiscard(&output);
+    const char *cause = explainParseFailure(source);
+    if (cause)
+      fprintf(stderr, "precast-opt: note: %s\n", cause);
+    return false;
+  }
+  if (!outputCommit(&output, &error))
+    return failWith(&error);
+  return true;
+}
+
+static Buffer *readInput(const OptDriver *driver, Error *error) {
+  // A run that only lists dialects or passes must not wait for the standard input.
+  if (driver->onlyLists)
+    return bufferAllocate(0, error);
+  return fileRead(driver->inputPath, error);
+}
+
+static bool run(const OptDriver *driver) {
+  Error error;
+  Buffer *input = readInput(driver, &error);
+  if (!input)
+    return failWith(&error);
+  bool success = optimize(driver, mlirStringRefCreate(input->data, input->size));
+  bufferRelease(input);
+  return success;
 }
 
 int main(int argc, char **argv) {
   // A write past the file size limit then fails like one to a full disk.
   signal(SIGXFSZ, SIG_IGN);
   precastRegisterPasses();
-  OptDriver driver = {mlirDialectRegistryCreate()};
+  OptDriver driver = {.registry = mlirDialectRegistryCreate()};
   precastRegisterDialects(driver.registry);
-  bridgeStartOpt(&driver, argc, argv,
-                 "Prepares trained networks for deployment; takes all of mlir-opt's flags.\n\n"
-                 "  precast-opt --precast-optimize=precision=f16 model.mlir -o small.mlir\n");
-  Error error;
-  Buffer *input = driver.onlyLists ? bufferAllocate(0, &error) : fileRead(driver.inputPath, &error);
-  bool success =
-      input ? optimize(&driver, mlirStringRefCreate(input->data, input->size)) : printError(&error);
-  bufferRelease(input);
+  bridgeStartOpt(&driver, argc, argv, TITLE);
+  bool success = run(&driver);
   free(driver.inputPath);
   free(driver.outputPath);
   mlirDialectRegistryDestroy(driver.registry);

@@ -1,11 +1,14 @@
-// precast-translate: Arm's .tosa files to and from MLIR.
-#include "Translate/Export.h"
+// precast-translate: Arm's .tosa files to and from MLIR. This file is the command line; the work is
+// in lib/Translate, whose failures arrive as the context's diagnostics.
 #include "Translate/LoadModel.h"
 #include "Translate/ModuleFile.h"
+#include "Translate/ToolContext.h"
+#include "Translate/Tosa/Export.h"
 #include "precast/Precast.h"
 
 #include <getopt.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char HELP[] =
     "Usage: precast-translate --import-tosa [--emit-bytecode] [MODEL.tosa] [-o OUTPUT]\n"
@@ -25,18 +28,26 @@ static const char HELP[] =
 typedef struct Options {
   bool import, export, bytecode, help, version;
   const char *input, *output;
+  int inputCount;
 } Options;
 
+static const struct option NAMES[] = {
+    {.name = "import-tosa", .has_arg = no_argument, .val = 'i'},
+    {.name = "export-tosa", .has_arg = no_argument, .val = 'e'},
+    {.name = "emit-bytecode", .has_arg = no_argument, .val = 'b'},
+    {.name = "o", .has_arg = required_argument, .val = 'o'},
+    {.name = "help", .has_arg = no_argument, .val = 'h'},
+    {.name = "version", .has_arg = no_argument, .val = 'v'},
+    {0},
+};
+
+// On failure, getopt has printed why.
 static bool parseOptions(int argc, char **argv, Options *options) {
-  static const struct option NAMES[] = {{"import-tosa", no_argument, NULL, 'i'},
-                                        {"export-tosa", no_argument, NULL, 'e'},
-                                        {"emit-bytecode", no_argument, NULL, 'b'},
-                                        {"o", required_argument, NULL, 'o'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {"version", no_argument, NULL, 'v'},
-                                        {0}};
-  // As in MLIR's tools, one dash is as good as two.
-  for (int key; (key = getopt_long_only(argc, argv, "", NAMES, NULL)) != -1;) {
+  while (true) {
+    // As in MLIR's tools, one dash is as good as two.
+    int key = getopt_long_only(argc, argv, "", NAMES, NULL);
+    if (key == -1)
+      break;
     switch (key) {
     case 'i': options->import = true; break;
     case 'e': options->export = true; break;
@@ -47,40 +58,69 @@ static bool parseOptions(int argc, char **argv, Options *options) {
     default: return false;
     }
   }
-  if (optind < argc)
-    options->input = argv[optind++];
+  options->inputCount = argc - optind;
+  if (options->inputCount > 0)
+    options->input = argv[optind];
   return true;
 }
 
-static const char *findMisuse(const Options *options, bool moreInputs) {
+// Null if the options make sense together.
+static const char *findMisuse(const Options *options) {
   if (options->import == options->export)
     return "give one of --import-tosa and --export-tosa";
   if (options->export && options->bytecode)
     return "--emit-bytecode goes with --import-tosa";
-  return moreInputs ? "give one input, and the output after -o" : NULL;
+  if (options->inputCount > 1)
+    return "give one input, and the output after -o";
+  return NULL;
+}
+
+static bool importFile(MlirContext context, const Options *options) {
+  MlirModule module = loadTosaFile(context, options->input);
+  if (!module.ptr)
+    return false;
+  bool written = writeModule(module, options->output, options->bytecode);
+  mlirModuleDestroy(module);
+  return written;
+}
+
+static bool exportFile(MlirContext context, const Options *options) {
+  MlirModule module = loadModel(context, options->input);
+  if (!module.ptr)
+    return false;
+  bool written = exportTosa(module, options->output);
+  mlirModuleDestroy(module);
+  return written;
 }
 
 static bool translate(const Options *options) {
   MlirContext context = createToolContext(precastRegisterDialects);
-  MlirModule module = (options->import ? loadTosaFile : loadModel)(context, options->input);
-  bool ok = module.ptr && (options->import ? writeModule(module, options->output, options->bytecode)
-                                           : exportTosa(module, options->output));
-  if (module.ptr)
-    mlirModuleDestroy(module);
+  bool success;
+  if (options->import)
+    success = importFile(context, options);
+  else
+    success = exportFile(context, options);
   mlirContextDestroy(context);
-  return ok;
+  return success;
 }
 
 int main(int argc, char **argv) {
   Options options = {.input = "-", .output = "-"};
   if (!parseOptions(argc, argv, &options))
-    return 1;
-  if (options.help || options.version) {
-    fputs(options.help ? HELP : "Precast " PRECAST_VERSION "\n", stdout);
-    return 0;
+    return EXIT_FAILURE;
+  if (options.help) {
+    fputs(HELP, stdout);
+    return EXIT_SUCCESS;
   }
-  const char *misuse = findMisuse(&options, optind < argc);
-  if (misuse)
+  if (options.version) {
+    puts("Precast " PRECAST_VERSION);
+    return EXIT_SUCCESS;
+  }
+  const char *misuse = findMisuse(&options);
+  if (misuse) {
     fprintf(stderr, "error: %s; see precast-translate --help\n", misuse);
-  return misuse || !translate(&options);
+    return EXIT_FAILURE;
+  }
+  bool success = translate(&options);
+  return success ? EXIT_SUCCESS : EXIT_FAILURE;
 }

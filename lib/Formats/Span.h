@@ -27,7 +27,8 @@ typedef struct Quoted {
   char text[128];
 } Quoted;
 
-// A name for a message: in quotes, with '?' for each control character, and cut short if it is long.
+// A name for a message: in quotes, with '?' for each control character, and cut short if it is
+// long.
 Quoted quoted(Span name);
 
 #endif

@@ -1,28 +1,48 @@
+// The file is mapped once, and its first bytes decide between the .tosa import and MLIR's parser.
 #include "Translate/LoadModel.h"
 
 #include "Formats/Tosa/TosaFile.h"
 #include "Support/File.h"
-#include "Translate/Import.h"
 #include "Translate/ModuleFile.h"
+#include "Translate/Tosa/Import.h"
 
-static MlirModule load(MlirContext context, const char *path, bool onlyTosa) {
+// Null on failure, which it reports.
+static Buffer *readFile(MlirContext context, const char *path) {
   Error error;
-  MlirModule module = {NULL};
   Buffer *file = fileRead(path, &error);
-  if (!file) {
+  if (!file)
     emitError(mlirLocationUnknownGet(context), "%s", error.message);
-  } else if (onlyTosa || isTosaFile((Span){file->data, file->size})) {
-    module = importTosa(context, file, &error);
-    if (!module.ptr)
-      emitError(mlirLocationUnknownGet(context), "%s: %s",
-                strcmp(path, "-") == 0 ? "<stdin>" : path, error.message);
-  } else {
-    module = parseModule(context, path, mlirStringRefCreate(file->data, file->size));
+  return file;
+}
+
+static MlirModule importFile(MlirContext context, const char *path, Buffer *file) {
+  Error error;
+  MlirModule module = importTosa(context, file, &error);
+  if (!module.ptr) {
+    const char *name = strcmp(path, "-") == 0 ? "<stdin>" : path;
+    emitError(mlirLocationUnknownGet(context), "%s: %s", name, error.message);
   }
+  return module;
+}
+
+MlirModule loadModel(MlirContext context, const char *path) {
+  Buffer *file = readFile(context, path);
+  if (!file)
+    return (MlirModule){NULL};
+  MlirModule module;
+  if (isTosaFile(spanOfBytes(file->data, file->size)))
+    module = importFile(context, path, file);
+  else
+    module = parseModule(context, path, mlirStringRefCreate(file->data, file->size));
   bufferRelease(file);
   return module;
 }
 
-MlirModule loadModel(MlirContext context, const char *path) { return load(context, path, false); }
-
-MlirModule loadTosaFile(MlirContext context, const char *path) { return load(context, path, true); }
+MlirModule loadTosaFile(MlirContext context, const char *path) {
+  Buffer *file = readFile(context, path);
+  if (!file)
+    return (MlirModule){NULL};
+  MlirModule module = importFile(context, path, file);
+  bufferRelease(file);
+  return module;
+}

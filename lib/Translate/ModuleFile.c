@@ -1,52 +1,10 @@
+// MLIR's own parser and printers do the work. Around them go the checks of Source.h, and an output
+// file that appears only when it is complete.
 #include "Translate/ModuleFile.h"
 
 #include "Bridge/Driver.h"
 #include "Support/File.h"
 #include "Translate/Source.h"
-
-#include <mlir-c/Diagnostics.h>
-#include <mlir-c/RegisterEverything.h>
-
-static void writePart(MlirStringRef part, void *stream) {
-  fwrite(part.data, 1, part.length, stream);
-}
-
-static void printLocation(MlirLocation location) {
-  if (mlirLocationIsAFileLineColRange(location)) {
-    fprintf(stderr,
-            "%s:%d:%d: ", mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)).data,
-            mlirLocationFileLineColRangeGetStartLine(location),
-            mlirLocationFileLineColRangeGetStartColumn(location));
-  } else if (!mlirLocationEqual(location,
-                                mlirLocationUnknownGet(mlirLocationGetContext(location)))) {
-    mlirLocationPrint(location, writePart, stderr);
-    fputs(": ", stderr);
-  }
-}
-
-static MlirLogicalResult printDiagnostic(MlirDiagnostic diagnostic, void *unused) {
-  static const char *const SEVERITIES[] = {[MlirDiagnosticError] = "error",
-                                           [MlirDiagnosticWarning] = "warning",
-                                           [MlirDiagnosticNote] = "note",
-                                           [MlirDiagnosticRemark] = "remark"};
-  (void)unused;
-  printLocation(mlirDiagnosticGetLocation(diagnostic));
-  fprintf(stderr, "%s: ", SEVERITIES[mlirDiagnosticGetSeverity(diagnostic)]);
-  mlirDiagnosticPrint(diagnostic, writePart, stderr);
-  fputc('\n', stderr);
-  return mlirLogicalResultSuccess();
-}
-
-MlirContext createToolContext(void (*addDialects)(MlirDialectRegistry)) {
-  MlirDialectRegistry registry = mlirDialectRegistryCreate();
-  mlirRegisterAllDialects(registry);
-  if (addDialects)
-    addDialects(registry);
-  MlirContext context = mlirContextCreateWithRegistry(registry, true);
-  mlirDialectRegistryDestroy(registry);
-  mlirContextAttachDiagnosticHandler(context, printDiagnostic, NULL, NULL);
-  return context;
-}
 
 MlirModule parseModule(MlirContext context, const char *path, MlirStringRef source) {
   Error error;
@@ -57,27 +15,37 @@ MlirModule parseModule(MlirContext context, const char *path, MlirStringRef sour
   if (usesFrontEndOps(source))
     mlirContextSetAllowUnregisteredDialects(context, true);
   MlirModule module = bridgeParseModule(context, path, source);
-  const char *cause = module.ptr ? NULL : explainParseFailure(source);
+  if (module.ptr)
+    return module;
+  const char *cause = explainParseFailure(source);
   if (cause)
     fprintf(stderr, "%s: note: %s\n", path, cause);
   return module;
 }
 
-bool writeModule(MlirModule module, const char *path, bool asBytecode) {
-  MlirOperation op = mlirModuleGetOperation(module);
+static void printModule(MlirOperation module, FILE *stream) {
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  mlirOpPrintingFlagsEnableDebugInfo(flags, /*enable=*/true, /*prettyForm=*/false);
+  mlirOperationPrintWithFlags(module, flags, writeToStream, stream);
+  mlirOpPrintingFlagsDestroy(flags);
+}
+
+static bool writeToFile(MlirOperation module, const char *path, bool asBytecode, Error *error) {
   OutputFile file;
+  if (!outputOpen(&file, path, error))
+    return false;
+  if (asBytecode)
+    mlirOperationWriteBytecode(module, writeToStream, file.stream);
+  else
+    printModule(module, file.stream);
+  return outputCommit(&file, error);
+}
+
+bool writeModule(MlirModule module, const char *path, bool asBytecode) {
   Error error;
-  if (outputOpen(&file, path, &error)) {
-    MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
-    mlirOpPrintingFlagsEnableDebugInfo(flags, true, false);
-    if (asBytecode)
-      mlirOperationWriteBytecode(op, writePart, file.stream);
-    else
-      mlirOperationPrintWithFlags(op, flags, writePart, file.stream);
-    mlirOpPrintingFlagsDestroy(flags);
-    if (outputCommit(&file, &error))
-      return true;
+  if (!writeToFile(mlirModuleGetOperation(module), path, asBytecode, &error)) {
+    emitError(mlirLocationUnknownGet(mlirModuleGetContext(module)), "%s", error.message);
+    return false;
   }
-  emitError(mlirLocationUnknownGet(mlirModuleGetContext(module)), "%s", error.message);
-  return false;
+  return true;
 }

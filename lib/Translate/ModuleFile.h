@@ -3,12 +3,10 @@
 #define PRECAST_TRANSLATE_MODULEFILE_H
 
 #include "IR/Ir.h"
+#include "Translate/ToolContext.h"
 
-// A context with all of MLIR's dialects, which prints diagnostics on the standard error stream.
-// `addDialects` may be null.
-MlirContext createToolContext(void (*addDialects)(MlirDialectRegistry));
-
-// Parses text or bytecode that was read from `path`. The module is null on failure.
+// Parses text or bytecode that was read from `path`. The module is null on failure, and if
+// the likely cause is known, a note goes to the standard error stream.
 MlirModule parseModule(MlirContext context, const char *path, MlirStringRef source);
 
 // Writes the whole module, locations included, or nothing.

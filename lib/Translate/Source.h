@@ -2,18 +2,9 @@
 #ifndef PRECAST_TRANSLATE_SOURCE_H
 #define PRECAST_TRANSLATE_SOURCE_H
 
-#include <mlir-c/Support.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #include "Support/Error.h"
 
-// MLIR's parser recurses, and would run out of stack on far deeper brackets than these.
-enum { MAX_BRACKET_DEPTH = 512 };
-
-bool isBytecode(MlirStringRef source);
+#include <mlir-c/Support.h>
 
 // Drops a byte order mark, and refuses what the parser would crash on or misreport.
 bool prepareSource(const char *path, MlirStringRef *source, Error *error);
@@ -23,9 +14,5 @@ bool usesFrontEndOps(MlirStringRef source);
 
 // The likely cause of a failure to parse this text, and the way out. Null if none is known.
 const char *explainParseFailure(MlirStringRef source);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

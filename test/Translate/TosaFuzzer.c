@@ -1,8 +1,8 @@
 // A libFuzzer target for the .tosa reader. What it accepts goes on through import and export.
 #include "Formats/Tosa/TosaFile.h"
-#include "Translate/Export.h"
-#include "Translate/Import.h"
-#include "Translate/ModuleFile.h"
+#include "Translate/ToolContext.h"
+#include "Translate/Tosa/Export.h"
+#include "Translate/Tosa/Import.h"
 
 #include <mlir-c/Diagnostics.h>
 
@@ -10,14 +10,17 @@
 enum { IMPORTS_PER_CONTEXT = 2000 };
 
 static MlirLogicalResult ignoreDiagnostic(MlirDiagnostic diagnostic, void *unused) {
-  (void)diagnostic, (void)unused;
+  (void)diagnostic;
+  (void)unused;
   return mlirLogicalResultSuccess();
 }
 
 static MlirContext currentContext(void) {
   static MlirContext context;
   static unsigned imports;
-  if (imports++ % IMPORTS_PER_CONTEXT)
+  bool reusable = imports % IMPORTS_PER_CONTEXT != 0;
+  ++imports;
+  if (reusable)
     return context;
   if (context.ptr)
     mlirContextDestroy(context);
@@ -27,19 +30,30 @@ static MlirContext currentContext(void) {
   return context;
 }
 
+static bool isGraph(Buffer *file) {
+  Error error;
+  TosaGraph graph = {0};
+  bool read = tosaRead(file, &graph, &error);
+  tosaGraphFree(&graph);
+  return read;
+}
+
+static void importAndExport(Buffer *file) {
+  Error error;
+  MlirModule module = importTosa(currentContext(), file, &error);
+  if (!module.ptr)
+    return;
+  exportTosa(module, "/dev/null");
+  mlirModuleDestroy(module);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   // On the heap and of the exact size, so that the sanitizer sees any read past the end.
   Buffer *file = malloc(sizeof *file);
-  *file = (Buffer){memcpy(malloc(size), data, size), size, .references = 1};
-  Error error;
-  TosaGraph graph = {0};
-  bool isGraph = tosaRead(file, &graph, &error);
-  tosaGraphFree(&graph);
-  MlirModule module = isGraph ? importTosa(currentContext(), file, &error) : (MlirModule){NULL};
-  if (module.ptr) {
-    exportTosa(module, "/dev/null");
-    mlirModuleDestroy(module);
-  }
+  *file = (Buffer){.data = malloc(size), .size = size, .references = 1};
+  memcpy(file->data, data, size);
+  if (isGraph(file))
+    importAndExport(file);
   bufferRelease(file);
   return 0;
 }

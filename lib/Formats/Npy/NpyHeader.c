@@ -45,7 +45,7 @@ static bool accept(Scanner *s, const char *token) {
 // Skips spaces, and then one character if it is among `characters`. Returns it, or else zero.
 static char acceptOneOf(Scanner *s, const char *characters) {
   skipSpace(s);
-  if (s->next == s->end || !memchr(characters, *s->next, strlen(characters)))
+  if (s->next == s->end || *s->next == '\0' || !strchr(characters, *s->next))
     return '\0';
   char found = *s->next;
   ++s->next;

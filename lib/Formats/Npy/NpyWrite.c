@@ -8,6 +8,8 @@
 
 #include <inttypes.h>
 
+#define DICTIONARY "{'descr': '%s', 'fortran_order': False, 'shape': (%s), }"
+
 enum { MAJOR_VERSION = 1, MINOR_VERSION = 0, TEXT_AT = NPY_LENGTH_AT + sizeof(uint16_t) };
 
 // The dimensions as the inside of a Python tuple: "", "5," or "2, 3".
@@ -23,9 +25,9 @@ static ShapeText tupleItems(const Shape *shape) {
 }
 
 static void printHeader(FILE *stream, DType dtype, const Shape *shape) {
-  char text[2 * NPY_ALIGNMENT + sizeof(ShapeText)];
-  int length = snprintf(text, sizeof text, "{'descr': '%s', 'fortran_order': False, 'shape': (%s), }",
-                        npyDescrOf(dtype).text, tupleItems(shape).text);
+  char text[sizeof DICTIONARY + sizeof(NpyDescr) + sizeof(ShapeText)];
+  int length =
+      snprintf(text, sizeof text, DICTIONARY, npyDescrOf(dtype).text, tupleItems(shape).text);
   int64_t dataOffset = divideUp(TEXT_AT + length + 1, NPY_ALIGNMENT) * NPY_ALIGNMENT;
   uint16_t paddedLength = (uint16_t)(dataOffset - TEXT_AT); // with the newline
 

@@ -10,7 +10,9 @@ typedef struct Schedule {
   VECTOR(size_t) needs;
 } Schedule;
 
-static inline size_t scheduleStepCount(const Schedule *schedule) { return schedule->firstNeed.count; }
+static inline size_t scheduleStepCount(const Schedule *schedule) {
+  return schedule->firstNeed.count;
+}
 
 // Both are false if memory ran out. A need belongs to the last step, and may name a later one.
 bool scheduleAddStep(Schedule *schedule);

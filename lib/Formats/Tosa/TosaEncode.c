@@ -1,5 +1,6 @@
 // One function for each table of TosaSchema.h. It adds the table, and then what the table's
-// references point to. Each block of the graph becomes a region of the same name with that one block.
+// references point to. Each block of the graph becomes a region of the same name with that one
+// block.
 #include "Formats/Tosa/TosaEncode.h"
 
 #include "Formats/Tosa/TosaData.h"

@@ -29,18 +29,20 @@ TosaOperator *tosaAddOperator(TosaBlock *block) {
   return &block->operators.items[block->operators.count - 1];
 }
 
-bool tosaKeep(TosaGraph *graph, Span *bytes) {
-  if (!bytes->size)
+bool tosaKeep(TosaGraph *graph, Span bytes, Span *kept) {
+  if (!bytes.size) {
+    *kept = (Span){0};
     return true;
-  void *copy = malloc(bytes->size);
+  }
+  void *copy = malloc(bytes.size);
   if (!copy)
     return false;
   if (!VECTOR_PUSH(&graph->kept, copy)) {
     free(copy);
     return false;
   }
-  memcpy(copy, bytes->data, bytes->size);
-  bytes->data = copy;
+  memcpy(copy, bytes.data, bytes.size);
+  *kept = spanOfBytes(copy, bytes.size);
   return true;
 }
 

@@ -63,8 +63,8 @@ typedef struct TosaGraph {
 TosaBlock *tosaAddBlock(TosaGraph *graph);
 TosaTensor *tosaAddTensor(TosaBlock *block);
 TosaOperator *tosaAddOperator(TosaBlock *block);
-// Makes `bytes` point to a copy that lives as long as the graph. False if memory ran out.
-bool tosaKeep(TosaGraph *graph, Span *bytes);
+// Makes a copy of the bytes that lives as long as the graph. False if memory ran out.
+bool tosaKeep(TosaGraph *graph, Span bytes, Span *kept);
 // For an operator that is in no block.
 void tosaOperatorFree(TosaOperator *op);
 void tosaGraphFree(TosaGraph *graph);

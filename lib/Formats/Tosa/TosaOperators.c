@@ -7,8 +7,8 @@ static const TosaEnum RESIZE_MODES = {
     .count = 2, .cases = {"#tosa.resize_mode<NEAREST_NEIGHBOR>", "#tosa.resize_mode<BILINEAR>"}};
 static const TosaEnum ROUNDING_MODES = {.count = 3,
                                         .cases = {"#tosa.rounding_mode<SINGLE_ROUND>",
-                                         "#tosa.rounding_mode<INEXACT_ROUND>",
-                                         "#tosa.rounding_mode<DOUBLE_ROUND>"}};
+                                                  "#tosa.rounding_mode<INEXACT_ROUND>",
+                                                  "#tosa.rounding_mode<DOUBLE_ROUND>"}};
 
 #define NO_FIELDS {0}
 #define FIELD(id, field) {.name = #field, .kind = FIELD_##id}
@@ -22,7 +22,8 @@ static const TosaEnum ROUNDING_MODES = {.count = 3,
 #define CONVOLUTION LIST(pad), LIST(stride), LIST(dilation), LOCAL_BOUND, ACC_TYPE
 
 const TosaOperatorInfo TOSA_OPERATORS[OPCODE_COUNT] = {
-#define X(id, op, ...) [OPCODE_##id] = {.name = #id, .mlirName = "tosa." op, .fields = {__VA_ARGS__}},
+#define X(id, op, ...)                                                                             \
+  [OPCODE_##id] = {.name = #id, .mlirName = "tosa." op, .fields = {__VA_ARGS__}},
     FOR_EACH_TOSA_OPERATOR(X)
 #undef X
 };

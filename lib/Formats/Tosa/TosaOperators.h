@@ -128,7 +128,7 @@ typedef struct TosaFieldInfo {
   const char *name; // the same in the schema and in MLIR
   TosaFieldKind kind;
   const TosaEnum *values; // for FIELD_ENUM
-  bool optional; // if left out, it is false or the enum's first case
+  bool optional;          // if left out, it is false or the enum's first case
 } TosaFieldInfo;
 
 typedef struct TosaOperatorInfo {

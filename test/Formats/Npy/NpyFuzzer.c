@@ -12,10 +12,11 @@ static void checkWriter(const Tensor *tensor) {
   npyPrint(stream, tensor);
   fclose(stream);
   Compute compute = {0};
-  Buffer file = {bytes, size, .references = 1};
+  Buffer file = {.data = bytes, .size = size, .references = 1};
   Tensor again;
-  if (!npyParse(&compute, &file, tensor->dtype, &again, NULL) ||
-      !shapeEqual(&again.shape, &tensor->shape) ||
+  if (!npyParse(&compute, &file, tensor->dtype, &again, NULL))
+    abort();
+  if (!shapeEqual(&again.shape, &tensor->shape) ||
       memcmp(again.data, tensor->data, (size_t)tensorBytes(tensor)) != 0)
     abort();
   tensorRelease(&again);
@@ -26,12 +27,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!size)
     return 0;
   // A copy of the exact size, so that the sanitizer sees any read past the end.
-  Buffer file = {malloc(size - 1), size - 1, .references = 1};
+  Buffer file = {.data = malloc(size - 1), .size = size - 1, .references = 1};
   memcpy(file.data, data, file.size);
   Compute compute = {0};
   Tensor tensor = {0};
   NpyNote note;
-  if (npyParse(&compute, &file, data[size - 1] % DTYPE_COUNT, &tensor, &note))
+  DType expected = data[size - 1] % DTYPE_COUNT;
+  if (npyParse(&compute, &file, expected, &tensor, &note))
     checkWriter(&tensor);
   tensorRelease(&tensor);
   free(file.data);

@@ -1,6 +1,6 @@
 // A .tosa file to a module of the tosa dialect: its variables, and the function `main`.
-#ifndef PRECAST_TRANSLATE_IMPORT_H
-#define PRECAST_TRANSLATE_IMPORT_H
+#ifndef PRECAST_TRANSLATE_TOSA_IMPORT_H
+#define PRECAST_TRANSLATE_TOSA_IMPORT_H
 
 #include "Support/Buffer.h"
 

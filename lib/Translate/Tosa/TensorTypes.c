@@ -1,4 +1,6 @@
-#include "Translate/TensorTypes.h"
+// A tensor's type is a builtin tensor, ranked or not, and a shape's is !tosa.shape<N>. Every type
+// of the file has one in MLIR, so only export can fail.
+#include "Translate/Tosa/TensorTypes.h"
 
 #include "Formats/Tosa/TosaSchema.h"
 
@@ -27,8 +29,8 @@ static bool exportShapeType(MlirType type, TosaTensor *tensor, Error *error) {
   TypeText text = typeText(type);
   if (strncmp(text.text, SHAPE_TYPE, strlen(SHAPE_TYPE)) != 0)
     return cannotHold(type, "it is neither a tensor nor a shape", error);
-  tensor->isShape = true;
-  tensor->value = (Tensor){DTYPE_I64, SHAPE(strtoll(text.text + strlen(SHAPE_TYPE), NULL, 10))};
+  int64_t length = strtoll(text.text + strlen(SHAPE_TYPE), NULL, 10);
+  tosaMakeShape(tensor, length);
   return true;
 }
 
@@ -50,7 +52,7 @@ bool exportType(MlirType type, TosaTensor *tensor, Error *error) {
   DType dtype = dtypeOf(type);
   if (dtypeIn(dtype, ONLY(U8) | ONLY(U16)))
     dtype = dtypeOfInteger(CLASS_SIGNED, dtypeBits(dtype));
-  if (!tosaTypeOf(dtype))
+  if (tosaTypeOf(dtype) == TOSA_TYPE_UNKNOWN)
     return cannotHold(type, adviceFor(dtype), error);
   tensor->value.dtype = dtype;
   tensor->unranked = mlirTypeIsAUnrankedTensor(type);

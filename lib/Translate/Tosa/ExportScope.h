@@ -1,6 +1,6 @@
 // The tensors of a block that is being exported: which value each stands for, under what name.
-#ifndef PRECAST_TRANSLATE_EXPORTSCOPE_H
-#define PRECAST_TRANSLATE_EXPORTSCOPE_H
+#ifndef PRECAST_TRANSLATE_TOSA_EXPORTSCOPE_H
+#define PRECAST_TRANSLATE_TOSA_EXPORTSCOPE_H
 
 #include "Formats/Tosa/TosaGraph.h"
 #include "IR/Ir.h"
@@ -13,10 +13,13 @@ typedef struct ExportScope {
   Map places; // from a key, such as a value, to its place in the block's tensors
 } ExportScope;
 
-// Adds a tensor under `name`, with a suffix if that is taken. Null on failure.
+// Each adds a tensor under `name`, with a suffix if that is taken, and is null on failure.
 TosaTensor *scopeAddTensor(ExportScope *scope, MlirType type, Span name, Error *error);
-// Makes the newest tensor the one for `key`.
-bool scopeBindNewest(ExportScope *scope, const void *key, Error *error);
+// scopeFind gives these two for the key, or for the value's pointer.
+TosaTensor *scopeAddTensorFor(ExportScope *scope, const void *key, MlirType type, Span name,
+                              Error *error);
+TosaTensor *scopeAddValue(ExportScope *scope, MlirValue value, Span name, Error *error);
+
 // Null if the key has no tensor.
 TosaTensor *scopeFind(const ExportScope *scope, const void *key);
 void scopeFree(ExportScope *scope);

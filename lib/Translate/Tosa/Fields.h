@@ -1,7 +1,7 @@
 // An operator's attribute fields, to and from an op's attributes, as the operator table says.
 // Fields for blocks are left to the caller.
-#ifndef PRECAST_TRANSLATE_FIELDS_H
-#define PRECAST_TRANSLATE_FIELDS_H
+#ifndef PRECAST_TRANSLATE_TOSA_FIELDS_H
+#define PRECAST_TRANSLATE_TOSA_FIELDS_H
 
 #include "Formats/Tosa/TosaGraph.h"
 #include "IR/Ir.h"

@@ -1,6 +1,6 @@
 // A module of the tosa dialect to a .tosa file.
-#ifndef PRECAST_TRANSLATE_EXPORT_H
-#define PRECAST_TRANSLATE_EXPORT_H
+#ifndef PRECAST_TRANSLATE_TOSA_EXPORT_H
+#define PRECAST_TRANSLATE_TOSA_EXPORT_H
 
 #include <mlir-c/IR.h>
 

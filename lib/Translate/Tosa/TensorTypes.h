@@ -1,6 +1,6 @@
 // The types of a .tosa file's tensors and shapes, to and from MLIR.
-#ifndef PRECAST_TRANSLATE_TENSORTYPES_H
-#define PRECAST_TRANSLATE_TENSORTYPES_H
+#ifndef PRECAST_TRANSLATE_TOSA_TENSORTYPES_H
+#define PRECAST_TRANSLATE_TOSA_TENSORTYPES_H
 
 #include "Formats/Tosa/TosaGraph.h"
 #include "IR/Ir.h"

@@ -1,0 +1,46 @@
+// Each diagnostic is printed as a compiler does: "model.mlir:3:8: error: cause".
+#include "Translate/ToolContext.h"
+
+#include <mlir-c/Diagnostics.h>
+#include <mlir-c/RegisterEverything.h>
+#include <stdio.h>
+
+void writeToStream(MlirStringRef part, void *stream) { fwrite(part.data, 1, part.length, stream); }
+
+// Prints nothing for an unknown location.
+static void printLocation(MlirLocation location) {
+  MlirLocation unknown = mlirLocationUnknownGet(mlirLocationGetContext(location));
+  if (mlirLocationIsAFileLineColRange(location)) {
+    const char *file = mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)).data;
+    int line = mlirLocationFileLineColRangeGetStartLine(location);
+    int column = mlirLocationFileLineColRangeGetStartColumn(location);
+    fprintf(stderr, "%s:%d:%d: ", file, line, column);
+  } else if (!mlirLocationEqual(location, unknown)) {
+    mlirLocationPrint(location, writeToStream, stderr);
+    fputs(": ", stderr);
+  }
+}
+
+static MlirLogicalResult printDiagnostic(MlirDiagnostic diagnostic, void *unused) {
+  static const char *const SEVERITIES[] = {[MlirDiagnosticError] = "error",
+                                           [MlirDiagnosticWarning] = "warning",
+                                           [MlirDiagnosticNote] = "note",
+                                           [MlirDiagnosticRemark] = "remark"};
+  (void)unused;
+  printLocation(mlirDiagnosticGetLocation(diagnostic));
+  fprintf(stderr, "%s: ", SEVERITIES[mlirDiagnosticGetSeverity(diagnostic)]);
+  mlirDiagnosticPrint(diagnostic, writeToStream, stderr);
+  fputc('\n', stderr);
+  return mlirLogicalResultSuccess();
+}
+
+MlirContext createToolContext(void (*addDialects)(MlirDialectRegistry)) {
+  MlirDialectRegistry registry = mlirDialectRegistryCreate();
+  mlirRegisterAllDialects(registry);
+  if (addDialects)
+    addDialects(registry);
+  MlirContext context = mlirContextCreateWithRegistry(registry, /*threadingEnabled=*/true);
+  mlirDialectRegistryDestroy(registry);
+  mlirContextAttachDiagnosticHandler(context, printDiagnostic, NULL, NULL);
+  return context;
+}
