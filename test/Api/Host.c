@@ -16,6 +16,8 @@
 #include <string.h>
 
 #define TEXT mlirStringRefCreateFromCString
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+// Unlike assert, it always evaluates the condition.
 #define CHECK(condition) check(condition, #condition)
 
 static void check(bool holds, const char *what) {
@@ -38,51 +40,66 @@ static MlirLogicalResult printDiagnostic(MlirDiagnostic diagnostic, void *stream
   return mlirLogicalResultSuccess();
 }
 
-static bool readInt(MlirOperation op, const char *name, int *value) {
+static bool hasAttribute(MlirOperation op, const char *name) {
+  return mlirOperationGetAttributeByName(op, TEXT(name)).ptr != NULL;
+}
+
+static int64_t integerOr(MlirOperation op, const char *name, int64_t fallback) {
   MlirAttribute attr = mlirOperationGetAttributeByName(op, TEXT(name));
-  if (attr.ptr)
-    *value = (int)mlirIntegerAttrGetValueInt(attr);
-  return attr.ptr != NULL;
+  return attr.ptr ? mlirIntegerAttrGetValueInt(attr) : fallback;
 }
 
 // Both functions pass attributes on unchecked, so that a test can make the host say anything.
 static bool describeNorm(MlirOperation op, PrecastBatchNorm *norm) {
-  int value;
-  readInt(op, "axis", &norm->axis);
-  if (readInt(op, "eps", &value))
-    norm->epsilon = value;
-  return !readInt(op, "training", &value);
+  if (hasAttribute(op, "axis"))
+    norm->axis = (int)integerOr(op, "axis", 0);
+  if (hasAttribute(op, "eps"))
+    norm->epsilon = (double)integerOr(op, "eps", 0);
+  return !hasAttribute(op, "training");
 }
 
+// The channels are last, and the weight ends with its inputs and outputs.
 static bool describeConvolution(MlirOperation op, PrecastConvolution *convolution) {
-  int value;
-  convolution->inputAxis = convolution->outputAxis = convolution->weightOutputAxis = -1;
-  convolution->weightInputAxis = -2;
-  readInt(op, "weight_axis", &convolution->weightOutputAxis);
-  if (readInt(op, "groups", &value))
-    convolution->groups = value;
-  convolution->unpadded = !readInt(op, "pad", &value);
+  *convolution = (PrecastConvolution){.inputAxis = -1,
+                                      .outputAxis = -1,
+                                      .weightInputAxis = -2,
+                                      .weightOutputAxis = (int)integerOr(op, "weight_axis", -1),
+                                      .groups = integerOr(op, "groups", convolution->groups),
+                                      .unpadded = !hasAttribute(op, "pad")};
   return true;
 }
 
+// Positional on purpose: hosts may rely on the order of the fields, so it must never change.
+// NOLINTBEGIN(custom-designated-initialisers)
 static const PrecastOp OPS[] = {
     {"my.const", PRECAST_ROLE_CONSTANT, "data"},
     {"my.pack", PRECAST_ROLE_PACK, "dim"},
-    {"my.norm", PRECAST_ROLE_BATCH_NORM, .describeBatchNorm = describeNorm},
-    {"my.conv", PRECAST_ROLE_CONVOLUTION, .describeConvolution = describeConvolution},
+    {"my.norm", PRECAST_ROLE_BATCH_NORM, NULL, describeNorm},
+    {"my.conv", PRECAST_ROLE_CONVOLUTION, NULL, NULL, describeConvolution},
     {"my.add", PRECAST_ROLE_ADD},
     {"my.mul", PRECAST_ROLE_MULTIPLY},
 };
+// NOLINTEND(custom-designated-initialisers)
 
 // No constant, add or multiply.
 static const PrecastOp BARE_OPS[] = {
-    {"bare.norm", PRECAST_ROLE_BATCH_NORM, .describeBatchNorm = describeNorm},
-    {"bare.conv", PRECAST_ROLE_CONVOLUTION, .describeConvolution = describeConvolution},
+    {.name = "bare.norm", .role = PRECAST_ROLE_BATCH_NORM, .describeBatchNorm = describeNorm},
+    {.name = "bare.conv",
+     .role = PRECAST_ROLE_CONVOLUTION,
+     .describeConvolution = describeConvolution},
 };
 
+static bool describeOps(const PrecastOp *ops, size_t count) {
+  return mlirLogicalResultIsSuccess(precastDescribeOps(ops, count, report, NULL));
+}
+
+static bool addPipeline(MlirOpPassManager passes, const char *options) {
+  return mlirLogicalResultIsSuccess(precastAddPipeline(passes, options, report, NULL));
+}
+
 static MlirContext createContext(void) {
-  CHECK(precastDescribeOps(OPS, sizeof OPS / sizeof *OPS, report, NULL).value);
-  CHECK(precastDescribeOps(BARE_OPS, 2, report, NULL).value);
+  CHECK(describeOps(OPS, COUNT_OF(OPS)));
+  CHECK(describeOps(BARE_OPS, COUNT_OF(BARE_OPS)));
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__func__(), registry);
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__tosa__(), registry);
@@ -119,14 +136,13 @@ static char *textOf(MlirOperation module) {
 static void run(MlirOperation module, const char *name, const char *options) {
   MlirPassManager manager = mlirPassManagerCreate(mlirOperationGetContext(module));
   if (strcmp(name, "precast-optimize") == 0) {
-    CHECK(precastAddPipeline(mlirPassManagerGetAsOpPassManager(manager), options, report, NULL)
-              .value);
+    CHECK(addPipeline(mlirPassManagerGetAsOpPassManager(manager), options));
   } else {
     MlirPass pass = precastCreatePass(name, options, report, NULL);
     CHECK(pass.ptr != NULL);
     mlirPassManagerAddOwnedPass(manager, pass);
   }
-  CHECK(mlirPassManagerRunOnOp(manager, module).value);
+  CHECK(mlirLogicalResultIsSuccess(mlirPassManagerRunOnOp(manager, module)));
   mlirPassManagerDestroy(manager);
 }
 
@@ -160,7 +176,7 @@ static void testThreads(const char *path) {
   pthread_barrier_t start;
   pthread_barrier_init(&start, NULL, COUNT);
   for (int i = 0; i < COUNT; ++i) {
-    jobs[i] = (Job){.start = &start, path, OPTIONS[i % 3]};
+    jobs[i] = (Job){.start = &start, .path = path, .options = OPTIONS[i % COUNT_OF(OPTIONS)]};
     CHECK(pthread_create(&jobs[i].thread, NULL, work, &jobs[i]) == 0);
   }
   for (int i = 0; i < COUNT; ++i)
@@ -174,23 +190,26 @@ static void testThreads(const char *path) {
   pthread_barrier_destroy(&start);
 }
 
-// In the second round the shared resources are ones that Precast made.
+static void checkCloneSurvives(MlirOperation module, const char *options) {
+  MlirOperation clone = mlirOperationClone(module);
+  char *before = textOf(clone);
+  run(module, "precast-optimize", options);
+  char *after = textOf(clone);
+  char *optimized = textOf(module);
+  CHECK(strstr(before, "dialect_resources") != NULL);
+  CHECK(strcmp(before, after) == 0);
+  CHECK(strcmp(before, optimized) != 0);
+  free(before);
+  free(after);
+  free(optimized);
+  mlirOperationDestroy(clone);
+}
+
 static void testClone(const char *path) {
   MlirOperation module = load(path);
-  for (int round = 0; round < 2; ++round) {
-    MlirOperation clone = mlirOperationClone(module);
-    char *before = textOf(clone);
-    run(module, "precast-optimize", round ? "precision=f16" : "");
-    char *after = textOf(clone);
-    char *optimized = textOf(module);
-    CHECK(strstr(before, "dialect_resources") != NULL);
-    CHECK(strcmp(before, after) == 0);
-    CHECK(strcmp(before, optimized) != 0);
-    free(before);
-    free(after);
-    free(optimized);
-    mlirOperationDestroy(clone);
-  }
+  checkCloneSurvives(module, "");
+  // Now the shared resources are ones that Precast made.
+  checkCloneSurvives(module, "precision=f16");
   unload(module);
 }
 
@@ -202,42 +221,54 @@ static void misusePasses(MlirContext context) {
   CHECK(!precastCreatePass("precast-fold-constants", "explain=perhaps", report, NULL).ptr);
   MlirPassManager manager = mlirPassManagerCreate(context);
   MlirOpPassManager passes = mlirPassManagerGetAsOpPassManager(manager);
-  CHECK(!precastAddPipeline(passes, "speed=11", report, NULL).value);
+  CHECK(!addPipeline(passes, "speed=11"));
   passes = mlirOpPassManagerGetNestedUnder(passes, TEXT("func.func"));
-  CHECK(!precastAddPipeline(passes, NULL, report, NULL).value);
+  CHECK(!addPipeline(passes, NULL));
   mlirPrintPassPipeline(mlirPassManagerGetAsOpPassManager(manager), print, stdout);
   puts("");
   mlirPassManagerDestroy(manager);
 }
 
+static PrecastOp addNamed(const char *name) {
+  return (PrecastOp){.name = name, .role = PRECAST_ROLE_ADD};
+}
+
 static void misuseTables(void) {
+  // Each is wrong as the row after "a.add".
   static const PrecastOp SECOND_ROWS[] = {
-      {NULL, PRECAST_ROLE_ADD},
-      {"add", PRECAST_ROLE_ADD},
-      {"ab.add", PRECAST_ROLE_ADD},
-      {"a.add", PRECAST_ROLE_MULTIPLY},
-      {"a.other", 0},
-      {"a.const", PRECAST_ROLE_CONSTANT},
-      {"a.norm", PRECAST_ROLE_BATCH_NORM},
-      {"a.conv", PRECAST_ROLE_CONVOLUTION},
+      {.name = NULL, .role = PRECAST_ROLE_ADD},
+      {.name = "add", .role = PRECAST_ROLE_ADD},
+      {.name = "ab.add", .role = PRECAST_ROLE_ADD},
+      {.name = "a.add", .role = PRECAST_ROLE_MULTIPLY},
+      {.name = "a.other", .role = 0},
+      {.name = "a.const", .role = PRECAST_ROLE_CONSTANT},
+      {.name = "a.norm", .role = PRECAST_ROLE_BATCH_NORM},
+      {.name = "a.conv", .role = PRECAST_ROLE_CONVOLUTION},
   };
-  CHECK(!precastDescribeOps(NULL, 0, report, NULL).value);
-  for (size_t i = 0; i < sizeof SECOND_ROWS / sizeof *SECOND_ROWS; ++i) {
-    PrecastOp table[] = {{"a.add", PRECAST_ROLE_ADD}, SECOND_ROWS[i]};
-    CHECK(!precastDescribeOps(table, 2, report, NULL).value);
+  CHECK(!describeOps(NULL, 0));
+  for (size_t i = 0; i < COUNT_OF(SECOND_ROWS); ++i) {
+    PrecastOp table[] = {addNamed("a.add"), SECOND_ROWS[i]};
+    CHECK(!describeOps(table, COUNT_OF(table)));
   }
-  CHECK(!precastDescribeOps(&(PrecastOp){"tosa.add", PRECAST_ROLE_ADD}, 1, report, NULL).value);
-  CHECK(!precastDescribeOps(&(PrecastOp){"my.add", PRECAST_ROLE_ADD}, 1, report, NULL).value);
-  static char names[64][16];
-  static PrecastOp rows[64];
+  PrecastOp ofBuiltInDialect = addNamed("tosa.add");
+  CHECK(!describeOps(&ofBuiltInDialect, 1));
+  PrecastOp ofDescribedDialect = addNamed("my.add");
+  CHECK(!describeOps(&ofDescribedDialect, 1));
+}
+
+static void describeTooManyDialects(void) {
+  enum { ROOM = 64, TAKEN = 2 }; // by OPS and BARE_OPS
+  // A table must last as long as the program.
+  static char names[ROOM][16];
+  static PrecastOp rows[ROOM];
   int added = 0;
-  for (; added < 64; ++added) {
+  for (; added < ROOM; ++added) {
     snprintf(names[added], sizeof *names, "d%d.add", added);
-    rows[added] = (PrecastOp){names[added], PRECAST_ROLE_ADD};
-    if (!precastDescribeOps(&rows[added], 1, report, NULL).value)
+    rows[added] = addNamed(names[added]);
+    if (!describeOps(&rows[added], 1))
       break;
   }
-  CHECK(added == 64 - 2);
+  CHECK(added == ROOM - TAKEN);
 }
 
 int main(int argc, char **argv) {
@@ -254,6 +285,7 @@ int main(int argc, char **argv) {
     MlirContext context = createContext();
     misusePasses(context);
     misuseTables();
+    describeTooManyDialects();
     mlirContextDestroy(context);
   }
   return 0;

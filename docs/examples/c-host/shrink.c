@@ -20,16 +20,26 @@ static MlirContext createContext(void) {
   return context;
 }
 
-static bool shrink(MlirModule module, const char *options) {
-  MlirOperation op = mlirModuleGetOperation(module);
+// `options` may be null. A wrong option goes to printError, and a pass's failure to MLIR's
+// diagnostics.
+static bool optimize(MlirModule module, const char *options) {
   MlirPassManager manager = mlirPassManagerCreate(mlirModuleGetContext(module));
   MlirOpPassManager passes = mlirPassManagerGetAsOpPassManager(manager);
-  bool success =
-      mlirLogicalResultIsSuccess(precastAddPipeline(passes, options, printError, "shrink")) &&
-      mlirLogicalResultIsSuccess(mlirPassManagerRunOnOp(manager, op));
-  if (success)
-    mlirOperationPrint(op, print, stdout);
+  MlirLogicalResult result = precastAddPipeline(passes, options, printError, "shrink");
+  if (mlirLogicalResultIsSuccess(result))
+    result = mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module));
   mlirPassManagerDestroy(manager);
+  return mlirLogicalResultIsSuccess(result);
+}
+
+static bool shrink(MlirContext context, const char *path, const char *options) {
+  MlirModule module = mlirModuleCreateParseFromFile(context, mlirStringRefCreateFromCString(path));
+  if (mlirModuleIsNull(module))
+    return false;
+  bool success = optimize(module, options);
+  if (success)
+    mlirOperationPrint(mlirModuleGetOperation(module), print, stdout);
+  mlirModuleDestroy(module);
   return success;
 }
 
@@ -38,12 +48,9 @@ int main(int argc, char **argv) {
     fputs("usage: shrink MODEL [OPTIONS], as in: shrink model.mlir precision=f16\n", stderr);
     return 1;
   }
+  const char *options = argc == 3 ? argv[2] : NULL;
   MlirContext context = createContext();
-  MlirModule module =
-      mlirModuleCreateParseFromFile(context, mlirStringRefCreateFromCString(argv[1]));
-  bool success = !mlirModuleIsNull(module) && shrink(module, argv[2]);
-  if (!mlirModuleIsNull(module))
-    mlirModuleDestroy(module);
+  bool success = shrink(context, argv[1], options);
   mlirContextDestroy(context);
   return success ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 // A host in C++ with a dialect of its own: `npu-opt MODEL` prints the model after precast-optimize.
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
+#include <mlir/CAPI/Support.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Parser/Parser.h>
 #include <precast/HostOps.h>
@@ -12,10 +13,12 @@ namespace {
 // The weight is OIHW, and the data NCHW.
 bool describeConvolution(MlirOperation op, PrecastConvolution *convolution) {
   auto padding = unwrap(op)->getAttrOfType<IntegerAttr>("padding");
-  convolution->inputAxis = convolution->outputAxis = 1;
-  convolution->weightOutputAxis = 0;
-  convolution->weightInputAxis = 1;
-  convolution->unpadded = !padding || padding.getInt() == 0;
+  *convolution = {.inputAxis = 1,
+                  .outputAxis = 1,
+                  .weightInputAxis = 1,
+                  .weightOutputAxis = 0,
+                  .groups = 1,
+                  .unpadded = !padding || padding.getInt() == 0};
   return true;
 }
 
@@ -23,17 +26,19 @@ bool describeBatchNorm(MlirOperation op, PrecastBatchNorm *norm) {
   auto epsilon = unwrap(op)->getAttrOfType<FloatAttr>("eps");
   if (!epsilon || unwrap(op)->hasAttr("training"))
     return false;
-  *norm = {1, epsilon.getValueAsDouble()};
+  *norm = {.axis = 1, .epsilon = epsilon.getValueAsDouble()};
   return true;
 }
 
 const PrecastOp NPU_OPS[] = {
-    {"npu.const", PRECAST_ROLE_CONSTANT, "data"},
-    {"npu.stack", PRECAST_ROLE_PACK, "dim"},
-    {"npu.norm", PRECAST_ROLE_BATCH_NORM, nullptr, describeBatchNorm},
-    {"npu.conv", PRECAST_ROLE_CONVOLUTION, nullptr, nullptr, describeConvolution},
-    {"npu.add", PRECAST_ROLE_ADD},
-    {"npu.mul", PRECAST_ROLE_MULTIPLY},
+    {.name = "npu.const", .role = PRECAST_ROLE_CONSTANT, .attribute = "data"},
+    {.name = "npu.stack", .role = PRECAST_ROLE_PACK, .attribute = "dim"},
+    {.name = "npu.norm", .role = PRECAST_ROLE_BATCH_NORM, .describeBatchNorm = describeBatchNorm},
+    {.name = "npu.conv",
+     .role = PRECAST_ROLE_CONVOLUTION,
+     .describeConvolution = describeConvolution},
+    {.name = "npu.add", .role = PRECAST_ROLE_ADD},
+    {.name = "npu.mul", .role = PRECAST_ROLE_MULTIPLY},
 };
 
 // A real dialect would define its ops with TableGen; the table above would stay the same.
@@ -59,13 +64,18 @@ int main(int argc, char **argv) {
   }
   MLIRContext context;
   context.loadDialect<NpuDialect, func::FuncDialect>();
+  if (failed(unwrap(precastDescribeOps(NPU_OPS, std::size(NPU_OPS), printError, nullptr))))
+    return 1;
+
   PassManager manager(&context);
   OpPassManager *passes = &manager;
-  if (!precastDescribeOps(NPU_OPS, std::size(NPU_OPS), printError, nullptr).value ||
-      !precastAddPipeline(wrap(passes), "", printError, nullptr).value)
+  if (failed(unwrap(precastAddPipeline(wrap(passes), "", printError, nullptr))))
     return 1;
+
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(argv[1], &context);
-  if (!module || failed(manager.run(*module)))
+  if (!module)
+    return 1;
+  if (failed(manager.run(*module)))
     return 1;
   module->print(llvm::outs());
   return 0;
