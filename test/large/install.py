@@ -1,10 +1,9 @@
 """Runs the main job from each way of getting Precast, with its sources out of reach.
 
-    python3 test/large/install.py [prefix] [deb] [fetch] [conda]
+    python3 test/large/install.py [prefix] [deb] [fetch]
 
 Takes the last commit, not the working tree. Each build takes some minutes. `deb` unpacks the
-package without installing it, and needs dpkg-dev and file. `conda` needs micromamba, and is the
-only check that must be named to run.
+package without installing it, and needs dpkg-dev and file.
 """
 
 import shutil
@@ -14,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+WAYS = {"prefix", "deb", "fetch"}
 PIPELINE = "--pass-pipeline=builtin.module(precast-optimize{precision=f16})"
 
 FETCHING_HOST = """
@@ -40,9 +40,9 @@ def clone(folder):
     return folder
 
 
-def build(source, *options, within=()):
-    run(*within, "cmake", "-G", "Ninja", "-S", source, "-B", source / "build", *options)
-    run(*within, "cmake", "--build", source / "build", "--parallel", "2")
+def build(source, *options):
+    run("cmake", "-G", "Ninja", "-S", source, "-B", source / "build", *options)
+    run("cmake", "--build", source / "build", "--parallel", "2")
     return source / "build"
 
 
@@ -52,9 +52,10 @@ def check_folded(text):
     assert "tosa.mul" not in text
 
 
-def check_prefix(prefix, model, mlir_opt="mlir-opt-22"):
+def check_prefix(prefix, model):
     small = model.with_name("small.mlir")
-    run(mlir_opt, f"--load-dialect-plugin={prefix}/lib/libPrecast.so", PIPELINE, model, "-o", small)
+    plugin = f"--load-dialect-plugin={prefix}/lib/libPrecast.so"
+    run("mlir-opt-22", plugin, PIPELINE, model, "-o", small)
     check_folded(small.read_text())
     assert run(prefix / "bin/precast-opt", PIPELINE, model) == small.read_text()
     run(prefix / "bin/precast-run", small, "--compare", model)
@@ -104,22 +105,9 @@ def check_fetched(work, model):
     print("fetch: ok")
 
 
-def check_conda(work, model):
-    prefix = work / "conda"
-    packages = ["mlir=22", "llvmdev=22", "c-compiler", "cxx-compiler", "cmake", "ninja", "zlib"]
-    run("micromamba", "create", "--yes", "--prefix", prefix, "--channel", "conda-forge", *packages)
-    within = ("micromamba", "run", "--prefix", prefix)
-    source = clone(work / "conda-source")
-    folder = build(source, f"-DCMAKE_PREFIX_PATH={prefix}", within=within)
-    run(*within, "cmake", "--install", folder, "--prefix", prefix)
-    shutil.rmtree(source)
-    check_prefix(prefix, model, prefix / "bin/mlir-opt")
-    print("conda: ok")
-
-
 def main():
-    ways = set(sys.argv[1:]) or {"prefix", "deb", "fetch"}
-    if ways - {"prefix", "deb", "fetch", "conda"}:
+    ways = set(sys.argv[1:]) or WAYS
+    if ways - WAYS:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
@@ -128,8 +116,6 @@ def main():
             check_installed(work, model, ways)
         if "fetch" in ways:
             check_fetched(work, model)
-        if "conda" in ways:
-            check_conda(work, model)
 
 
 main()

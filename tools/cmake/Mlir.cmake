@@ -1,7 +1,7 @@
 # Finds MLIR 22, for Precast's build and for its installed package. Defines two targets, each with
 # MLIR's headers and its C API: PrecastMlir over libMLIR.so, and PrecastMlirStatic over MLIR's archives.
 
-# A prefix that the user names, as conda does, comes before the system's MLIR.
+# A prefix that the user names comes before the system's MLIR.
 if(NOT MLIR_DIR)
   find_package(MLIR QUIET CONFIG NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
 endif()
