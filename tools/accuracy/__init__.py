@@ -1,5 +1,8 @@
 """Checks optimised pretrained models against PyTorch. Run it with tools/check-accuracy.
 
+For each model in `cases`, `reference` gives an export and PyTorch's output, `toolchain` optimises
+and runs the export, and `checks` holds the result to its targets.
+
 The launcher imports this file, `cases` and `cli` before PyTorch is installed, so they keep to the
 standard library.
 """

@@ -16,11 +16,14 @@ from .toolchain import Toolchain
 
 
 def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """In Markdown, with the columns lined up."""
     if not rows:
         return
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    for row in (header, ["-" * width for width in widths], *rows):
-        print("|", " | ".join(map(str.ljust, row, widths)), "|")
+    rule = ["-" * width for width in widths]
+    for row in (header, rule, *rows):
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        print("|", " | ".join(cells), "|")
     print()
 
 
@@ -30,9 +33,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="precast-accuracy-") as scratch:
         checker = Checker(Toolchain(arguments.build, Path(scratch)))
         for case in CASES:
+            if arguments.models and case.name not in arguments.models:
+                continue
             try:
-                if case.name in arguments.models or not arguments.models:
-                    checker.check(Reference(case, cli.cache_folder()))
+                checker.check(Reference(case, cli.cache_folder()))
             except (CheckError, ExportError, OSError) as error:
                 cli.fail(f"{case.source}: {error}")
             except KeyboardInterrupt:

@@ -23,6 +23,10 @@ class Case:
     is_resnet: bool = False
     dialects: tuple[str, ...] = ("tosa",)
 
+    @property
+    def takes_text(self) -> bool:
+        return not self.photos
+
 
 CASES = (
     Case("resnet18", "timm/resnet18.a1_in1k", PHOTOS, is_resnet=True, dialects=("tosa", "relay")),

@@ -1,4 +1,9 @@
-"""The targets, and the rows of the two tables."""
+"""The targets, and the rows of the two tables.
+
+A ResNet is checked in f32, f16 and bf16, for its error and for what folding leaves of it. A
+transformer is checked in f16 and bf16, and must be no less accurate than each peer that narrows as
+much of the work. A missed target is recorded, and the checks go on.
+"""
 
 import sys
 from dataclasses import dataclass, field
@@ -17,27 +22,33 @@ _LEAST_NARROW_SHARE = 0.95
 _SAME_SHARE = 0.01
 
 _I32 = "precast-convert-precision{from=i64 to=i32 convert-io=true}"
+# The name in the table, the module of this package, and the types that it offers.
 _PEERS = (
     ("torch.autocast", "peer_autocast", ("f16", "bf16")),
     ("onnxconverter-common", "peer_onnx", ("f16",)),
 )
 
 RESNET_HEADER = (
-    *("Model", "Route", "Type", "Largest error", "Cosine", "Same top class"),
-    *("Constant bytes", "Batch norm ops", "Transposes"),
+    "Model",
+    "Route",
+    "Type",
+    "Largest error",
+    "Cosine",
+    "Same top class",
+    "Constant bytes",
+    "Batch norm ops",
+    "Transposes",
 )
 TRANSFORMER_HEADER = (
-    *(
-        "Model",
-        "Type",
-        "Method",
-        "RMS error",
-        "Largest error",
-        "Cosine",
-        "Narrow",
-        "Casts",
-        "Bytes",
-    ),
+    "Model",
+    "Type",
+    "Method",
+    "RMS error",
+    "Largest error",
+    "Cosine",
+    "Narrow",
+    "Casts",
+    "Bytes",
 )
 
 
@@ -51,13 +62,13 @@ class Checker:
     _subject: str = ""
 
     def check(self, reference: Reference) -> None:
-        if not reference.case.is_resnet:
+        if reference.case.is_resnet:
+            for dialect in reference.case.dialects:
+                for precision in ("f32", "f16", "bf16"):
+                    self._check_resnet(reference, dialect, precision)
+        else:
             for precision in ("f16", "bf16"):
                 self._check_transformer(reference, precision)
-            return
-        for dialect in reference.case.dialects:
-            for precision in ("f32", "f16", "bf16"):
-                self._check_resnet(reference, dialect, precision)
 
     def _begin(self, subject: str) -> None:
         self._subject = subject
@@ -85,8 +96,10 @@ class Checker:
             passes += ",precast-relay-to-tosa,precast-optimize"
         model = self.tools.optimize(reference.export(dialect), passes)
         found = distance(self.tools.run(model.path, reference.inputs), reference.expected)
-        norms, transposes = count_batch_norm_ops(model.listing), count_transposes(model.listing)
-        size, images = model.size, len(reference.expected)
+        norms = count_batch_norm_ops(model.listing)
+        transposes = count_transposes(model.listing)
+        size = model.size
+        images = len(reference.expected)
 
         self._expect_sound(model, found, precision)
         self._expect(not norms, f"{norms} ops of batch norms remain")
@@ -96,15 +109,21 @@ class Checker:
             self._expect(size <= _LARGEST_F16_BYTES, f"{size:.1%} of the constant bytes remain")
         self.resnet_rows.append(
             (
-                *(reference.case.name, dialect, precision),
-                *(found.error_cell(found.largest), found.cosine_cell()),
-                *(f"{found.same_top} of {images}", f"{model.bytes_after:,} ({size:.1%})"),
-                *(str(norms), str(transposes)),
+                reference.case.name,
+                dialect,
+                precision,
+                found.error_cell(found.largest),
+                found.cosine_cell(),
+                f"{found.same_top} of {images}",
+                f"{model.bytes_after:,} ({size:.1%})",
+                str(norms),
+                str(transposes),
             )
         )
 
     def _narrow(self, reference: Reference, passes: str) -> tuple[Optimized, Run]:
-        passes = passes if reference.case.photos else f"{_I32},{passes}"
+        if reference.case.takes_text:
+            passes = f"{_I32},{passes}"
         model = self.tools.optimize(reference.export("tosa"), passes)
         output = self.tools.run(model.path, reference.inputs)
         return model, Run(output, model.narrow_share, count_casts(model.listing), model.size)
@@ -113,9 +132,14 @@ class Checker:
         found = distance(run.output, reference.expected)
         self.transformer_rows.append(
             (
-                *(reference.case.name, precision, method),
-                *(found.error_cell(found.rms), found.error_cell(found.largest)),
-                *(found.cosine_cell(), f"{run.narrow_share:.1%}", str(run.casts)),
+                reference.case.name,
+                precision,
+                method,
+                found.error_cell(found.rms),
+                found.error_cell(found.largest),
+                found.cosine_cell(),
+                f"{run.narrow_share:.1%}",
+                str(run.casts),
                 "-" if run.size is None else f"{run.size:.1%}",
             )
         )
@@ -130,13 +154,14 @@ class Checker:
         share = ours.narrow_share
         self._expect(share >= _LEAST_NARROW_SHARE, f"{share:.1%} of the multiply-adds are narrow")
 
-        if not reference.case.photos:  # What halving the embedding tables costs; not a target.
+        if reference.case.takes_text:  # What halving the embedding tables costs; not a target.
             compress = f"{optimize},precast-compress-weights{{to={precision}}}"
-            smaller = self._narrow(reference, compress)[1]
+            _, smaller = self._narrow(reference, compress)
             self._add_row(reference, precision, "Precast, compressed", smaller)
 
         blanket = f"precast-optimize,precast-convert-precision{{from=f32 to={precision}}}"
-        peers = {"blanket cast": self._narrow(reference, blanket)[1]}
+        _, all_narrow = self._narrow(reference, blanket)
+        peers = {"blanket cast": all_narrow}
         for method, module, precisions in _PEERS:
             if precision in precisions:
                 peers[method] = reference.peer(module, precision)

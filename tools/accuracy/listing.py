@@ -2,6 +2,7 @@
 
 import re
 
+# %3 = "tosa.add"(%1, %2) ... -> tensor<...> gives the result, the name, the operands and the type.
 _OP = re.compile(r'^\s*(%\w+) = "tosa\.(\w+)"\(([^)]*)\).* -> (\S+)$', re.M)
 _ARITHMETIC = ("add", "sub", "mul", "pow", "rsqrt", "reciprocal")
 _FLOAT = r"tensor<[\dx]*b?f\d+>"
@@ -18,7 +19,7 @@ def count_casts(listing: str) -> int:
 
 def count_batch_norm_ops(listing: str) -> int:
     """Arithmetic on constants alone, or on a feature map and a constant that is not a scalar."""
-    constants: dict[str, list[int]] = {}
+    constants: dict[str, list[int]] = {}  # The shape of each value that depends on no input.
     count = 0
     for result, name, operand_text, result_type in _OP.findall(listing):
         operands = re.findall(r"%\w+", operand_text)
@@ -26,5 +27,7 @@ def count_batch_norm_ops(listing: str) -> int:
         if all(operand in constants for operand in operands):
             constants[result] = shape
         per_channel = any(size > 1 for operand in operands for size in constants.get(operand, ()))
-        count += name in _ARITHMETIC and (result in constants or (per_channel and len(shape) == 4))
+        scales_feature_map = per_channel and len(shape) == 4
+        if name in _ARITHMETIC and (result in constants or scales_feature_map):
+            count += 1
     return count

@@ -20,17 +20,25 @@ class Distance:
         return "-" if self.non_finite else f"{self.cosine:.7f}"
 
 
+def _rows(batch: np.ndarray) -> np.ndarray:
+    return batch.astype(np.float64).reshape(len(batch), -1)
+
+
 def distance(found: np.ndarray, expected: np.ndarray) -> Distance:
     """A sample is an index of the first axis. With a NaN or inf, every measure is at its worst."""
     assert found.shape == expected.shape
-    a, b = (x.astype(np.float64).reshape(len(x), -1) for x in (found, expected))
-    if not np.isfinite(a).all():
-        return Distance(np.inf, np.inf, -1, int((~np.isfinite(a)).sum()), 0)
-    lengths = np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=1)
+    ours, theirs = _rows(found), _rows(expected)
+    non_finite = int((~np.isfinite(ours)).sum())
+    if non_finite:
+        return Distance(largest=np.inf, rms=np.inf, cosine=-1, non_finite=non_finite, same_top=0)
+    error = ours - theirs
+    largest_errors = np.abs(error).max(axis=1) / np.abs(theirs).max(axis=1)
+    lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
+    cosines = (ours * theirs).sum(axis=1) / np.where(lengths > 0, lengths, 1)
     return Distance(
-        largest=float((np.abs(a - b).max(1) / np.abs(b).max(1)).max()),
-        rms=float(np.linalg.norm(a - b) / np.linalg.norm(b)),
-        cosine=float(((a * b).sum(1) / np.where(lengths > 0, lengths, 1)).min()),
+        largest=float(largest_errors.max()),
+        rms=float(np.linalg.norm(error) / np.linalg.norm(theirs)),
+        cosine=float(cosines.min()),
         non_finite=0,
-        same_top=int((a.argmax(1) == b.argmax(1)).sum()),
+        same_top=int((ours.argmax(axis=1) == theirs.argmax(axis=1)).sum()),
     )

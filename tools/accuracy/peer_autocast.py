@@ -21,14 +21,29 @@ class _Counter(TorchDispatchMode):
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = op(*args, **(kwargs or {}))
         name = op.overloadpacket.__name__
-        if name in _PRODUCTS or name == "convolution":
-            length = args[1][0].numel() if name == "convolution" else args[-1].shape[-2]
-            self.multiply_adds += result.numel() * length
-            self.narrow += result.numel() * length * (args[1].dtype != torch.float32)
-        elif name == "_to_copy" and args[0].data_ptr() not in self._weights:
-            floats = args[0].is_floating_point() and result.is_floating_point()
-            self.casts += floats and args[0].dtype != result.dtype
+        if name == "convolution":
+            weight = args[1]
+            self._count_sums(result, weight[0].numel(), weight.dtype)
+        elif name in _PRODUCTS:
+            right = args[-1]
+            self._count_sums(result, right.shape[-2], args[1].dtype)
+        elif name == "_to_copy" and self._is_float_cast(args[0], result):
+            self.casts += 1
         return result
+
+    def _count_sums(self, result: torch.Tensor, terms: int, dtype: torch.dtype) -> None:
+        """Each element of the result is a sum of `terms` products in `dtype`."""
+        count = result.numel() * terms
+        self.multiply_adds += count
+        if dtype != torch.float32:
+            self.narrow += count
+
+    def _is_float_cast(self, source: torch.Tensor, result: torch.Tensor) -> bool:
+        """Casts of weights do not count."""
+        if source.data_ptr() in self._weights:
+            return False
+        floats = source.is_floating_point() and result.is_floating_point()
+        return floats and source.dtype != result.dtype
 
 
 def run(

@@ -27,6 +27,7 @@ def _convert(module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> onnx.
 
 
 def _run_node(model: onnx.ModelProto, node: onnx.NodeProto, values: Values) -> None:
+    """Runs the node as a model of its own, and adds its results to `values`."""
     feeds = {name: values[name] for name in node.input if name}
     results = [name for name in node.output if name]
     graph = helper.make_graph(
@@ -41,7 +42,7 @@ def _run_node(model: onnx.ModelProto, node: onnx.NodeProto, values: Values) -> N
     alone = helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.log_severity_level = 3
+    options.log_severity_level = 3  # Errors only.
     session = onnxruntime.InferenceSession(alone.SerializeToString(), options)
     values.update(zip(results, session.run(results, feeds), strict=True))
 
@@ -64,7 +65,10 @@ def _multiply_adds(node: onnx.NodeProto, values: Values) -> int:
     data, weights, result = values[node.input[0]], values[node.input[1]], values[node.output[0]]
     if node.op_type == "Conv":
         return result.size * weights[0].size
-    return result.size * (data.shape[-1] if node.op_type == "MatMul" else data.size // len(result))
+    if node.op_type == "MatMul":
+        return result.size * data.shape[-1]
+    # Gemm may transpose its data, so the summed axis is the one that the result's rows are not.
+    return result.size * (data.size // len(result))
 
 
 def _is_float_cast(node: onnx.NodeProto, values: Values) -> bool:
@@ -84,7 +88,12 @@ def run(
     values = {weight.name: numpy_helper.to_array(weight) for weight in graph.initializer}
     values.update((info.name, x.numpy()) for info, x in zip(graph.input, inputs, strict=True))
     _run_graph(model, values)
-    counts = [(_multiply_adds(node, values), node) for node in graph.node]
-    narrow = sum(n for n, node in counts if n and values[node.input[0]].dtype == np.float16)
-    casts = sum(_is_float_cast(node, values) for node in graph.node)
-    return values[graph.output[0].name], narrow / sum(n for n, _ in counts), casts
+    total = narrow = casts = 0
+    for node in graph.node:
+        count = _multiply_adds(node, values)
+        total += count
+        if count and values[node.input[0]].dtype == np.float16:
+            narrow += count
+        if _is_float_cast(node, values):
+            casts += 1
+    return values[graph.output[0].name], narrow / total, casts

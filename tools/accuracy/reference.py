@@ -41,6 +41,8 @@ def _digest(files: Iterable[Path], *facts: object) -> str:
 
 
 class Reference:
+    """One model's files in the cache. Each is made when it is first asked for."""
+
     def __init__(self, case: Case, cache: Path) -> None:
         self.case = case
         self._folder = cache / case.name
@@ -60,7 +62,7 @@ class Reference:
 
     @cached_property
     def _tensors(self) -> Any:
-        if not self.case.photos:
+        if self.case.takes_text:
             return self._model.tokenize(SENTENCES, SEQUENCE_LENGTH)
         import skimage.data
         from PIL import Image
@@ -69,6 +71,7 @@ class Reference:
         return self._model.preprocess(photos)
 
     def _cached(self, name: str, sources: Iterable[Path], write: Callable[[Path], None]) -> Path:
+        """The file DIGEST.name, which `write` makes if it or its sources are new."""
         path = self._folder / f"{_digest(sources, self._key)}.{name}"
         if not path.exists():
             partial = path.with_name(f"partial-{os.getpid()}.{name}")
@@ -80,6 +83,8 @@ class Reference:
 
     @cached_property
     def _arrays(self) -> list[np.ndarray]:
+        """The inputs, and last PyTorch's output."""
+
         def write(path: Path) -> None:
             import torch
 

@@ -1,4 +1,7 @@
-"""Drives stock mlir-opt with the plugin, and precast-run."""
+"""Drives stock mlir-opt with the plugin, and precast-run.
+
+Sizes and narrow shares are read from precast-summary, which runs before and after the passes.
+"""
 
 import re
 import subprocess
@@ -40,16 +43,12 @@ def _call(*command: str | Path, check: bool = True) -> subprocess.CompletedProce
 
 
 def _violation(path: Path) -> str:
-    result = _call(
-        MLIR_OPT,
-        path,
-        *_STRICT_VALIDATION,
-        "--emit-bytecode",
-        "-o",
-        path.with_name("valid"),
-        check=False,
-    )
-    return (result.stderr.splitlines() or ["no message"])[0][:200] if result.returncode else ""
+    output = ("--emit-bytecode", "-o", path.with_name("valid"))
+    result = _call(MLIR_OPT, path, *_STRICT_VALIDATION, *output, check=False)
+    if result.returncode == 0:
+        return ""
+    lines = result.stderr.splitlines()
+    return lines[0][:200] if lines else "no message"
 
 
 @dataclass
@@ -64,14 +63,25 @@ class Toolchain:
             MLIR_OPT,
             f"--load-dialect-plugin={self.build.resolve() / PLUGIN}",
             f"--pass-pipeline=builtin.module(precast-summary,{passes},precast-summary)",
-            *(model, "--emit-bytecode", "-o", path),
+            model,
+            "--emit-bytecode",
+            "-o",
+            path,
         ).stderr
         before, after = map(int, re.findall(r"^constant bytes: (\d+)", summaries, re.M))
         narrow_percent = float(re.findall(r"([\d.]+)% narrow", summaries)[-1])
         listing = _call(MLIR_OPT, path, *_LISTING, "--mlir-elide-elementsattrs-if-larger=8").stdout
-        return Optimized(path, before, after, narrow_percent / 100, listing, _violation(path))
+        return Optimized(
+            path=path,
+            bytes_before=before,
+            bytes_after=after,
+            narrow_share=narrow_percent / 100,
+            listing=listing,
+            violation=_violation(path),
+        )
 
     def run(self, model: Path, inputs: list[np.ndarray]) -> np.ndarray:
+        """Token ids go in as i32, to which the checks narrow a text model's inputs."""
         flags: list[str | Path] = []
         for index, array in enumerate(inputs):
             path = self.scratch / f"input{index}.npy"

@@ -1,4 +1,9 @@
-"""Precast's benchmark. docs/performance.md describes it."""
+"""Precast's benchmark. docs/performance.md describes it.
+
+`weights`, `networks`, `scaling` and `memory` each have a table ROWS, from a name on the command
+line to a function that measures and yields lines of Markdown. They make models with `graphs`, time
+them with `measure`, and format them with `table`.
+"""
 
 
 class BenchError(Exception):

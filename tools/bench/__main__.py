@@ -71,7 +71,8 @@ def _measure(row: str, build: Path, llvm: Path, quick: bool) -> bool:
     """A row that cannot be measured does not stop the others."""
     try:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as scratch:
-            for line in ROWS[row](Setup(build, llvm, Path(scratch), 2 if quick else 5, quick)):
+            setup = Setup(build, llvm, Path(scratch), repeats=2 if quick else 5, quick=quick)
+            for line in ROWS[row](setup):
                 print(line, flush=True)
     except (BenchError, ExportError, OSError) as error:
         print(f"bench: error: {row}: {error}", file=sys.stderr)
@@ -90,7 +91,7 @@ def main() -> None:
         sys.exit(f"bench: error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
-    sys.exit(not all(measured))
+    sys.exit(0 if all(measured) else 1)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,11 @@
-"""Writes MLIR in generic syntax, and attaches large weights without a trip through text."""
+"""Writes the benchmark's models, in MLIR's generic syntax.
+
+A Function collects lines of text, in which a weight is only a name. `write` parses the text and
+then attaches the arrays, so that large weights never pass through text.
+
+    f = Function()
+    write(path, f.returning(f.transpose(f.const(array), 1, 0)))
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +19,10 @@ _TYPES = {"float32": "f32", "float64": "f64", "int64": "i64"}
 Shape = tuple[int, ...]
 
 
+def _tensor_type(shape: Shape, element: str) -> str:
+    return f"tensor<{'x'.join([*map(str, shape), element])}>"
+
+
 @dataclass(frozen=True)
 class Value:
     name: str
@@ -20,7 +31,7 @@ class Value:
 
     @property
     def type(self) -> str:
-        return f"tensor<{'x'.join([*map(str, self.shape), self.element])}>"
+        return _tensor_type(self.shape, self.element)
 
 
 def random_weights(count: int, dtype: str = "float32") -> np.ndarray:
@@ -46,6 +57,7 @@ class Function:
     def op(
         self, name: str, operands: Sequence[Value], shape: Shape, attrs: str = "", of: str = "f32"
     ) -> Value:
+        """Appends an op whose one result has the shape, and elements of the type `of`."""
         result = Value(f"%{len(self.lines)}", shape, of)
         names = ", ".join(operand.name for operand in operands)
         types = ", ".join(operand.type for operand in operands)
@@ -55,15 +67,17 @@ class Function:
         return result
 
     def const(self, array: np.ndarray, dialect: str = "tosa") -> Value:
-        like = Value("", array.shape, _TYPES[array.dtype.name])
+        element = _TYPES[array.dtype.name]
+        key = f"{self.name}_{len(self.lines)}"
         name = "values" if dialect == "tosa" else "value"
-        attrs = f"{name} = dense_resource<{self.name}_{len(self.lines)}> : {like.type}"
+        attrs = f"{name} = dense_resource<{key}> : {_tensor_type(array.shape, element)}"
         self.arrays[len(self.lines)] = array
-        return self.op(f"{dialect}.const", [], like.shape, attrs, like.element)
+        return self.op(f"{dialect}.const", [], array.shape, attrs, element)
 
     def zeros(self, *shape: int, of: str = "f32") -> Value:
         if (shape, of) not in self.splats:
-            attrs = f"values = dense<{'0.0' if of == 'f32' else 0}> : {Value('', shape, of).type}"
+            zero = "0.0" if of == "f32" else "0"
+            attrs = f"values = dense<{zero}> : {_tensor_type(shape, of)}"
             self.splats[shape, of] = self.op("tosa.const", [], shape, attrs, of)
         return self.splats[shape, of]
 
@@ -94,6 +108,7 @@ class Function:
         return self.op("tosa.add", [x, self.const(steps)], x.shape)
 
     def returning(self, result: Value) -> "Function":
+        """Ends the function."""
         arguments = ", ".join(f"{value.name}: {value.type}" for value in self.arguments)
         self.lines.insert(0, f"func.func @{self.name}({arguments}) -> {result.type} {{")
         self.lines.append(f"return {result.name} : {result.type} }}")
@@ -101,11 +116,11 @@ class Function:
 
 
 def _attach(op: ir.Operation, array: np.ndarray, key: str, inline: bool) -> None:
-    op.attributes["values" if op.name == "tosa.const" else "value"] = (
-        ir.DenseElementsAttr.get(array, type=op.result.type)
-        if inline
-        else resource(key, array, op.result.type)
-    )
+    name = "values" if op.name == "tosa.const" else "value"
+    if inline:
+        op.attributes[name] = ir.DenseElementsAttr.get(array, type=op.result.type)
+    else:
+        op.attributes[name] = resource(key, array, op.result.type)
 
 
 def _text(functions: Sequence[Function]) -> str:

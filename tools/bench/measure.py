@@ -1,4 +1,7 @@
-"""Runs the tools, and reads their time and memory."""
+"""Runs the tools, and reads their time and memory.
+
+A pass's time is what --mlir-timing reports, so it leaves out reading and writing the file.
+"""
 
 import os
 import re
@@ -36,6 +39,11 @@ class Setup:
     scratch: Path
     repeats: int
     quick: bool
+
+    @property
+    def fewer_repeats(self) -> int:
+        """For a measurement that takes seconds."""
+        return (self.repeats + 1) // 2
 
     @property
     def precast_opt(self) -> Path:

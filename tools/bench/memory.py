@@ -6,7 +6,7 @@ from pathlib import Path
 from . import BenchError
 from .graphs import Function, random_weights, write
 from .measure import Setup, peak_and_output
-from .table import Figure, at_most
+from .table import Figure, at_most, pass_name
 
 MB = 10**6
 ALLOWANCE = 150 * MB
@@ -29,17 +29,20 @@ def measure(setup: Setup) -> Iterator[str]:
     model = _model(setup.scratch / "large.mlirbc", widths)
     size = model.stat().st_size
 
-    def row(flag: str, bound: str) -> str:
+    def row(flag: str, may_hold_input_twice: bool) -> str:
         peak, written = peak_and_output(setup.precast_opt, model, flag, "--emit-bytecode")
         if written > size * 0.51:
             raise BenchError(f"{flag} wrote {written} bytes for {size}, so it left weights wide")
-        allowed = size + (written if "output" in bound else size) + ALLOWANCE
-        limit = Figure(f"{bound} + 150 MB =", allowed / MB, "MB")
-        work = f"peak memory, {flag[2:].partition('=')[0]} to f16"
+        if may_hold_input_twice:
+            bound, allowed = "2 x input", 2 * size
+        else:
+            bound, allowed = "input + output", size + written
+        limit = Figure(f"{bound} + 150 MB =", (allowed + ALLOWANCE) / MB, "MB")
+        work = f"peak memory, {pass_name(flag)} to f16"
         return at_most(1, work, f"{size / 1e9:.1f} GB", peak / MB, limit)
 
-    yield row("--precast-convert-precision=from=f32 to=f16", "input + output")
-    yield row("--precast-optimize=precision=f16", "2 x input")
+    yield row("--precast-convert-precision=from=f32 to=f16", may_hold_input_twice=False)
+    yield row("--precast-optimize=precision=f16", may_hold_input_twice=True)
 
 
 ROWS = {"memory": measure}

@@ -1,4 +1,8 @@
-"""Rows that time whole commands on trained networks."""
+"""Rows that time whole commands on trained networks.
+
+A job to f16 is set beside mlir-opt's plain reading and writing, and beside other toolkits. A run is
+set beside stock MLIR's lowering and mlir-runner. The first use exports the networks.
+"""
 
 import re
 import sys
@@ -59,7 +63,7 @@ def _whole_job(name: str, source: str, setup: Setup) -> Iterator[str]:
     row = (f"{name} to f16, file to file", f"{model.stat().st_size / 1e6:.0f} MB", ours)
     yield at_most(2, *row, Figure("mlir-opt with no pass", copy))
     for peer, label, runs in (
-        ("openvino", "OpenVINO", (setup.repeats + 1) // 2),
+        ("openvino", "OpenVINO", setup.fewer_repeats),
         ("onnxslim", "onnxslim and onnxconverter-common", 1),
     ):
         command = (*PEERS, peer, model.with_suffix(".onnx"))
@@ -68,25 +72,36 @@ def _whole_job(name: str, source: str, setup: Setup) -> Iterator[str]:
         yield faster(1, *row, Figure(label, seconds))
 
 
-def _run(setup: Setup) -> Iterator[str]:
-    model = _exported(setup, "timm/resnet18.a1_in1k")
-    text, driven, lowered, x, y = (
-        setup.scratch / name for name in ("a.mlir", "a.mlirbc", "b.mlirbc", "x.npy", "y.npy")
-    )
-    source = run(setup.mlir_opt, model).stdout
-    text.write_text(re.sub("(?=func.func @main)", DRIVER, source, count=1))
-    run(setup.mlir_opt, text, "--emit-bytecode", "-o", driven)
-    np.save(x, np.full((1, 3, 224, 224), 0.5, np.float32))
-    command = (setup.build / "bin/precast-run", model, "--input", x, "--output", y)
-    ours = min(wall_time(*command) for _ in range((setup.repeats + 1) // 2))
+def _run_in_stock_mlir(setup: Setup, driven: Path) -> tuple[float, float]:
+    """The first logit, and the seconds to lower and run."""
+    lowered = setup.scratch / "b.mlirbc"
     pipeline = f"--pass-pipeline={STOCK_PIPELINE}"
     lowering = wall_time(setup.mlir_opt, driven, pipeline, "--emit-bytecode", "-o", lowered)
     utilities = f"--shared-libs={setup.llvm.parent}/lib/libmlir_c_runner_utils.so"
     start = time.perf_counter()
     logit = float(run(setup.llvm / "mlir-runner", lowered, "-e=first_logit", utilities).stdout)
-    stock = Figure("mlir-opt and mlir-runner", lowering + time.perf_counter() - start)
+    return logit, lowering + time.perf_counter() - start
+
+
+def _with_driver(setup: Setup, model: Path) -> Path:
+    text, driven = setup.scratch / "a.mlir", setup.scratch / "a.mlirbc"
+    source = run(setup.mlir_opt, model).stdout
+    text.write_text(re.sub("(?=func.func @main)", DRIVER, source, count=1))
+    run(setup.mlir_opt, text, "--emit-bytecode", "-o", driven)
+    return driven
+
+
+def _run(setup: Setup) -> Iterator[str]:
+    model = _exported(setup, "timm/resnet18.a1_in1k")
+    driven = _with_driver(setup, model)
+    x, y = setup.scratch / "x.npy", setup.scratch / "y.npy"
+    np.save(x, np.full((1, 3, 224, 224), 0.5, np.float32))  # What DRIVER feeds it.
+    command = (setup.build / "bin/precast-run", model, "--input", x, "--output", y)
+    ours = min(wall_time(*command) for _ in range(setup.fewer_repeats))
+    logit, seconds = _run_in_stock_mlir(setup, driven)
     if not np.isclose(np.load(y).flat[0], logit, rtol=1e-3):
         raise BenchError(f"precast-run gives {np.load(y).flat[0]}, and mlir-runner {logit}")
+    stock = Figure("mlir-opt and mlir-runner", seconds)
     yield faster(3, "precast-run, compiling included", "ResNet-18", ours, stock)
 
 

@@ -46,8 +46,11 @@ def _onnxslim(source: str, target: str) -> None:
     print(time.perf_counter() - start)
 
 
+_JOBS = {"export": _export, "openvino": _openvino, "onnxslim": _onnxslim}
+
 if __name__ == "__main__":
-    # Both would otherwise report their use to their makers.
+    # ONNX Runtime and OpenVINO would otherwise report their use to their makers.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    {"export": _export, "openvino": _openvino, "onnxslim": _onnxslim}[sys.argv[1]](*sys.argv[2:])
+    job = _JOBS[sys.argv[1]]
+    job(*sys.argv[2:])

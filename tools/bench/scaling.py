@@ -1,6 +1,10 @@
-"""Rows that give every pass ten times the ops."""
+"""Rows that give every pass ten times the ops, to show that its time is linear.
 
-from collections.abc import Iterator
+Each row repeats one small layer in a form that would expose a different quadratic step: a deep
+chain, a wide fan-out, many functions, or many users of one constant.
+"""
+
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +29,8 @@ PASSES = {
     "compress-weights": "tosa",
     "summary": "tosa",
 }
+# Makes the functions of a model, from a dialect and a number of layers.
+Form = Callable[[str, int], list[Function]]
 
 
 def _tosa_layer(f: Function, x: Value, weight: Value) -> Value:
@@ -41,42 +47,70 @@ def _relay_layer(f: Function, x: Value, weight: Value) -> Value:
     return f.op("relay.add", [x, y], IMAGE)
 
 
-def _graph(form: str, dialect: str, layers: int) -> list[Function]:
-    layer = _tosa_layer if dialect == "tosa" else _relay_layer
-    array = random_weights(1024).reshape((32, 1, 1, 32) if dialect == "tosa" else (32, 32, 1, 1))
-    functions = []
-    for index in range(layers if form == "functions" else 1):
-        f = Function(f"f{index}")
-        values = [f.argument(*IMAGE)]
-        shared = f.const(array, dialect) if form == "users" else None
-        for _ in range(1 if form == "functions" else layers):
-            x = values[0 if form == "fan-out" else -1]
-            values.append(layer(f, x, shared or f.const(array, dialect)))
-        if form == "fan-out":
-            name = "tosa.concat" if dialect == "tosa" else "relay.concatenate"
-            values.append(f.concat(values[1:], 0, name))
-        functions.append(f.returning(values[-1]))
-    return functions
+def _layer(f: Function, dialect: str, x: Value, weight: Value) -> Value:
+    if dialect == "tosa":
+        return _tosa_layer(f, x, weight)
+    return _relay_layer(f, x, weight)
 
 
-def _model(setup: Setup, form: str, dialect: str, ops: int) -> Path:
+def _weight(dialect: str) -> np.ndarray:
+    return random_weights(1024).reshape((32, 1, 1, 32) if dialect == "tosa" else (32, 32, 1, 1))
+
+
+def _sequence(name: str, dialect: str, layers: int, weight: np.ndarray) -> Function:
+    f = Function(name)
+    x = f.argument(*IMAGE)
+    for _ in range(layers):
+        x = _layer(f, dialect, x, f.const(weight, dialect))
+    return f.returning(x)
+
+
+def _chain(dialect: str, layers: int) -> list[Function]:
+    return [_sequence("f0", dialect, layers, _weight(dialect))]
+
+
+def _many_functions(dialect: str, layers: int) -> list[Function]:
+    weight = _weight(dialect)
+    return [_sequence(f"f{index}", dialect, 1, weight) for index in range(layers)]
+
+
+def _fan_out(dialect: str, layers: int) -> list[Function]:
+    f = Function("f0")
+    x = f.argument(*IMAGE)
+    weight = _weight(dialect)
+    branches = [_layer(f, dialect, x, f.const(weight, dialect)) for _ in range(layers)]
+    concat = "tosa.concat" if dialect == "tosa" else "relay.concatenate"
+    return [f.returning(f.concat(branches, 0, concat))]
+
+
+def _many_users(dialect: str, layers: int) -> list[Function]:
+    f = Function("f0")
+    x = f.argument(*IMAGE)
+    shared = f.const(_weight(dialect), dialect)
+    for _ in range(layers):
+        x = _layer(f, dialect, x, shared)
+    return [f.returning(x)]
+
+
+def _model(setup: Setup, form: Form, dialect: str, ops: int) -> Path:
     path = setup.scratch / f"{dialect}-{ops}.mlirbc"
-    text = write_text(path.with_suffix(".mlir"), *_graph(form, dialect, ops // OPS_A_LAYER))
+    text = write_text(path.with_suffix(".mlir"), *form(dialect, ops // OPS_A_LAYER))
     run(setup.precast_opt, text, "--emit-bytecode", "-o", path)
     text.unlink()
     return path
 
 
-def _measure(form: str, work: str, setup: Setup) -> Iterator[str]:
+def _measure(form: Form, work: str, setup: Setup) -> Iterator[str]:
     models = {
         dialect: [_model(setup, form, dialect, ops) for ops in SIZES]
         for dialect in set(PASSES.values())
     }
 
     def times(flag: str, dialect: str) -> tuple[float, Figure]:
+        """The best time on the larger model, and that on the smaller to set it beside."""
         runs = [
             [pass_time(setup.precast_opt, model, flag) for model in models[dialect]]
-            for _ in range((setup.repeats + 1) // 2)
+            for _ in range(setup.fewer_repeats)
         ]
         few, many = map(min, zip(*runs, strict=True))
         return many, Figure("10k ops", few)
@@ -89,8 +123,8 @@ def _measure(form: str, work: str, setup: Setup) -> Iterator[str]:
 
 
 ROWS = {
-    "chain": partial(_measure, "chain", "deep chain"),
-    "fan-out": partial(_measure, "fan-out", "wide fan-out"),
-    "functions": partial(_measure, "functions", "many functions"),
-    "users": partial(_measure, "users", "one constant, many users"),
+    "chain": partial(_measure, _chain, "deep chain"),
+    "fan-out": partial(_measure, _fan_out, "wide fan-out"),
+    "functions": partial(_measure, _many_functions, "many functions"),
+    "users": partial(_measure, _many_users, "one constant, many users"),
 }

@@ -1,4 +1,8 @@
-"""Rows that rewrite one large constant."""
+"""Rows that rewrite one large constant.
+
+Each builds a function around 25 or 250 million random weights, times one pass on it, and sets that
+beside memcpy of the same bytes or beside the stock pass that does the same job.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,7 +12,7 @@ import numpy as np
 
 from .graphs import Function, Value, random_weights, write
 from .measure import Setup, memcpy_time, pass_time
-from .table import Figure, at_most, faster
+from .table import Figure, at_most, faster, pass_name
 
 SMALL, LARGE = 25_000_000, 250_000_000
 FOLD = "--precast-fold-constants"
@@ -62,7 +66,7 @@ class Row:
     build: Build
     flag: str
     gone: str  # A pattern that matches the input, and not the result.
-    target: float
+    target: float  # How many times faster than the stock pass, or at most slower than memcpy.
     stock: str | None = None  # The pass to beat, which needs inline input; otherwise memcpy.
     dtype: str = "float32"
     stock_is_slow: bool = False  # It is timed on SMALL alone, and that time is scaled.
@@ -75,7 +79,7 @@ class Row:
             f.returning(self.build(f, data))
             model = write(setup.scratch / "weights.mlirbc", f, inline=bool(self.stock))
             # A large inline constant takes seconds to read.
-            repeats = (setup.repeats + 1) // 2 if self.stock and count == LARGE else setup.repeats
+            repeats = setup.fewer_repeats if self.stock and count == LARGE else setup.repeats
             measure = partial(pass_time, model=model, gone=self.gone)
             ours = min(measure(setup.precast_opt, flag=self.flag) for _ in range(repeats))
             size = f"{count // 10**6}M"
@@ -83,10 +87,11 @@ class Row:
                 memcpy = Figure("memcpy", memcpy_time(data, repeats))
                 yield at_most(self.target, self.work, size, ours, memcpy)
                 continue
-            label = f"`{self.stock[2:].partition('=')[0]}`"
             if count == LARGE and self.stock_is_slow:
-                label, stock_time = "10 x its time on 25M,", stock_time * LARGE / SMALL
+                label = "10 x its time on 25M,"
+                stock_time = stock_time * LARGE / SMALL
             else:
+                label = f"`{pass_name(self.stock)}`"
                 runs = 1 if self.stock_is_slow or count == LARGE else repeats
                 stock_time = min(measure(setup.mlir_opt, flag=self.stock) for _ in range(runs))
             yield faster(self.target, self.work, size, ours, Figure(label, stock_time))
@@ -100,34 +105,55 @@ def _narrow(source: str, to: str, dtype: str) -> Row:
     options = "convert-function-boundaries=true aggressive-rewrite=true"
     stock = f"--tosa-narrow-{source}-to-{to}={options}"
     work = f"{source} to {to}, inline input"
-    return Row(work, _matrix, _convert(source, to), f"x{source}>", 50, stock, dtype, True)
+    return Row(
+        work,
+        _matrix,
+        _convert(source, to),
+        gone=f"x{source}>",
+        target=50,
+        stock=stock,
+        dtype=dtype,
+        stock_is_slow=True,
+    )
 
 
 def _fold(work: str, build: Build, op: str, target: float, slow: bool = False) -> Row:
     flag = f"{FOLD}=storage=resource"
-    return Row(f"{work}, inline input", build, flag, op, target, STOCK_FOLD, stock_is_slow=slow)
+    return Row(
+        f"{work}, inline input",
+        build,
+        flag,
+        gone=op,
+        target=target,
+        stock=STOCK_FOLD,
+        stock_is_slow=slow,
+    )
 
 
 ROWS = {
-    "f16": Row("f32 to f16", _matrix, _convert("f32", "f16"), "xf32>", 1.5),
-    "bf16": Row("f32 to bf16", _matrix, _convert("f32", "bf16"), "xf32>", 1.5),
+    "f16": Row("f32 to f16", _matrix, _convert("f32", "f16"), "xf32>", target=1.5),
+    "bf16": Row("f32 to bf16", _matrix, _convert("f32", "bf16"), "xf32>", target=1.5),
     "fp8": Row(
         "f32 to fp8, with scales",
         _layer,
         "--precast-compress-weights=to=f8E4M3FN",
         r"tosa\.const.*x1000xf32>",
-        4,
+        target=4,
     ),
     "f64": _narrow("f64", "f32", "float64"),
     "i64": _narrow("i64", "i32", "int64"),
-    "transpose": _fold("transpose N x 5000", _transpose, "tosa.transpose", 8),
-    "ohwi": _fold("OIHW to OHWI", _to_ohwi, "tosa.transpose", 8),
-    "reciprocal": _fold("reciprocal", _reciprocal, "tosa.reciprocal", 100, slow=True),
-    "pack-first": Row("pack, first axis", partial(_pack, 0), FOLD, "relay.pack", 3),
-    "pack-last": Row("pack, last axis", partial(_pack, 2), FOLD, "relay.pack", 3),
-    "concat-first": Row("concat, first axis", partial(_concat, 0), FOLD, "tosa.concat", 3),
-    "concat-last": Row("concat, last axis", partial(_concat, 1), FOLD, "tosa.concat", 3),
+    "transpose": _fold("transpose N x 5000", _transpose, "tosa.transpose", target=8),
+    "ohwi": _fold("OIHW to OHWI", _to_ohwi, "tosa.transpose", target=8),
+    "reciprocal": _fold("reciprocal", _reciprocal, "tosa.reciprocal", target=100, slow=True),
+    "pack-first": Row("pack, first axis", partial(_pack, 0), FOLD, "relay.pack", target=3),
+    "pack-last": Row("pack, last axis", partial(_pack, 2), FOLD, "relay.pack", target=3),
+    "concat-first": Row("concat, first axis", partial(_concat, 0), FOLD, "tosa.concat", target=3),
+    "concat-last": Row("concat, last axis", partial(_concat, 1), FOLD, "tosa.concat", target=3),
     "batch-norm": Row(
-        "batch norm into weights", _normalized_layer, "--precast-fold-batch-norm", "tosa.mul", 3
+        "batch norm into weights",
+        _normalized_layer,
+        "--precast-fold-batch-norm",
+        "tosa.mul",
+        target=3,
     ),
 }

@@ -1,5 +1,8 @@
 """Exports PyTorch models to MLIR 22. Run its users through tools/model-env.
 
+An export takes four steps: `models` loads a network, `graph` traces it, `tosa` or `relay` turns
+the trace into MLIR, and `output` writes that.
+
 The launcher imports this file and `cli` before PyTorch is installed, so both keep to the
 standard library.
 """

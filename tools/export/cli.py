@@ -1,4 +1,7 @@
-"""The command line of precast-export."""
+"""The command line of precast-export.
+
+It also checks the paths, so that a mistake shows before an install, a download or an export.
+"""
 
 import argparse
 import os
@@ -27,7 +30,6 @@ def _positive(text: str) -> int:
 
 
 def _check_output(path: Path) -> None:
-    """Fails now rather than after a download and an export."""
     if path.exists() and not path.is_file():
         fail(f"cannot write {path}: it is not a regular file")
     folder = path.resolve().parent
@@ -37,19 +39,24 @@ def _check_output(path: Path) -> None:
         fail(f"cannot write {path}: {folder} is not writable")
 
 
+def _could_be_hub_name(model: str) -> bool:
+    """As in "bert-base-uncased" or "timm/resnet18.a1_in1k"."""
+    return bool(model) and not model.startswith(("/", ".", "~")) and model.count("/") <= 1
+
+
 def _check_model(model: str, output: Path) -> None:
     folder = Path(model)
     if folder.is_file():
         fail(f"{model} is a file; give the folder that holds config.json and the weights")
     if not folder.is_dir():
-        if not model or model.startswith(("/", ".", "~")) or model.count("/") > 1:
+        if not _could_be_hub_name(model):
             fail(f"there is no folder '{model}'")
-    elif not (folder / "config.json").is_file():
+        return
+    if not (folder / "config.json").is_file():
         fail(f"{model} has no config.json, so it is not a transformers or timm model")
-    else:
-        files = (file for file in folder.iterdir() if file.suffix not in (".mlir", ".mlirbc"))
-        if any(file.resolve() == output.resolve() for file in files):
-            fail(f"cannot write {output}: it is one of the model's own files")
+    own_files = (file for file in folder.iterdir() if file.suffix not in (".mlir", ".mlirbc"))
+    if any(file.resolve() == output.resolve() for file in own_files):
+        fail(f"cannot write {output}: it is one of the model's own files")
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -1,4 +1,8 @@
-"""Captures a module as a functional graph of ATen ops, with its state and its module paths."""
+"""Captures a module as a functional graph of ATen ops, with its state and its module paths.
+
+torch.export does the tracing. It makes every weight a placeholder of the graph, like the inputs,
+so a Capture says which placeholders are weights and what they hold.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -44,8 +48,11 @@ class Capture:
     def path(self, node: Node) -> str:
         """The innermost module that ran the op, or the op's own name if that is the root."""
         stack = list(node.meta.get("nn_module_stack", {}).values())
-        path = f"{stack[-1][0]}." if stack else ""
-        return path.removeprefix(self.prefix).removesuffix(".") or node.name
+        if not stack:
+            return node.name
+        innermost = stack[-1][0]
+        # With the dot, the wrapped model's own path, "model", loses its prefix and becomes empty.
+        return f"{innermost}.".removeprefix(self.prefix).removesuffix(".") or node.name
 
 
 def capture(module: torch.nn.Module, inputs: Tensors, decompositions: Decompositions) -> Capture:

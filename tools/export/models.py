@@ -1,4 +1,8 @@
-"""Loads a transformers or timm model as a module of tensors in and one f32 tensor out."""
+"""Loads a transformers or timm model as a module of tensors in and one f32 tensor out.
+
+config.json tells the two libraries apart, and for transformers also which head to keep. The result
+is an ImageModel or a TextModel, which knows how to make the module's inputs.
+"""
 
 import json
 import sys
@@ -49,7 +53,9 @@ class ImageModel(Model):
         """Resizes, crops and normalises as the model's makers did."""
 
     def image_shape(self) -> tuple[int, ...]:
-        return tuple(self.preprocess([Image.new("RGB", (256, 256))])[0].shape[1:])
+        """Channels, height and width, as preprocessing leaves them."""
+        batch = self.preprocess([Image.new("RGB", (256, 256))])[0]
+        return tuple(batch.shape[1:])
 
     def example_inputs(self, batch_size: int = 1, sequence_length: int | None = None) -> Tensors:
         if sequence_length is not None:
@@ -140,16 +146,22 @@ def _read_config(source: str) -> dict[str, Any]:
         raise ExportError(f"config.json is not valid JSON: {error}") from error
 
 
+def _was_saved_for(task: str, config: Any) -> bool:
+    """Whether the checkpoint's class is one that transformers lists for the task."""
+    mapping = getattr(modeling_auto, f"MODEL_FOR_{task}_MAPPING_NAMES")
+    listed = mapping.get(config.model_type, ())
+    classes = {listed} if isinstance(listed, str) else set(listed)
+    return not classes.isdisjoint(config.architectures or ())
+
+
 def _auto_class(config: Any) -> Any:
-    if config.is_encoder_decoder and config.model_type in (
-        modeling_auto.MODEL_FOR_TEXT_ENCODING_MAPPING_NAMES
-    ):
-        return transformers.AutoModelForTextEncoding
-    if not config.is_encoder_decoder:
+    """The class that loads the checkpoint with a head of _HEADS, as an encoder, or bare."""
+    if config.is_encoder_decoder:
+        if config.model_type in modeling_auto.MODEL_FOR_TEXT_ENCODING_MAPPING_NAMES:
+            return transformers.AutoModelForTextEncoding
+    else:
         for task, auto_class in _HEADS:
-            mapping = getattr(modeling_auto, f"MODEL_FOR_{task}_MAPPING_NAMES")
-            names = mapping.get(config.model_type, ())
-            if set(config.architectures or ()) & ({names} if isinstance(names, str) else {*names}):
+            if _was_saved_for(task, config):
                 return getattr(transformers, auto_class)
     if config.architectures and config.architectures[0].endswith("EncoderModel"):
         return transformers.AutoModelForTextEncoding
@@ -170,8 +182,9 @@ def _load_network(source: str) -> torch.nn.Module:
         ignore_mismatched_sizes=True,  # Reported below, by name.
     )
     # transformers fills these with random numbers. A last hidden state does not use the pooler.
-    invented = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
-    invented = {key for key in invented if not key.startswith("pooler.")}
+    mismatched = [key for key, *_ in report["mismatched_keys"]]
+    not_loaded = [*report["missing_keys"], *mismatched]
+    invented = {key for key in not_loaded if not key.startswith("pooler.")}
     if invented:
         raise ExportError(
             f"{len(invented)} weights are missing from the checkpoint or have the wrong shape, "

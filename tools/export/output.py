@@ -18,6 +18,7 @@ _BYTECODE_WITHOUT_PROPERTIES = 4
 
 def resource(name: str, array: np.ndarray, tensor_type: ir.Type) -> ir.Attribute:
     """A dense_resource over the array, which it keeps alive."""
+    # A key is an identifier: "0/weight" becomes "_0_weight".
     key = re.sub(r"^(?![A-Za-z_])|[^A-Za-z0-9_.]", "_", name)
     return ir.DenseResourceElementsAttr.get_from_buffer(
         np.ascontiguousarray(array), key, tensor_type
@@ -54,7 +55,7 @@ def write_module(module: ir.Module, path: Path) -> None:
     target = path.resolve()
     partial = target.with_name(f".precast-export-{os.getpid()}.partial")
     try:
-        _write(module, partial, path.suffix.lower() == ".mlirbc")
+        _write(module, partial, bytecode=path.suffix.lower() == ".mlirbc")
         partial.replace(target)
     except OSError as error:
         raise ExportError(f"cannot write {path}: {error.strerror}") from error

@@ -1,6 +1,9 @@
 """Writes a convolutional network as relay ops, with its batch norms intact.
 
-Each rule takes an op's arguments under their names in its ATen schema, and its result's shape.
+The network is traced without decompositions, and _RULES has a rule for each ATen op that relay can
+express. A rule takes `a`, the op's arguments under their names in its ATen schema, and the shape
+of its result. So the rule for `aten.softmax(self, dim)` reads `a.self` and `a.dim`. Tensors among
+the arguments are already MLIR values.
 """
 
 import math
@@ -37,6 +40,7 @@ class _Unsupported(Exception):
 
 
 def _pair(values: Sequence[int]) -> list[int]:
+    """Height and width. PyTorch lets one value stand for both."""
     return [values[0], values[-1]]
 
 
@@ -56,8 +60,10 @@ def _padding(a: Args) -> list[int]:
     if a.padding != "same":
         return _pair(a.padding) * 2
     kernel = shape_of(a.weight)[2:]
-    total = [step * (size - 1) for step, size in zip(_pair(a.dilation), kernel, strict=True)]
-    return [each // 2 for each in total] + [each - each // 2 for each in total]
+    totals = [step * (size - 1) for step, size in zip(_pair(a.dilation), kernel, strict=True)]
+    before = [total // 2 for total in totals]
+    after = [total - total // 2 for total in totals]
+    return before + after
 
 
 def _convolution(name: str, a: Args, shape: Shape, **attrs: Any) -> ir.Value:
@@ -82,9 +88,11 @@ def _conv_transpose(a: Args, shape: Shape) -> ir.Value:
 
 
 def _linear(a: Args, shape: Shape) -> ir.Value:
+    """relay.dense takes a matrix, so the leading axes become its rows."""
     rows = math.prod(shape[:-1])
     x = reshape(a.input, [rows, shape_of(a.input)[-1]])
-    return reshape(_add_bias(build("dense", [x, a.weight], [rows, shape[-1]]), a.bias), shape)
+    product = build("dense", [x, a.weight], [rows, shape[-1]])
+    return reshape(_add_bias(product, a.bias), shape)
 
 
 def _norm(name: str, a: Args, axis: int, *statistics: ir.Value, **attrs: Any) -> ir.Value:
@@ -125,9 +133,15 @@ def _pool(name: str, a: Args, shape: Shape, **attrs: Any) -> ir.Value:
     )
 
 
+def _window_count(size: int, kernel: int, stride: int, pad: int, dilation: int) -> float:
+    """Along one axis, before rounding."""
+    span = dilation * (kernel - 1) + 1
+    return (size + 2 * pad - span) / stride + 1
+
+
 def _rounds_up(a: Args, shape: Shape) -> bool:
     """Whether ceil_mode added a window. PyTorch drops one that would start in the padding."""
-    windows = zip(
+    axes = zip(
         shape_of(a.self)[2:],
         _pair(a.kernel_size),
         _pair(a.stride or a.kernel_size),
@@ -135,7 +149,7 @@ def _rounds_up(a: Args, shape: Shape) -> bool:
         _pair(getattr(a, "dilation", [1])),
         strict=True,
     )
-    counts = [(n + 2 * pad - step * (k - 1) - 1) / by + 1 for n, k, by, pad, step in windows]
+    counts = [_window_count(*axis) for axis in axes]
     if shape[2:] == [math.floor(count) for count in counts]:
         return False
     if shape[2:] != [math.ceil(count) for count in counts]:
@@ -163,13 +177,15 @@ def _adaptive_avg_pool(a: Args, shape: Shape) -> ir.Value:
 
 def _reduce(name: str, a: Args, shape: Shape) -> ir.Value:
     rank = len(shape_of(a.self))
-    axes = sorted(axis % rank for axis in getattr(a, "dim", None) or range(rank))
+    given = getattr(a, "dim", None) or range(rank)
+    axes = sorted(axis % rank for axis in given)
     return build(name, [a.self], shape, axis=axes, keepdims=getattr(a, "keepdim", False))
 
 
 def _arithmetic(name: str, a: Args, _: Shape) -> ir.Value:
     alpha = getattr(a, "alpha", 1)
-    return binary(name, a.self, a.other if alpha == 1 else binary("multiply", a.other, alpha))
+    other = a.other if alpha == 1 else binary("multiply", a.other, alpha)
+    return binary(name, a.self, other)
 
 
 def _hardsigmoid(x: ir.Value) -> ir.Value:
@@ -177,6 +193,7 @@ def _hardsigmoid(x: ir.Value) -> ir.Value:
 
 
 def _leaky_relu(a: Args, _: Shape) -> ir.Value:
+    """relu(x) - slope * relu(-x)"""
     below = binary("multiply", unary("relu", unary("negative", a.self)), a.negative_slope)
     return binary("subtract", unary("relu", a.self), below)
 
@@ -231,8 +248,8 @@ _RULES: dict[Any, Callable[[Args, Shape], ir.Value]] = {
 }
 
 
-def _shape(node: Node) -> Shape:
-    """The shape of the node's first result."""
+def _f32_shape(node: Node) -> Shape:
+    """The shape of the node's first result, which must be f32."""
     value = node.meta["val"]
     value = value[0] if isinstance(value, tuple | list) else value
     if value.dtype != torch.float32:
@@ -250,16 +267,17 @@ def _arguments(node: Node, values: dict[Node, ir.Value]) -> Args:
 
 def _convert(node: Node, captured: Capture, values: dict[Node, ir.Value]) -> ir.Value:
     if node in captured.weights:
-        _shape(node)
+        _f32_shape(node)  # Only to check the type.
         return weight(captured.weights[node].name, captured.weights[node].tensor.numpy())
     if node.op == "placeholder":
         block = ir.InsertionPoint.current.block
-        return block.add_argument(tensor_type(_shape(node)), ir.Location.current)
+        return block.add_argument(tensor_type(_f32_shape(node)), ir.Location.current)
+    # Of an op with several results, such as a batch norm, a rule gives only the first.
     if node.target is operator.getitem and node.args[1] == 0:
         return values[node.args[0]]
     if node.target not in _RULES:
         raise _Unsupported("relay has no such op")
-    return _RULES[node.target](_arguments(node, values), _shape(node))
+    return _RULES[node.target](_arguments(node, values), _f32_shape(node))
 
 
 def _convert_body(captured: Capture) -> list[ir.Value]:

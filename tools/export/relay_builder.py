@@ -1,4 +1,7 @@
-"""Builds relay ops, which are unregistered here, from Python values."""
+"""Builds relay ops from Python values, at the current insertion point. All tensors are f32.
+
+torch-mlir does not know the dialect, so the ops are generic, and nothing infers their shapes.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,12 @@
-"""PyTorch to TOSA through torch-mlir, kept within what the TOSA specification allows."""
+"""PyTorch to TOSA through torch-mlir, kept within what the TOSA specification allows.
+
+torch-mlir does the lowering. The rest of this file steers it, in the order of `to_tosa`:
+
+1. While tracing, variances and group norms get decompositions that need no f64 or i64.
+2. Integers that depend on shapes alone are computed ahead.
+3. The import keeps each weight as a named resource, and locates each op by its module's path.
+4. After the lowering, all constants become tosa.const, and what is not TOSA 1.0 is an error.
+"""
 
 import re
 from collections.abc import Sequence
@@ -87,7 +95,8 @@ def _precompute_indices(captured: Capture) -> None:
         if torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ()):
             continue
         args, kwargs = torch.fx.node.map_arg((node.args, node.kwargs), known.__getitem__)
-        value = known[node] = node.target(*args, **kwargs)
+        value = node.target(*args, **kwargs)
+        known[node] = value
         if isinstance(value, torch.Tensor) and value.dtype in (torch.int32, torch.int64):
             captured.weights[node] = Weight(captured.path(node), value)
 
@@ -110,9 +119,8 @@ def _freeze(captured: Capture) -> None:
         with graph.inserting_before(user):
             user.args, user.kwargs = torch.fx.node.map_arg((user.args, user.kwargs), literal)
     for node in reversed(graph.nodes):
-        if not node.users and (
-            node.op in ("call_function", "get_attr") or node in captured.weights
-        ):
+        removable = node.op in ("call_function", "get_attr") or node in captured.weights
+        if removable and not node.users:
             graph.erase_node(node)
 
 
@@ -130,11 +138,10 @@ class _Literals(fx_importer.FxImporterHooks):
         tensor_type = fx_importer.create_mlir_tensor_type(literal)
         array = literal.contiguous().numpy()
         if id(literal) not in self.made:
-            self.made[id(literal)] = (
-                resource(name, array, tensor_type)
-                if literal.is_floating_point()
-                else ir.DenseElementsAttr.get(array, type=tensor_type)
-            )
+            if literal.is_floating_point():
+                self.made[id(literal)] = resource(name, array, tensor_type)
+            else:
+                self.made[id(literal)] = ir.DenseElementsAttr.get(array, type=tensor_type)
         return ir.Operation.create(
             "torch.vtensor.literal",
             results=[gni._cc.tensor_to_vtensor_type(literal)],
@@ -190,6 +197,7 @@ def _move_to_resource(const: ir.Operation) -> None:
     values = const.attributes["values"]
     if not isinstance(values, ir.DenseFPElementsAttr) or values.is_splat:
         return
+    # The resource is named after the module that uses it: loc("fc") gives "fc.weight".
     user = next((use.owner for use in const.result.uses), const)
     path = re.search(r'"([^"]+)"', str(user.location))
     name = f"{path[1]}.weight" if path else "weight"
@@ -204,6 +212,7 @@ def _check(op: ir.Operation) -> None:
 
 
 def _drop_later_attributes(op: ir.Operation) -> None:
+    """torch-mlir's TOSA is newer than MLIR 22's."""
     if op.name == "tosa.cast" and "input_unsigned" in op.attributes:
         if op.attributes["input_unsigned"].value:
             raise ExportError(f"{op.location}: MLIR 22's tosa.cast takes no unsigned input")
