@@ -1,187 +1,266 @@
+// Applies a formula to tensors of any element type, a block at a time: load each operand's next
+// elements as doubles or 64-bit integers, apply the formula, and store the values in the result's
+// type. So a formula is written twice (Formula.c), and not once for each type.
+//
+// An elementwise operation takes its blocks from a walk over the broadcast shape. A reduction first
+// transposes the reduced axes to the end, and then folds each row from left to right.
 #include "Numeric/Arithmetic.h"
 
 #include "Numeric/Copy.h"
 #include "Numeric/Elements.h"
-#include "Numeric/Formula.h"
 #include "Numeric/Movement.h"
 #include "Support/Checked.h"
 
+#include <assert.h>
+
+// Holds reals if the operands are floats. A value of either kind may be copied as an integer.
 typedef union Block {
   double reals[BLOCK];
   int64_t integers[BLOCK];
 } Block;
 
-typedef struct Job {
+static_assert(sizeof(double) == sizeof(int64_t), "both kinds of value lie at the same places");
+
+// What the threads of one operation share.
+typedef struct Calculation {
   Formula formula;
   DType operandType;
-  const Tensor *operands;
   Tensor *result;
-  Walk walk;
-  int64_t length; // of a reduction
-  bool mean;
   atomic_bool undefined;
-} Job;
+} Calculation;
 
-enum { WALK_RESULT = WALK_TENSORS - 1 };
-
-// The step is 1, or 0 to repeat an element.
-static void load(const Job *job, const Tensor *tensor, int64_t offset, int64_t step, Block *block,
-                 int64_t count) {
-  if (dtypeIsFloat(job->operandType))
-    loadReals(tensor->dtype, tensorAt(tensor, offset), block->reals, step ? count : 1);
-  else
-    loadIntegers(tensor->dtype, tensorAt(tensor, offset), block->integers, step ? count : 1);
-  if (!step)
-    copyRun(block->integers + 1, 1, block->integers, 0, count - 1, sizeof(int64_t));
+static bool isReal(const Calculation *calculation) {
+  return dtypeIsFloat(calculation->operandType);
 }
 
-static void store(const Job *job, int64_t offset, const Block *block, int64_t count) {
-  DType dtype = job->result->dtype;
-  void *result = tensorAt(job->result, offset);
-  if (dtypeIsFloat(dtype)) {
-    storeReals(dtype, result, block->reals, count);
-  } else if (dtypeIsFloat(job->operandType)) {
-    for (int64_t i = 0; i < count; ++i)
-      storeIntegers(dtype, tensorAt(job->result, offset + i), &(int64_t){block->reals[i] != 0}, 1);
+static void load(const Calculation *calculation, const Tensor *tensor, int64_t offset, Block *block,
+                 int64_t count) {
+  if (isReal(calculation))
+    loadReals(tensor->dtype, tensorAt(tensor, offset), block->reals, count);
+  else
+    loadIntegers(tensor->dtype, tensorAt(tensor, offset), block->integers, count);
+}
+
+static void repeatFirst(Block *block, int64_t count) {
+  copyRun(block->integers + 1, 1, block->integers, 0, count - 1, sizeof(int64_t));
+}
+
+// One block for each operand. Combines the first's first `count` values with the second's from
+// index `secondStart`, and leaves the results in the first.
+static void apply(Calculation *calculation, Block *blocks, int64_t secondStart, int64_t count) {
+  bool defined;
+  if (isReal(calculation))
+    defined = applyToReals(&calculation->formula, blocks[0].reals, blocks[1].reals + secondStart,
+                           blocks[2].reals, count);
+  else
+    defined = applyToIntegers(&calculation->formula, calculation->operandType,
+                              calculation->result->dtype, blocks[0].integers,
+                              blocks[1].integers + secondStart, blocks[2].integers, count);
+  if (!defined)
+    calculation->undefined = true;
+}
+
+static void store(const Calculation *calculation, int64_t offset, const Block *block,
+                  int64_t count) {
+  const Tensor *result = calculation->result;
+  if (dtypeIsFloat(result->dtype)) {
+    storeReals(result->dtype, tensorAt(result, offset), block->reals, count);
+  } else if (isReal(calculation)) {
+    // A comparison of floats.
+    for (int64_t i = 0; i < count; ++i) {
+      int64_t truth = block->reals[i] != 0;
+      storeIntegers(result->dtype, tensorAt(result, offset + i), &truth, 1);
+    }
   } else {
-    storeIntegers(dtype, result, block->integers, count);
+    storeIntegers(result->dtype, tensorAt(result, offset), block->integers, count);
   }
 }
 
-// Combines `count` values from index `at` of the later blocks into the start of the first.
-static void apply(Job *job, Block *blocks, int64_t at, int64_t count) {
-  bool defined =
-      dtypeIsFloat(job->operandType)
-          ? applyToReals(&job->formula, blocks[0].reals, blocks[1].reals + at, blocks[2].reals,
-                         count)
-          : applyToIntegers(&job->formula, job->operandType, job->result->dtype, blocks[0].integers,
-                            blocks[1].integers + at, blocks[2].integers, count);
-  if (!defined)
-    job->undefined = true;
+static bool finish(Compute *compute, const Calculation *calculation) {
+  if (!calculation->undefined)
+    return true;
+  tensorRelease(calculation->result);
+  return FAIL(&compute->error, "its result is undefined for these %s values",
+              dtypeName(calculation->operandType));
 }
+
+// Elementwise operations.
+
+// The walk's first tensors are the operands.
+enum { WALK_RESULT = MAX_OPERATOR_ARITY };
+static_assert((int)WALK_RESULT < (int)WALK_TENSORS, "a walk has room for the operands and result");
+
+typedef struct Elementwise {
+  Calculation calculation;
+  const Tensor *operands;
+  int arity;
+  Walk walk;
+} Elementwise;
 
 static void computeRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
-  Job *job = opaque;
-  Block blocks[3];
-  for (int i = 0; i < operatorArity(job->formula.op); ++i)
-    load(job, &job->operands[i], offsets[i], walkStep(&job->walk, i), &blocks[i], length);
-  apply(job, blocks, 0, length);
-  store(job, offsets[WALK_RESULT], &blocks[0], length);
+  Elementwise *job = opaque;
+  Block blocks[MAX_OPERATOR_ARITY];
+  for (int i = 0; i < job->arity; ++i) {
+    bool isBroadcast = walkStep(&job->walk, i) == 0;
+    load(&job->calculation, &job->operands[i], offsets[i], &blocks[i], isBroadcast ? 1 : length);
+    if (isBroadcast)
+      repeatFirst(&blocks[i], length);
+  }
+  apply(&job->calculation, blocks, 0, length);
+  store(&job->calculation, offsets[WALK_RESULT], &blocks[0], length);
 }
 
-static bool finish(Compute *compute, const Job *job) {
-  if (!job->undefined)
-    return true;
-  tensorRelease(job->result);
-  return FAIL(&compute->error, "its result is undefined for these %s values",
-              dtypeName(job->operandType));
+// A condition and the result of a comparison are integers. All else is of the operands' kind.
+static bool kindsAgree(const Elementwise *job, DType resultType) {
+  Operator op = job->calculation.formula.op;
+  bool real = isReal(&job->calculation);
+  for (int i = 0; i < job->arity; ++i) {
+    bool isCondition = op == OPERATOR_SELECT && i == 0;
+    if (dtypeIsFloat(job->operands[i].dtype) != (real && !isCondition))
+      return false;
+  }
+  return dtypeIsFloat(resultType) == (real && !operatorCompares(op));
+}
+
+static bool eachStoresOneElement(const Tensor *tensors, int count) {
+  for (int i = 0; i < count; ++i)
+    if (tensorStoredCount(&tensors[i]) != 1)
+      return false;
+  return true;
 }
 
 bool tensorElementwise(Compute *compute, Formula formula, const Tensor *operands, DType dtype,
                        Tensor *result) {
   int arity = operatorArity(formula.op);
-  Job job = {.formula = formula,
-             .operandType = operands[arity - 1].dtype,
-             .operands = operands,
-             .result = result};
-  bool real = dtypeIsFloat(job.operandType);
-  bool typesAgree = dtypeIsFloat(dtype) == (real && !operatorCompares(formula.op));
-  bool splat = true;
+  // The last operand is never a condition.
+  DType operandType = operands[arity - 1].dtype;
+  Elementwise job = {
+      .calculation = {.formula = formula, .operandType = operandType, .result = result},
+      .operands = operands,
+      .arity = arity};
   Shape shape = {0};
-  for (int i = 0; i < arity; ++i) {
-    bool isCondition = formula.op == OPERATOR_SELECT && i == 0;
-    typesAgree &= dtypeIsFloat(operands[i].dtype) == (real && !isCondition);
-    splat &= tensorStoredCount(&operands[i]) == 1;
+  for (int i = 0; i < arity; ++i)
     if (!shapeBroadcast(&shape, &operands[i].shape, &shape))
       return FAIL(&compute->error, "its operands' shapes do not broadcast");
-  }
-  if (!typesAgree)
+  if (!kindsAgree(&job, dtype))
     return FAIL(&compute->error, "it mixes floats and integers");
+  bool splat = eachStoresOneElement(operands, arity);
   if (!tensorAllocate(result, dtype, &shape, splat, &compute->error))
     return false;
+
   job.walk.shape = splat ? (Shape){0} : shape;
   job.walk.strides[WALK_RESULT] = shapeStrides(&shape);
   for (int i = 0; i < arity; ++i)
     job.walk.strides[i] = broadcastStrides(&operands[i], shape.rank);
   walkSimplify(&job.walk);
   walkRuns(compute->pool, &job.walk, BLOCK, computeRun, &job);
-  return finish(compute, &job);
+  return finish(compute, &job.calculation);
 }
 
 bool tensorUpdate(Compute *compute, Tensor *left, Operator op, const Tensor *right) {
-  Tensor operands[3] = {*left, right ? *right : *left};
+  assert(operatorArity(op) == (right ? 2 : 1));
+  Tensor operands[MAX_OPERATOR_ARITY] = {*left};
+  if (right)
+    operands[1] = *right;
   Tensor result;
-  if (!tensorElementwise(compute, (Formula){op}, operands, DTYPE_F64, &result))
+  if (!tensorElementwise(compute, (Formula){.op = op}, operands, DTYPE_F64, &result))
     return false;
   tensorRelease(left);
   *left = result;
   return true;
 }
 
-// Combining a splat with itself needs no loop over its elements: the count is taken bit by bit.
-static void reduceSplat(Job *job, Block *blocks) {
-  for (int bit = 62 - __builtin_clzll((uint64_t)job->length); bit >= 0; --bit) {
-    blocks[1].integers[0] = blocks[0].integers[0];
-    load(job, job->operands, 0, 1, &blocks[2], 1);
-    blocks[1].integers[1] = blocks[2].integers[0];
-    apply(job, blocks, 0, 1);
-    if ((job->length >> bit) & 1)
-      apply(job, blocks, 1, 1);
+// Reductions.
+
+typedef struct Reduction {
+  Calculation calculation;
+  Tensor rows; // one for each element of the result
+  int64_t rowLength;
+  bool mean;
+} Reduction;
+
+// The two operands of a reduction's formula. The total is the first value of its block.
+enum { TOTAL, TERMS };
+
+// Goes by the bits of the row's length, from the top. For a length of 5, which is 101 in binary,
+// the total goes from x to 2x, to 4x, and then to 5x.
+static void reduceSplat(Reduction *job, Block *blocks) {
+  int64_t element = blocks[TOTAL].integers[0];
+  int topBit = 63 - __builtin_clzll((uint64_t)job->rowLength);
+  for (int bit = topBit - 1; bit >= 0; --bit) {
+    blocks[TERMS].integers[0] = blocks[TOTAL].integers[0];
+    apply(&job->calculation, blocks, 0, 1);
+    if ((job->rowLength >> bit) & 1) {
+      blocks[TERMS].integers[0] = element;
+      apply(&job->calculation, blocks, 0, 1);
+    }
   }
 }
 
-static void reduceRow(Job *job, int64_t row, Block *blocks) {
-  for (int64_t start = 1; start < job->length; start += BLOCK) {
-    int64_t count = minInt(BLOCK, job->length - start);
-    load(job, job->operands, row * job->length + start, 1, &blocks[1], count);
+static void reduceRestOfRow(Reduction *job, int64_t rowStart, Block *blocks) {
+  for (int64_t done = 1; done < job->rowLength; done += BLOCK) {
+    int64_t count = minInt(BLOCK, job->rowLength - done);
+    load(&job->calculation, &job->rows, rowStart + done, &blocks[TERMS], count);
     for (int64_t i = 0; i < count; ++i)
-      apply(job, blocks, i, 1);
+      apply(&job->calculation, blocks, i, 1);
   }
 }
 
 static void reduceRows(void *opaque, int64_t begin, int64_t end) {
-  Job *job = opaque;
-  Block blocks[3];
+  Reduction *job = opaque;
+  Block blocks[MAX_OPERATOR_ARITY];
   for (int64_t row = begin; row < end; ++row) {
-    load(job, job->operands, row * job->length, 1, &blocks[0], 1);
-    if (job->operands->splat)
+    int64_t rowStart = row * job->rowLength;
+    load(&job->calculation, &job->rows, rowStart, &blocks[TOTAL], 1);
+    if (job->rows.splat)
       reduceSplat(job, blocks);
     else
-      reduceRow(job, row, blocks);
+      reduceRestOfRow(job, rowStart, blocks);
     if (job->mean)
-      blocks[0].reals[0] /= (double)job->length;
-    store(job, row, &blocks[0], 1);
+      blocks[TOTAL].reals[0] /= (double)job->rowLength;
+    store(&job->calculation, row, &blocks[TOTAL], 1);
+  }
+}
+
+static bool hasAxis(uint32_t axes, int axis) { return (axes >> axis) & 1; }
+
+static void appendAxes(Shape *list, uint32_t axes, int rank) {
+  for (int axis = 0; axis < rank; ++axis) {
+    if (hasAxis(axes, axis)) {
+      list->dims[list->rank] = axis;
+      ++list->rank;
+    }
   }
 }
 
 bool tensorReduce(Compute *compute, Formula formula, const Tensor *source, uint32_t axes, bool mean,
                   Tensor *result) {
-  // The reduced axes move to the end, so that each result comes from one contiguous row.
+  Reduction job = {
+      .calculation = {.formula = formula, .operandType = source->dtype, .result = result},
+      .rowLength = 1,
+      .mean = mean};
   Shape shape = source->shape;
-  Shape order = {0};
-  Job job = {.formula = formula, .operandType = source->dtype, .result = result, .length = 1};
-  for (uint32_t reduced = 0; reduced < 2; ++reduced)
-    for (int axis = 0; axis < shape.rank; ++axis)
-      if (((axes >> axis) & 1) == reduced)
-        order.dims[order.rank++] = axis;
   for (int axis = 0; axis < shape.rank; ++axis) {
-    if ((axes >> axis) & 1) {
-      job.length *= shape.dims[axis];
+    if (hasAxis(axes, axis)) {
+      job.rowLength *= shape.dims[axis];
       shape.dims[axis] = 1;
     }
   }
-  if (!job.length)
+  if (job.rowLength == 0)
     return FAIL(&compute->error, "it reduces an empty axis");
   if (mean && !dtypeIsFloat(source->dtype))
     return FAIL(&compute->error, "a mean of integers has no defined rounding");
-  Tensor rows;
-  if (!tensorTranspose(compute, source, &order, &rows))
+
+  Shape reducedLast = {0};
+  appendAxes(&reducedLast, ~axes, shape.rank);
+  appendAxes(&reducedLast, axes, shape.rank);
+  if (!tensorTranspose(compute, source, &reducedLast, &job.rows))
     return false;
-  job.operands = &rows;
-  job.mean = mean;
-  bool allocated = tensorAllocate(result, source->dtype, &shape, source->splat, &compute->error);
-  if (allocated)
-    parallelFor(compute->pool, tensorStoredCount(result), GRAIN / job.length, reduceRows, &job);
-  tensorRelease(&rows);
-  return allocated && finish(compute, &job);
+  if (!tensorAllocate(result, source->dtype, &shape, source->splat, &compute->error)) {
+    tensorRelease(&job.rows);
+    return false;
+  }
+  parallelFor(compute->pool, tensorStoredCount(result), GRAIN / job.rowLength, reduceRows, &job);
+  tensorRelease(&job.rows);
+  return finish(compute, &job.calculation);
 }

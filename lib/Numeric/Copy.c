@@ -1,8 +1,16 @@
+// Most copies go run by run along the walk's last axis. A transposition would then read one element
+// from each cache line of the source, so it goes tile by tile instead. Its source is seen as
+// matrices, whose columns become runs of the result:
+//
+//   result[column * resultColumnStride + row] = source[row * sourceRowStride + column]
+//
+// Those two axes of the walk are changed to count tiles, and the threads share the tiles.
 #include "Numeric/Copy.h"
 
 #include "Numeric/Kernels/Kernels.h"
 #include "Support/Checked.h"
 
+#include <assert.h>
 #include <string.h>
 
 // A tile's rows, read and written, fit in the second-level cache.
@@ -34,42 +42,46 @@ typedef struct Copy {
   Walk walk;
   char *result;
   const char *source;
-  int64_t size;
-  // A transposition: rows are contiguous in the result, and columns in the source.
+  int64_t elementSize;
+  // Only for a transposition.
   int64_t rows, columns, sourceRowStride, resultColumnStride;
 } Copy;
 
 static void copyOneRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
   const Copy *copy = opaque;
-  copyRun(copy->result + offsets[COPY_RESULT] * copy->size, walkStep(&copy->walk, COPY_RESULT),
-          copy->source + offsets[COPY_SOURCE] * copy->size, walkStep(&copy->walk, COPY_SOURCE),
-          length, copy->size);
+  char *result = copy->result + offsets[COPY_RESULT] * copy->elementSize;
+  const char *source = copy->source + offsets[COPY_SOURCE] * copy->elementSize;
+  copyRun(result, walkStep(&copy->walk, COPY_RESULT), source, walkStep(&copy->walk, COPY_SOURCE),
+          length, copy->elementSize);
 }
 
-// The walk counts tiles, and these two of its tensors give a tile's first row and column.
-enum { TILE_ROW = 2, TILE_COLUMN = 3 };
+// A walk over tiles has two more "tensors", whose offsets are a tile's first row and column.
+enum { FIRST_ROW = COPY_SOURCE + 1, FIRST_COLUMN };
+static_assert((int)FIRST_COLUMN < (int)WALK_TENSORS, "a walk has room for both");
 
 static void copyTiles(void *opaque, int64_t begin, int64_t end) {
   const Copy *copy = opaque;
   const Kernels *kernels = bestKernels();
+  int64_t size = copy->elementSize;
   for (int64_t tile = begin; tile < end; ++tile) {
     int64_t offsets[WALK_TENSORS];
     walkOffsets(&copy->walk, tile, offsets);
-    void *result = copy->result + offsets[COPY_RESULT] * copy->size;
-    const void *source = copy->source + offsets[COPY_SOURCE] * copy->size;
-    int64_t rows = minInt(TILE_ROWS, copy->rows - offsets[TILE_ROW]);
-    int64_t columns = minInt(TILE_COLUMNS, copy->columns - offsets[TILE_COLUMN]);
-    if (copy->size == 4) {
+    void *result = copy->result + offsets[COPY_RESULT] * size;
+    const void *source = copy->source + offsets[COPY_SOURCE] * size;
+    int64_t rows = minInt(TILE_ROWS, copy->rows - offsets[FIRST_ROW]);
+    int64_t columns = minInt(TILE_COLUMNS, copy->columns - offsets[FIRST_COLUMN]);
+    if (size == sizeof(uint32_t)) {
       kernels->transpose32(source, copy->sourceRowStride, result, copy->resultColumnStride, rows,
                            columns);
-      continue;
+    } else {
+      for (int64_t column = 0; column < columns; ++column)
+        copyRun((char *)result + column * copy->resultColumnStride * size, 1,
+                (const char *)source + column * size, copy->sourceRowStride, rows, size);
     }
-    for (int64_t c = 0; c < columns; ++c)
-      copyRun((char *)result + c * copy->resultColumnStride * copy->size, 1,
-              (const char *)source + c * copy->size, copy->sourceRowStride, rows, copy->size);
   }
 }
 
+// Makes `axis` count tiles, and the offset of `indexTensor` a tile's first index along it.
 static void splitIntoTiles(Walk *walk, int axis, int64_t tileSize, int indexTensor) {
   walk->shape.dims[axis] = divideUp(walk->shape.dims[axis], tileSize);
   walk->strides[COPY_RESULT].dims[axis] *= tileSize;
@@ -84,10 +96,21 @@ static void copyTransposed(ThreadPool pool, Copy *copy, int columnAxis) {
   copy->columns = walk->shape.dims[columnAxis];
   copy->sourceRowStride = walk->strides[COPY_SOURCE].dims[rowAxis];
   copy->resultColumnStride = walk->strides[COPY_RESULT].dims[columnAxis];
-  splitIntoTiles(walk, rowAxis, TILE_ROWS, TILE_ROW);
-  splitIntoTiles(walk, columnAxis, TILE_COLUMNS, TILE_COLUMN);
-  int64_t tileCount = minInt(TILE_ROWS, copy->rows) * minInt(TILE_COLUMNS, copy->columns);
-  parallelFor(pool, shapeCount(&walk->shape), GRAIN / tileCount, copyTiles, copy);
+  splitIntoTiles(walk, rowAxis, TILE_ROWS, FIRST_ROW);
+  splitIntoTiles(walk, columnAxis, TILE_COLUMNS, FIRST_COLUMN);
+  int64_t tileElements = minInt(TILE_ROWS, copy->rows) * minInt(TILE_COLUMNS, copy->columns);
+  parallelFor(pool, shapeCount(&walk->shape), GRAIN / tileElements, copyTiles, copy);
+}
+
+// In a transposition the result is contiguous along the last axis, and the source along another.
+// Gives that other axis, or -1 for any other copy.
+static int columnAxisOf(const Walk *walk) {
+  if (walkStep(walk, COPY_RESULT) != 1 || walkStep(walk, COPY_SOURCE) <= 1)
+    return -1;
+  for (int axis = 0; axis < walk->shape.rank - 1; ++axis)
+    if (walk->strides[COPY_SOURCE].dims[axis] == 1)
+      return axis;
+  return -1;
 }
 
 void copyStrided(ThreadPool pool, Walk walk, void *result, const void *source,
@@ -95,14 +118,10 @@ void copyStrided(ThreadPool pool, Walk walk, void *result, const void *source,
   if (shapeCount(&walk.shape) == 0)
     return;
   walkSimplify(&walk);
-  Copy copy = {.walk = walk, .result = result, .source = source, .size = elementSize};
-  if (walkStep(&walk, COPY_RESULT) == 1 && walkStep(&walk, COPY_SOURCE) > 1) {
-    for (int axis = 0; axis < walk.shape.rank - 1; ++axis) {
-      if (walk.strides[COPY_SOURCE].dims[axis] == 1) {
-        copyTransposed(pool, &copy, axis);
-        return;
-      }
-    }
-  }
-  walkRuns(pool, &copy.walk, GRAIN, copyOneRun, &copy);
+  Copy copy = {.walk = walk, .result = result, .source = source, .elementSize = elementSize};
+  int columnAxis = columnAxisOf(&walk);
+  if (columnAxis >= 0)
+    copyTransposed(pool, &copy, columnAxis);
+  else
+    walkRuns(pool, &copy.walk, GRAIN, copyOneRun, &copy);
 }

@@ -4,6 +4,7 @@
 
 #include "Numeric/Walk.h"
 
+// The walk's two tensors.
 enum { COPY_RESULT, COPY_SOURCE };
 
 // Source strides may be zero or negative.

@@ -37,6 +37,9 @@ typedef enum DType {
       DTYPE_COUNT
 } DType;
 
+// Every type: `for (DType dtype = FIRST_DTYPE; dtype < DTYPE_COUNT; ++dtype)`.
+#define FIRST_DTYPE ((DType)(DTYPE_NONE + 1))
+
 typedef enum DTypeClass {
   CLASS_NONE,
   CLASS_BOOL,
@@ -48,18 +51,21 @@ typedef enum DTypeClass {
 typedef struct DTypeInfo {
   const char *name;
   DTypeClass class;
-  int bits, mantissaBits;
-  const char *spellings;
+  int bits;
+  int mantissaBits;      // those that are stored, without the leading one
+  const char *spellings; // separated by spaces
 } DTypeInfo;
 
 extern const DTypeInfo DTYPES[DTYPE_COUNT];
 
+// A set of types has a bit for each: `ONLY(F16) | ONLY(F32)`.
 typedef uint32_t DTypeSet;
 #define DTYPE_BIT(dtype) ((DTypeSet)1 << (dtype))
 #define ONLY(id) DTYPE_BIT(DTYPE_##id)
-#define ANY_DTYPE (DTYPE_BIT(DTYPE_COUNT) - 2)
+#define ANY_DTYPE ((DTYPE_BIT(DTYPE_COUNT) - 1) & ~ONLY(NONE))
 #define SIGNED_DTYPES (ONLY(I4) | ONLY(I8) | ONLY(I16) | ONLY(I32) | ONLY(I48) | ONLY(I64))
 #define UNSIGNED_DTYPES (ONLY(U4) | ONLY(U8) | ONLY(U16) | ONLY(U32) | ONLY(U64))
+// Every integer type, since any of them may hold a condition.
 #define TRUTH_DTYPES (ONLY(I1) | SIGNED_DTYPES | UNSIGNED_DTYPES)
 #define INDEX_DTYPES (ONLY(I32) | ONLY(I64))
 #define HALF_DTYPES (ONLY(F16) | ONLY(BF16))
@@ -70,10 +76,16 @@ typedef uint32_t DTypeSet;
 static inline bool dtypeIn(DType dtype, DTypeSet set) { return (set >> dtype) & 1; }
 static inline const char *dtypeName(DType dtype) { return DTYPES[dtype].name; }
 static inline int dtypeBits(DType dtype) { return DTYPES[dtype].bits; }
+// In bytes.
 static inline int64_t dtypeSize(DType dtype) { return (DTYPES[dtype].bits + 7) / 8; }
 static inline bool dtypeIsFloat(DType dtype) { return DTYPES[dtype].class == CLASS_FLOAT; }
 static inline bool dtypeIsSigned(DType dtype) { return DTYPES[dtype].class == CLASS_SIGNED; }
 static inline bool dtypeIsUnsigned(DType dtype) { return DTYPES[dtype].class == CLASS_UNSIGNED; }
+
+// The bits of an integer type, without its sign.
+static inline int dtypeValueBits(DType dtype) {
+  return dtypeIsSigned(dtype) ? dtypeBits(dtype) - 1 : dtypeBits(dtype);
+}
 
 // Accepts every spelling in the table, in any letter case. DTYPE_NONE if there is no such type.
 DType dtypeParse(const char *name, size_t length);
@@ -84,6 +96,7 @@ int64_t dtypeMinInteger(DType dtype);
 uint64_t dtypeMaxInteger(DType dtype);
 // The largest finite value of a type of any class.
 double dtypeMax(DType dtype);
+// The least positive values of a float type.
 double dtypeMinNormal(DType dtype);
 double dtypeMinSubnormal(DType dtype);
 // Whether every value of `narrow` is also a value of `wide`.

@@ -1,8 +1,15 @@
+// An integer is widened to 64 bits, or cut back to its own, by shifts and masks.
+//
+// Floats meet in f32, so the kernels need to convert only to and from that. Going through f32 is
+// exact from every narrower type. From f64 it would round twice, so that first step rounds to odd,
+// which the second cannot tell from no rounding (see Float.h).
 #include "Numeric/Elements.h"
 
 #include "Numeric/Float.h"
 #include "Numeric/Tensor.h"
 #include "Support/Checked.h"
+
+#include <assert.h>
 
 // Inlined for each size, so that the copies become plain loads and stores.
 static inline void loadSized(size_t size, DType dtype, const char *source, int64_t *values,
@@ -12,6 +19,7 @@ static inline void loadSized(size_t size, DType dtype, const char *source, int64
   for (int64_t i = 0; i < count; ++i) {
     uint64_t bits = 0;
     memcpy(&bits, source + (size_t)i * size, size);
+    // Up to the top and back, which fills the unused bits with zeros or with the sign.
     bits <<= unused;
     values[i] = isSigned ? (int64_t)bits >> unused : (int64_t)(bits >> unused);
   }
@@ -46,7 +54,7 @@ void storeIntegers(DType dtype, void *result, const int64_t *values, int64_t cou
   }
 }
 
-// Exact from every float type but f64, which is rounded to odd for the narrowing that follows.
+// `from` is any float type but f32.
 static void loadSingles(DType from, const void *source, float *values, int64_t count) {
   if (from == DTYPE_F16) {
     bestKernels()->f16ToF32(source, values, count);
@@ -56,11 +64,13 @@ static void loadSingles(DType from, const void *source, float *values, int64_t c
     for (int64_t i = 0; i < count; ++i)
       values[i] = roundToOddFloat(((const double *)source)[i]);
   } else {
+    SmallFloat fp8 = smallFloatOf(from);
     for (int64_t i = 0; i < count; ++i)
-      values[i] = widenFloat(smallFloatOf(from), ((const uint8_t *)source)[i]);
+      values[i] = widenFloat(fp8, ((const uint8_t *)source)[i]);
   }
 }
 
+// `to` is any float type but f32.
 static void storeSingles(DType to, void *result, const float *values, int64_t count, bool saturate,
                          Losses *losses) {
   if (to == DTYPE_F64)
@@ -71,6 +81,7 @@ static void storeSingles(DType to, void *result, const float *values, int64_t co
 
 void convertFloats(DType from, const void *source, DType to, void *result, int64_t count,
                    bool saturate, Losses *losses) {
+  assert(dtypeIsFloat(from) && dtypeIsFloat(to));
   if (from == to) {
     memcpy(result, source, (size_t)(count * dtypeSize(to)));
   } else if (from == DTYPE_F32) {
@@ -91,7 +102,7 @@ void convertFloats(DType from, const void *source, DType to, void *result, int64
 
 void loadReals(DType dtype, const void *source, double *values, int64_t count) {
   if (dtypeIsFloat(dtype)) {
-    convertFloats(dtype, source, DTYPE_F64, values, count, false, &(Losses){0});
+    convertFloats(dtype, source, DTYPE_F64, values, count, /*saturate=*/false, &(Losses){0});
     return;
   }
   for (int64_t i = 0; i < count; ++i) {
@@ -102,5 +113,5 @@ void loadReals(DType dtype, const void *source, double *values, int64_t count) {
 }
 
 void storeReals(DType dtype, void *result, const double *values, int64_t count) {
-  convertFloats(DTYPE_F64, values, dtype, result, count, false, &(Losses){0});
+  convertFloats(DTYPE_F64, values, dtype, result, count, /*saturate=*/false, &(Losses){0});
 }

@@ -1,4 +1,4 @@
-// Runs of elements of any type, to and from the two types that Precast computes in.
+// Runs of elements of any type, to and from the two that Precast computes in: int64_t and double.
 #ifndef PRECAST_NUMERIC_ELEMENTS_H
 #define PRECAST_NUMERIC_ELEMENTS_H
 
@@ -14,7 +14,7 @@ void loadReals(DType dtype, const void *source, double *values, int64_t count);
 // `dtype` is a float type. Rounds once, and overflows as IEEE 754 does.
 void storeReals(DType dtype, void *result, const double *values, int64_t count);
 
-// Between any two float types, rounding once.
+// Between any two float types, rounding once. Adds to `losses`.
 void convertFloats(DType from, const void *source, DType to, void *result, int64_t count,
                    bool saturate, Losses *losses);
 

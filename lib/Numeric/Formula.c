@@ -1,3 +1,8 @@
+// Floats are computed in f64, in one loop for each operator so that the compiler can vectorise it.
+//
+// Integers are computed in 128 bits, where nothing overflows, and there are two kinds of operator.
+// An exact one is undefined if its value does not fit the result's type: 100 + 100 in i8. A
+// wrapping one just keeps the low bits: 100 << 1 in i8 is -56.
 #include "Numeric/Formula.h"
 
 #include <math.h>
@@ -6,9 +11,15 @@
 __extension__ typedef __int128 Wide;
 __extension__ typedef unsigned __int128 UnsignedWide;
 
+enum { WORD_BITS = 64 };
+
+// Takes +0 to be greater than -0.
 static double maximum(double a, double b, bool ignoreNan) {
-  if (isnan(a) || isnan(b))
-    return ignoreNan == (bool)isnan(a) ? b : a;
+  if (isunordered(a, b)) {
+    if (ignoreNan)
+      return isnan(a) ? b : a;
+    return isnan(a) ? a : b;
+  }
   return a > b || (a == b && signbit(b)) ? a : b;
 }
 
@@ -62,89 +73,138 @@ bool applyToReals(const Formula *formula, double *a, const double *b, const doub
   }
 }
 
+// If the bounds cross, `high` wins.
 static Wide clamp(Wide value, Wide low, Wide high) {
-  value = value < low ? low : value;
-  return value > high ? high : value;
+  Wide raised = value < low ? low : value;
+  return raised > high ? high : raised;
 }
 
-// Operators whose exact value must fit the result's type.
+// a * b / 2^shift, with halves rounded up.
+static bool multiplyAndShift(Wide a, Wide b, int shift, Wide *value) {
+  if (shift < 1 || shift >= WORD_BITS)
+    return false;
+  // The product of two ui64 values might not fit.
+  if (a > INT64_MAX || b > INT64_MAX)
+    return false;
+  Wide half = (Wide)1 << (shift - 1);
+  *value = (a * b + half) >> shift;
+  return true;
+}
+
 static bool computeExact(const Formula *formula, Wide a, Wide b, Wide c, Wide *value) {
   switch (formula->op) {
-  case OPERATOR_ABS: *value = a < 0 ? -a : a; return true;
-  case OPERATOR_NEGATE: *value = formula->offset - a; return true;
-  case OPERATOR_RELU: *value = a < 0 ? 0 : a; return true;
-  case OPERATOR_LOGICAL_NOT: *value = !a; return true;
-  case OPERATOR_ADD: *value = a + b; return true;
-  case OPERATOR_SUBTRACT: *value = a - b; return true;
-  case OPERATOR_DIVIDE: *value = b ? a / b : 0; return b != 0;
-  case OPERATOR_MAXIMUM: *value = a > b ? a : b; return true;
-  case OPERATOR_MINIMUM: *value = a < b ? a : b; return true;
-  case OPERATOR_BITWISE_AND: *value = a & b; return true;
-  case OPERATOR_BITWISE_OR: *value = a | b; return true;
-  case OPERATOR_BITWISE_XOR: *value = a ^ b; return true;
-  case OPERATOR_LOGICAL_AND: *value = a && b; return true;
-  case OPERATOR_LOGICAL_OR: *value = a || b; return true;
-  case OPERATOR_LOGICAL_XOR: *value = !a != !b; return true;
-  case OPERATOR_EQUAL: *value = a == b; return true;
-  case OPERATOR_NOT_EQUAL: *value = a != b; return true;
-  case OPERATOR_GREATER: *value = a > b; return true;
-  case OPERATOR_GREATER_EQUAL: *value = a >= b; return true;
-  case OPERATOR_LESS: *value = a < b; return true;
-  case OPERATOR_LESS_EQUAL: *value = a <= b; return true;
-  case OPERATOR_SELECT: *value = a ? b : c; return true;
-  case OPERATOR_CLAMP: *value = clamp(a, b, c); return true;
-  case OPERATOR_MULTIPLY:
-    if (formula->shift < 1 || formula->shift > 63 || a > INT64_MAX || b > INT64_MAX)
+  case OPERATOR_ABS: *value = a < 0 ? -a : a; break;
+  case OPERATOR_NEGATE: *value = formula->offset - a; break;
+  case OPERATOR_RELU: *value = a < 0 ? 0 : a; break;
+  case OPERATOR_LOGICAL_NOT: *value = a == 0; break;
+  case OPERATOR_ADD: *value = a + b; break;
+  case OPERATOR_SUBTRACT: *value = a - b; break;
+  case OPERATOR_MULTIPLY: return multiplyAndShift(a, b, formula->shift, value);
+  case OPERATOR_DIVIDE:
+    if (b == 0)
       return false;
-    *value = (a * b + ((Wide)1 << (formula->shift - 1))) >> formula->shift;
-    return true;
+    *value = a / b;
+    break;
+  case OPERATOR_MAXIMUM: *value = a > b ? a : b; break;
+  case OPERATOR_MINIMUM: *value = a < b ? a : b; break;
+  case OPERATOR_BITWISE_AND: *value = a & b; break;
+  case OPERATOR_BITWISE_OR: *value = a | b; break;
+  case OPERATOR_BITWISE_XOR: *value = a ^ b; break;
+  case OPERATOR_LOGICAL_AND: *value = a != 0 && b != 0; break;
+  case OPERATOR_LOGICAL_OR: *value = a != 0 || b != 0; break;
+  case OPERATOR_LOGICAL_XOR: *value = (a != 0) != (b != 0); break;
+  case OPERATOR_EQUAL: *value = a == b; break;
+  case OPERATOR_NOT_EQUAL: *value = a != b; break;
+  case OPERATOR_GREATER: *value = a > b; break;
+  case OPERATOR_GREATER_EQUAL: *value = a >= b; break;
+  case OPERATOR_LESS: *value = a < b; break;
+  case OPERATOR_LESS_EQUAL: *value = a <= b; break;
+  case OPERATOR_SELECT: *value = a != 0 ? b : c; break;
+  case OPERATOR_CLAMP: *value = clamp(a, b, c); break;
   default: return false;
   }
+  return true;
 }
 
-static bool isBitLevel(const Formula *formula) {
+static bool isShift(Operator op) {
+  return op == OPERATOR_SHIFT_LEFT || op == OPERATOR_SHIFT_RIGHT_LOGICAL ||
+         op == OPERATOR_SHIFT_RIGHT;
+}
+
+static bool wraps(const Formula *formula) {
   Operator op = formula->op;
-  return op == OPERATOR_BITWISE_NOT || op == OPERATOR_CLZ ||
-         (op == OPERATOR_MULTIPLY && !formula->shift) ||
-         (op >= OPERATOR_SHIFT_LEFT && op <= OPERATOR_SHIFT_RIGHT);
+  if (op == OPERATOR_MULTIPLY)
+    return formula->shift == 0;
+  return op == OPERATOR_BITWISE_NOT || op == OPERATOR_CLZ || isShift(op);
 }
 
-// Operators of whose value only the low bits are kept.
-static bool computeBits(const Formula *formula, int bits, Wide a, Wide b, Wide *value) {
-  uint64_t pattern = (uint64_t)a & (UINT64_MAX >> (64 - bits));
-  if (formula->op >= OPERATOR_SHIFT_LEFT && (b < 0 || b >= bits))
+static int leadingZeros(uint64_t pattern, int bits) {
+  return pattern ? __builtin_clzll(pattern) - (WORD_BITS - bits) : bits;
+}
+
+static Wide shiftRight(Wide value, Wide amount, bool round) {
+  if (!round || amount == 0)
+    return value >> amount;
+  Wide highestLostBit = (value >> (amount - 1)) & 1;
+  return (value >> amount) + highestLostBit;
+}
+
+// `bits` is the width of the operands' type.
+static bool computeWrapping(const Formula *formula, int bits, Wide a, Wide b, Wide *value) {
+  if (isShift(formula->op) && (b < 0 || b >= bits))
     return false;
+  uint64_t pattern = (uint64_t)a & (UINT64_MAX >> (WORD_BITS - bits));
   switch (formula->op) {
   case OPERATOR_BITWISE_NOT: *value = ~a; break;
-  case OPERATOR_CLZ: *value = pattern ? __builtin_clzll(pattern) - (64 - bits) : bits; break;
+  case OPERATOR_CLZ: *value = leadingZeros(pattern, bits); break;
   case OPERATOR_MULTIPLY: *value = (Wide)((UnsignedWide)a * (UnsignedWide)b); break;
   case OPERATOR_SHIFT_LEFT: *value = (Wide)pattern << b; break;
   case OPERATOR_SHIFT_RIGHT_LOGICAL: *value = pattern >> b; break;
-  default: *value = (a >> b) + (formula->round && b > 0 && ((a >> (b - 1)) & 1)); break;
+  case OPERATOR_SHIFT_RIGHT: *value = shiftRight(a, b, formula->round); break;
+  default: return false;
+  }
+  return true;
+}
+
+// A ui64 comes as the bits of an int64_t. This mask undoes the extension of its sign.
+static Wide maskOf(DType dtype) { return dtype == DTYPE_U64 ? (Wide)UINT64_MAX : ~(Wide)0; }
+
+static bool applyWrapping(const Formula *formula, DType operandType, int64_t *a, const int64_t *b,
+                          int64_t count) {
+  Wide mask = maskOf(operandType);
+  int arity = operatorArity(formula->op);
+  for (int64_t i = 0; i < count; ++i) {
+    Wide x = a[i] & mask;
+    Wide y = arity > 1 ? b[i] & mask : 0;
+    Wide value;
+    if (!computeWrapping(formula, dtypeBits(operandType), x, y, &value))
+      return false;
+    a[i] = (int64_t)value;
   }
   return true;
 }
 
 bool applyToIntegers(const Formula *formula, DType operandType, DType resultType, int64_t *a,
                      const int64_t *b, const int64_t *c, int64_t count) {
+  if (wraps(formula))
+    return applyWrapping(formula, operandType, a, b, count);
   Wide least = dtypeMinInteger(resultType);
   Wide most = dtypeMaxInteger(resultType);
-  Wide mask = operandType == DTYPE_U64 ? (Wide)UINT64_MAX : -1;
+  Wide mask = maskOf(operandType);
   int arity = operatorArity(formula->op);
-  bool bitLevel = isBitLevel(formula);
   for (int64_t i = 0; i < count; ++i) {
     Wide x = a[i] & mask;
     Wide y = arity > 1 ? b[i] & mask : 0;
     Wide z = arity > 2 ? c[i] & mask : 0;
     Wide value;
-    if (bitLevel ? !computeBits(formula, dtypeBits(operandType), x, y, &value)
-                 : !computeExact(formula, x, y, z, &value))
+    if (!computeExact(formula, x, y, z, &value))
       return false;
-    // Even a saturating negation is undefined if it overflows its accumulator of 32 or 64 bits.
-    if (formula->saturate && dtypeBits(resultType) < 32)
+    if (value < least || value > most) {
+      // Even a saturating negation is undefined if it overflows its accumulator of 32 or 64 bits.
+      if (!formula->saturate || dtypeBits(resultType) >= dtypeBits(DTYPE_I32))
+        return false;
       value = clamp(value, least, most);
-    if (!bitLevel && (value < least || value > most))
-      return false;
+    }
     a[i] = (int64_t)value;
   }
   return true;

@@ -1,3 +1,13 @@
+// Each operation is a view that is then copied. A view is a shape, strides and an offset into the
+// source, so for a source of [2, 3], whose own strides are [3, 1]:
+//
+//                                    shape    strides   offset
+//   its transpose                    [3, 2]   [1, 3]    0
+//   its last two columns             [2, 2]   [3, 1]    1
+//   its reversal along axis 1        [2, 3]   [3, -1]   2
+//
+// A stride of zero repeats data, for a tile or a fill. A pad or a concatenation copies each source
+// into its own box of the result.
 #include "Numeric/Movement.h"
 
 #include "Numeric/Copy.h"
@@ -5,44 +15,77 @@
 
 #include <string.h>
 
-static bool splatOf(const Tensor *source, const Shape *shape, Tensor *result) {
-  *result = tensorReshape(source, shape);
-  result->splat = true;
-  return true;
+// In elements.
+typedef struct View {
+  Shape shape, strides;
+  int64_t offset;
+} View;
+
+static View wholeView(const Tensor *source) {
+  return (View){.shape = source->shape, .strides = shapeStrides(&source->shape)};
 }
 
-static void copyInto(Compute *compute, Tensor *result, const Shape *shape, int64_t resultOffset,
-                     const void *source, const Shape *sourceStrides) {
-  Walk walk = {*shape, {shapeStrides(&result->shape), *sourceStrides}};
-  copyStrided(compute->pool, walk, tensorAt(result, resultOffset), source,
+// The source's first element, standing for all of `shape`.
+static Tensor splatOf(const Tensor *source, const Shape *shape) {
+  Tensor splat = tensorReshape(source, shape);
+  splat.splat = true;
+  return splat;
+}
+
+// Copies the view to a box of the result, whose corner is at `resultOffset`.
+static void copyView(Compute *compute, const Tensor *source, const View *view, Tensor *result,
+                     int64_t resultOffset) {
+  Walk walk = {.shape = view->shape};
+  walk.strides[COPY_RESULT] = shapeStrides(&result->shape);
+  walk.strides[COPY_SOURCE] = view->strides;
+  copyStrided(compute->pool, walk, tensorAt(result, resultOffset), tensorAt(source, view->offset),
               dtypeSize(result->dtype));
 }
 
-// Makes the tensor whose elements lie in `source` at `offset` plus their index times `strides`.
-static bool gather(Compute *compute, const Tensor *source, const Shape *shape, const Shape *strides,
-                   int64_t offset, Tensor *result) {
-  if (source->splat)
-    return splatOf(source, shape, result);
-  if (!tensorAllocate(result, source->dtype, shape, false, &compute->error))
+// The same for all of the source, which may be a splat.
+static void copyWhole(Compute *compute, const Tensor *source, Tensor *result,
+                      int64_t resultOffset) {
+  View view = {.shape = source->shape, .strides = broadcastStrides(source, source->shape.rank)};
+  copyView(compute, source, &view, result, resultOffset);
+}
+
+static bool tensorOfView(Compute *compute, const Tensor *source, const View *view, Tensor *result) {
+  if (source->splat) {
+    *result = splatOf(source, &view->shape);
+    return true;
+  }
+  if (!tensorAllocate(result, source->dtype, &view->shape, /*splat=*/false, &compute->error))
     return false;
-  if (tensorCount(result))
-    copyInto(compute, result, shape, 0, tensorAt(source, offset), strides);
+  if (tensorCount(result) > 0)
+    copyView(compute, source, view, result, 0);
+  return true;
+}
+
+static bool boxLiesWithin(const Shape *shape, const Shape *start, const Shape *size) {
+  if (start->rank != shape->rank || size->rank != shape->rank)
+    return false;
+  for (int axis = 0; axis < shape->rank; ++axis) {
+    if (start->dims[axis] < 0 || size->dims[axis] < 0)
+      return false;
+    if (start->dims[axis] > shape->dims[axis] - size->dims[axis])
+      return false;
+  }
   return true;
 }
 
 // Checks that a box lies within `shape`, and finds the offset of its corner.
 static bool locateBox(Compute *compute, const Shape *shape, const Shape *start, const Shape *size,
                       int64_t *offset) {
-  bool inside = start->rank == shape->rank && size->rank == shape->rank;
+  if (!boxLiesWithin(shape, start, size))
+    return FAIL(&compute->error, "%s at %s does not lie within %s", shapeText(size).text,
+                shapeText(start).text, shapeText(shape).text);
   *offset = 0;
-  for (int axis = 0; inside && axis < shape->rank; ++axis) {
-    inside = start->dims[axis] >= 0 && size->dims[axis] >= 0 &&
-             start->dims[axis] <= shape->dims[axis] - size->dims[axis];
-    if (inside)
-      *offset = *offset * shape->dims[axis] + (size->dims[axis] ? start->dims[axis] : 0);
+  for (int axis = 0; axis < shape->rank; ++axis) {
+    // An empty box may start at the very end of an axis, which must not lead outside the data.
+    int64_t index = size->dims[axis] > 0 ? start->dims[axis] : 0;
+    *offset = *offset * shape->dims[axis] + index;
   }
-  return inside || FAIL(&compute->error, "%s at %s does not lie within %s", shapeText(size).text,
-                        shapeText(start).text, shapeText(shape).text);
+  return true;
 }
 
 bool tensorTranspose(Compute *compute, const Tensor *source, const Shape *permutation,
@@ -56,55 +99,66 @@ bool tensorTranspose(Compute *compute, const Tensor *source, const Shape *permut
     return true;
   }
   Shape strides = shapeStrides(&source->shape);
-  strides = shapePermute(&strides, permutation);
-  return gather(compute, source, &shape, &strides, 0, result);
+  View view = {.shape = shape, .strides = shapePermute(&strides, permutation)};
+  return tensorOfView(compute, source, &view, result);
 }
 
 bool tensorSlice(Compute *compute, const Tensor *source, const Shape *start, const Shape *size,
                  Tensor *result) {
-  Shape strides = shapeStrides(&source->shape);
-  int64_t offset;
-  return locateBox(compute, &source->shape, start, size, &offset) &&
-         gather(compute, source, size, &strides, offset, result);
+  View view = wholeView(source);
+  view.shape = *size;
+  if (!locateBox(compute, &source->shape, start, size, &view.offset))
+    return false;
+  return tensorOfView(compute, source, &view, result);
 }
 
 bool tensorReverse(Compute *compute, const Tensor *source, int axis, Tensor *result) {
   if (axis < 0 || axis >= source->shape.rank)
     return FAIL(&compute->error, "its axis is out of range");
-  Shape strides = shapeStrides(&source->shape);
-  int64_t last = (source->shape.dims[axis] - 1) * strides.dims[axis];
-  strides.dims[axis] = -strides.dims[axis];
-  return gather(compute, source, &source->shape, &strides, last, result);
+  View view = wholeView(source);
+  view.offset = (view.shape.dims[axis] - 1) * view.strides.dims[axis];
+  view.strides.dims[axis] = -view.strides.dims[axis];
+  return tensorOfView(compute, source, &view, result);
+}
+
+static void appendAxis(View *view, int64_t size, int64_t stride) {
+  view->shape.dims[view->shape.rank] = size;
+  view->strides.dims[view->strides.rank] = stride;
+  ++view->shape.rank;
+  ++view->strides.rank;
 }
 
 bool tensorTile(Compute *compute, const Tensor *source, const Shape *shape, Tensor *result) {
   if (shape->rank != source->shape.rank || shape->rank * 2 > MAX_RANK)
     return FAIL(&compute->error, "a tile of rank %d is not supported", shape->rank);
   // Each axis splits in two: the repetition, which reads the same data again, and the data.
-  Shape split = {.rank = shape->rank * 2};
-  Shape splitStrides = split;
+  View view = {0};
   Shape strides = shapeStrides(&source->shape);
-  for (int64_t axis = 0; axis < shape->rank; ++axis) {
+  for (int axis = 0; axis < shape->rank; ++axis) {
     int64_t size = source->shape.dims[axis];
-    split.dims[2 * axis] = size ? shape->dims[axis] / size : 1;
-    split.dims[2 * axis + 1] = size;
-    splitStrides.dims[2 * axis + 1] = strides.dims[axis];
-    if (split.dims[2 * axis] * size != shape->dims[axis])
+    int64_t repeats = size ? shape->dims[axis] / size : 1;
+    if (repeats * size != shape->dims[axis])
       return FAIL(&compute->error, "%s is not a multiple of %s", shapeText(shape).text,
                   shapeText(&source->shape).text);
+    appendAxis(&view, repeats, 0);
+    appendAxis(&view, size, strides.dims[axis]);
   }
-  if (tensorsAreOneSplat(source, 1))
-    return splatOf(source, shape, result);
-  if (!gather(compute, source, &split, &splitStrides, 0, result))
+  if (tensorsAreOneSplat(source, 1)) {
+    *result = splatOf(source, shape);
+    return true;
+  }
+  if (!tensorOfView(compute, source, &view, result))
     return false;
   result->shape = *shape;
   return true;
 }
 
+// Makes a tensor that stores `element` at every index.
 static bool fillWith(Compute *compute, const Tensor *element, const Shape *shape, Tensor *result) {
-  if (!tensorAllocate(result, element->dtype, shape, false, &compute->error))
+  if (!tensorAllocate(result, element->dtype, shape, /*splat=*/false, &compute->error))
     return false;
-  copyInto(compute, result, shape, 0, element->data, &(Shape){.rank = shape->rank});
+  View view = {.shape = *shape, .strides = shapeFilled(shape->rank, 0)};
+  copyView(compute, element, &view, result, 0);
   return true;
 }
 
@@ -117,17 +171,19 @@ bool tensorExpandSplat(Compute *compute, const Tensor *source, Tensor *result) {
 
 bool tensorPad(Compute *compute, const Tensor *source, const Shape *before, const Shape *shape,
                const Tensor *fill, Tensor *result) {
-  int64_t offset;
   if (fill->dtype != source->dtype || tensorCount(fill) != 1)
     return FAIL(&compute->error, "its padding value is not one element of the data's type");
+  int64_t offset;
   if (!locateBox(compute, shape, before, &source->shape, &offset))
     return false;
-  if (tensorsAreOneSplat((Tensor[]){*source, *fill}, 2))
-    return splatOf(fill, shape, result);
+  Tensor both[] = {*source, *fill};
+  if (tensorsAreOneSplat(both, COUNT_OF(both))) {
+    *result = splatOf(fill, shape);
+    return true;
+  }
   if (!fillWith(compute, fill, shape, result))
     return false;
-  Shape strides = broadcastStrides(source, shape->rank);
-  copyInto(compute, result, &source->shape, offset, source->data, &strides);
+  copyWhole(compute, source, result, offset);
   return true;
 }
 
@@ -140,40 +196,52 @@ static const Tensor *firstWithElements(const Tensor *tensors, size_t count) {
 
 bool tensorsAreOneSplat(const Tensor *tensors, size_t count) {
   const Tensor *first = firstWithElements(tensors, count);
-  for (size_t i = 0; first && i < count; ++i)
-    if (tensorCount(&tensors[i]) > 0 &&
-        (tensorStoredCount(&tensors[i]) != 1 ||
-         memcmp(tensors[i].data, first->data, (size_t)dtypeSize(first->dtype)) != 0))
+  if (!first)
+    return false;
+  for (size_t i = 0; i < count; ++i) {
+    if (tensorCount(&tensors[i]) <= 0)
+      continue;
+    if (tensorStoredCount(&tensors[i]) != 1)
       return false;
-  return first != NULL;
+    if (memcmp(tensors[i].data, first->data, (size_t)dtypeSize(first->dtype)) != 0)
+      return false;
+  }
+  return true;
 }
 
-// The result as rows, each of which takes one piece from every source.
+// A concatenation's result is seen as rows: the axes before its axis number them, and each takes
+// one piece from every source.
 typedef struct Concat {
   const Tensor *sources;
   size_t count;
+  int axis;
   Tensor *result;
   int64_t rows, rowLength;
 } Concat;
 
-// Pieces this short are copied a column at a time, since a call for each would cost more.
-enum { SHORT_PIECE = 8, ROW_GROUP_ELEMENTS = 4096 };
+enum {
+  // Shorter pieces are copied a column at a time, since a call for each piece would cost more.
+  SHORT_PIECE = 8,
+  // The rows that are filled together stay in cache from one source to the next.
+  ROW_GROUP_ELEMENTS = 4096,
+};
 
-static void concatRowGroup(const Concat *job, int64_t row, int64_t rows) {
+static void concatRowGroup(const Concat *job, int64_t firstRow, int64_t rows) {
   int64_t size = dtypeSize(job->result->dtype);
-  char *next = tensorAt(job->result, row * job->rowLength);
+  char *next = tensorAt(job->result, firstRow * job->rowLength);
   for (size_t i = 0; i < job->count; ++i) {
     const Tensor *source = &job->sources[i];
     int64_t piece = tensorCount(source) / job->rows;
-    int64_t step = !source->splat;
-    if (piece < SHORT_PIECE)
-      for (int64_t c = 0; c < piece; ++c)
-        copyRun(next + c * size, job->rowLength, tensorAt(source, row * piece + c), step * piece,
-                rows, size);
-    else
-      for (int64_t r = 0; r < rows; ++r)
-        copyRun(next + r * job->rowLength * size, 1, tensorAt(source, (row + r) * piece), step,
-                piece, size);
+    int64_t step = source->splat ? 0 : 1;
+    if (piece < SHORT_PIECE) {
+      for (int64_t column = 0; column < piece; ++column)
+        copyRun(next + column * size, job->rowLength, tensorAt(source, firstRow * piece + column),
+                step * piece, rows, size);
+    } else {
+      for (int64_t row = 0; row < rows; ++row)
+        copyRun(next + row * job->rowLength * size, 1, tensorAt(source, (firstRow + row) * piece),
+                step, piece, size);
+    }
     next += piece * size;
   }
 }
@@ -185,15 +253,27 @@ static void concatRows(void *opaque, int64_t begin, int64_t end) {
     concatRowGroup(job, row, minInt(group, end - row));
 }
 
+// For rows too long to be units of work. The threads share each source instead.
+static void concatSourceBySource(Compute *compute, const Concat *job) {
+  int64_t offset = 0;
+  for (size_t i = 0; i < job->count; ++i) {
+    const Tensor *source = &job->sources[i];
+    copyWhole(compute, source, job->result, offset);
+    offset += shapeProduct(&source->shape, job->axis, source->shape.rank);
+  }
+}
+
+// False unless the sources have one type, and one shape but for `axis`.
 static bool concatShape(const Tensor *sources, size_t count, int axis, Shape *shape) {
-  *shape = sources[0].shape;
-  if (axis < 0 || axis >= shape->rank)
+  if (count == 0 || axis < 0 || axis >= sources[0].shape.rank)
     return false;
+  *shape = sources[0].shape;
   int64_t total = 0;
   for (size_t i = 0; i < count; ++i) {
     shape->dims[axis] = sources[i].shape.dims[axis];
-    if (sources[i].dtype != sources[0].dtype || !shapeEqual(shape, &sources[i].shape) ||
-        !checkedAdd(total, shape->dims[axis], &total))
+    if (sources[i].dtype != sources[0].dtype || !shapeEqual(shape, &sources[i].shape))
+      return false;
+    if (!checkedAdd(total, shape->dims[axis], &total))
       return false;
   }
   shape->dims[axis] = total;
@@ -202,24 +282,25 @@ static bool concatShape(const Tensor *sources, size_t count, int axis, Shape *sh
 
 bool tensorConcat(Compute *compute, const Tensor *sources, size_t count, int axis, Tensor *result) {
   Shape shape;
-  if (!count || !concatShape(sources, count, axis, &shape))
+  if (!concatShape(sources, count, axis, &shape))
     return FAIL(&compute->error, "its operands do not fit together along its axis");
-  if (tensorsAreOneSplat(sources, count))
-    return splatOf(firstWithElements(sources, count), &shape, result);
-  if (!tensorAllocate(result, sources[0].dtype, &shape, false, &compute->error))
-    return false;
-  Concat job = {sources, count, result, shapeProduct(&shape, 0, axis),
-                shapeProduct(&shape, axis, shape.rank)};
-  if (job.rowLength > 0 && job.rowLength <= GRAIN) {
-    parallelFor(compute->pool, job.rows, GRAIN / job.rowLength, concatRows, &job);
+  if (tensorsAreOneSplat(sources, count)) {
+    *result = splatOf(firstWithElements(sources, count), &shape);
     return true;
   }
-  // Few long rows: the threads share each source instead.
-  int64_t offset = 0;
-  for (size_t i = 0; i < count && tensorCount(result); ++i) {
-    Shape strides = broadcastStrides(&sources[i], shape.rank);
-    copyInto(compute, result, &sources[i].shape, offset, sources[i].data, &strides);
-    offset += shapeProduct(&sources[i].shape, axis, shape.rank);
-  }
+  if (!tensorAllocate(result, sources[0].dtype, &shape, /*splat=*/false, &compute->error))
+    return false;
+  if (tensorCount(result) == 0)
+    return true;
+  Concat job = {.sources = sources,
+                .count = count,
+                .axis = axis,
+                .result = result,
+                .rows = shapeProduct(&shape, 0, axis),
+                .rowLength = shapeProduct(&shape, axis, shape.rank)};
+  if (job.rowLength <= GRAIN)
+    parallelFor(compute->pool, job.rows, GRAIN / job.rowLength, concatRows, &job);
+  else
+    concatSourceBySource(compute, &job);
   return true;
 }

@@ -1,40 +1,51 @@
+// A shape is small enough to copy, so these functions return new shapes and allocate nothing.
 #include "Numeric/Shape.h"
 
 #include "Support/Checked.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 int64_t shapeProduct(const Shape *shape, int begin, int end) {
   int64_t product = 1;
-  for (int axis = begin; axis < end; ++axis)
-    if (shape->dims[axis] < 0 || !checkedMultiply(product, shape->dims[axis], &product))
+  for (int axis = begin; axis < end; ++axis) {
+    if (shape->dims[axis] < 0)
       return -1;
+    if (!checkedMultiply(product, shape->dims[axis], &product))
+      return -1;
+  }
   return product;
 }
 
 bool shapeEqual(const Shape *a, const Shape *b) {
-  bool equal = a->rank == b->rank;
-  for (int axis = 0; equal && axis < a->rank; ++axis)
-    equal = a->dims[axis] == b->dims[axis];
-  return equal;
+  if (a->rank != b->rank)
+    return false;
+  for (int axis = 0; axis < a->rank; ++axis)
+    if (a->dims[axis] != b->dims[axis])
+      return false;
+  return true;
 }
 
 bool shapeCompatible(const Shape *a, const Shape *b) {
-  bool compatible = a->rank == b->rank;
-  for (int axis = 0; compatible && axis < a->rank; ++axis)
-    compatible = dimsCompatible(a->dims[axis], b->dims[axis]);
-  return compatible;
+  if (a->rank != b->rank)
+    return false;
+  for (int axis = 0; axis < a->rank; ++axis)
+    if (!dimsCompatible(a->dims[axis], b->dims[axis]))
+      return false;
+  return true;
 }
 
 int shapeDynamicCount(const Shape *shape) {
   int count = 0;
   for (int axis = 0; axis < shape->rank; ++axis)
-    count += shape->dims[axis] == DYNAMIC;
+    if (shape->dims[axis] == DYNAMIC)
+      ++count;
   return count;
 }
 
 Shape shapeFilled(int rank, int64_t value) {
+  assert(rank <= MAX_RANK);
   Shape shape = {.rank = rank};
   for (int axis = 0; axis < rank; ++axis)
     shape.dims[axis] = value;
@@ -49,10 +60,14 @@ Shape shapeAlong(int rank, int axis, int64_t size) {
 }
 
 Shape shapeInsert(const Shape *shape, int axis, int64_t size) {
+  assert(shape->rank < MAX_RANK);
+  assert(axis >= 0 && axis <= shape->rank);
   Shape result = {.rank = shape->rank + 1};
-  for (int i = 0; i < shape->rank; ++i)
-    result.dims[i + (i >= axis)] = shape->dims[i];
+  for (int i = 0; i < axis; ++i)
+    result.dims[i] = shape->dims[i];
   result.dims[axis] = size;
+  for (int i = axis; i < shape->rank; ++i)
+    result.dims[i + 1] = shape->dims[i];
   return result;
 }
 
@@ -63,16 +78,25 @@ Shape shapeWithRank(const Shape *shape, int rank) {
   return result;
 }
 
+// A size of one gives way to any other, and a dynamic size to any but one.
+static bool broadcastDims(int64_t a, int64_t b, int64_t *result) {
+  if (a == 1)
+    *result = b;
+  else if (b == 1)
+    *result = a;
+  else if (dimsCompatible(a, b))
+    *result = a == DYNAMIC ? b : a;
+  else
+    return false;
+  return true;
+}
+
 bool shapeBroadcast(const Shape *a, const Shape *b, Shape *result) {
   Shape left = shapeWithRank(a, b->rank);
   Shape right = shapeWithRank(b, a->rank);
-  for (int axis = 0; axis < left.rank; ++axis) {
-    int64_t x = left.dims[axis];
-    int64_t y = right.dims[axis];
-    if (x != 1 && y != 1 && !dimsCompatible(x, y))
+  for (int axis = 0; axis < left.rank; ++axis)
+    if (!broadcastDims(left.dims[axis], right.dims[axis], &left.dims[axis]))
       return false;
-    left.dims[axis] = x == 1 || (x == DYNAMIC && y != 1) ? y : x;
-  }
   *result = left;
   return true;
 }
@@ -98,11 +122,14 @@ int normalizeAxis(int64_t axis, int rank) {
 }
 
 bool isPermutation(const Shape *permutation) {
-  uint32_t seen = 0;
-  for (int axis = 0; axis < permutation->rank; ++axis)
-    if (permutation->dims[axis] >= 0 && permutation->dims[axis] < permutation->rank)
-      seen |= 1U << permutation->dims[axis];
-  return seen == (1U << permutation->rank) - 1;
+  bool seen[MAX_RANK] = {false};
+  for (int axis = 0; axis < permutation->rank; ++axis) {
+    int64_t source = permutation->dims[axis];
+    if (source < 0 || source >= permutation->rank || seen[source])
+      return false;
+    seen[source] = true;
+  }
+  return true;
 }
 
 bool isIdentityPermutation(const Shape *permutation) {
@@ -126,6 +153,7 @@ bool permutationKeepsOrder(const Shape *shape, const Shape *permutation) {
 }
 
 Shape invertPermutation(const Shape *permutation) {
+  assert(isPermutation(permutation));
   Shape inverse = {.rank = permutation->rank};
   for (int axis = 0; axis < permutation->rank; ++axis)
     inverse.dims[permutation->dims[axis]] = axis;
@@ -140,14 +168,15 @@ Shape shapePermute(const Shape *shape, const Shape *permutation) {
 }
 
 ShapeText shapeText(const Shape *shape) {
-  ShapeText result = {"["};
+  ShapeText result = {.text = "["};
   int length = 1;
   for (int axis = 0; axis < shape->rank; ++axis) {
     const char *comma = axis ? ", " : "";
     size_t room = sizeof result.text - (size_t)length;
-    length += shape->dims[axis] == DYNAMIC
-                  ? snprintf(result.text + length, room, "%s?", comma)
-                  : snprintf(result.text + length, room, "%s%" PRId64, comma, shape->dims[axis]);
+    if (shape->dims[axis] == DYNAMIC)
+      length += snprintf(result.text + length, room, "%s?", comma);
+    else
+      length += snprintf(result.text + length, room, "%s%" PRId64, comma, shape->dims[axis]);
   }
   result.text[length] = ']';
   return result;

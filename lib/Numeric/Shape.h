@@ -16,6 +16,7 @@ typedef struct Shape {
   int64_t dims[MAX_RANK];
 } Shape;
 
+// SHAPE(2, 3) has rank 2.
 #define SHAPE(...)                                                                                 \
   ((Shape){.rank = (int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)),                      \
            .dims = {__VA_ARGS__}})
@@ -35,10 +36,11 @@ static inline bool dimsCompatible(int64_t a, int64_t b) {
 Shape shapeFilled(int rank, int64_t value);
 // All ones, but for `size` at `axis`.
 Shape shapeAlong(int rank, int axis, int64_t size);
-// The rank must be below MAX_RANK.
+// Adds an axis, which is number `axis` of the result. The rank must be below MAX_RANK.
 Shape shapeInsert(const Shape *shape, int axis, int64_t size);
 // Adds leading ones, as NumPy's broadcasting does.
 Shape shapeWithRank(const Shape *shape, int rank);
+// False if the two do not broadcast. `result` may be one of them.
 bool shapeBroadcast(const Shape *a, const Shape *b, Shape *result);
 // Writes each dynamic dimension as -1, as reshape ops want it.
 Shape shapeWithInferredDims(const Shape *shape);
@@ -54,10 +56,11 @@ bool isIdentityPermutation(const Shape *permutation);
 // Whether transposing `shape` moves only axes of size one, which makes it a reshape.
 bool permutationKeepsOrder(const Shape *shape, const Shape *permutation);
 Shape invertPermutation(const Shape *permutation);
+// Entry i of the result is entry permutation[i] of `shape`.
 Shape shapePermute(const Shape *shape, const Shape *permutation);
 
 typedef struct ShapeText {
-  char text[MAX_RANK * 22 + 3];
+  char text[MAX_RANK * (sizeof ", -9223372036854775807" - 1) + sizeof "[]"];
 } ShapeText;
 
 // "[2, ?, 3]"

@@ -46,6 +46,7 @@ static inline void *tensorAt(const Tensor *tensor, int64_t index) {
   return (char *)tensor->data + (tensor->splat ? 0 : index * dtypeSize(tensor->dtype));
 }
 
+// The element at a row-major index. Only an integer tensor has integers.
 double tensorGetReal(const Tensor *tensor, int64_t index);
 int64_t tensorGetInteger(const Tensor *tensor, int64_t index);
 // Whether there are elements, and all have the same bits.

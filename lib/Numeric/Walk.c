@@ -1,6 +1,11 @@
+// There is no nest of loops, since the rank varies. The elements are numbered in row-major order,
+// threads take ranges of those numbers, and each run finds its offsets by division. Simplifying the
+// walk first makes the runs long, and so the divisions few.
 #include "Numeric/Walk.h"
 
 #include "Support/Checked.h"
+
+#include <assert.h>
 
 Shape broadcastStrides(const Tensor *tensor, int rank) {
   Shape shape = shapeWithRank(&tensor->shape, rank);
@@ -11,22 +16,32 @@ Shape broadcastStrides(const Tensor *tensor, int rank) {
   return strides;
 }
 
+// Whether, in every tensor, one step along `outer` goes as far as the whole of `inner`.
+static bool axesJoin(const Walk *walk, int outer, int inner) {
+  for (int t = 0; t < WALK_TENSORS; ++t)
+    if (walk->strides[t].dims[outer] != walk->strides[t].dims[inner] * walk->shape.dims[inner])
+      return false;
+  return true;
+}
+
 void walkSimplify(Walk *walk) {
-  int rank = 0;
+  // The axes that are kept so far are packed at the front.
+  int kept = 0;
   for (int axis = 0; axis < walk->shape.rank; ++axis) {
     int64_t size = walk->shape.dims[axis];
     if (size == 1)
       continue;
-    bool joins = rank > 0;
-    for (int t = 0; joins && t < WALK_TENSORS; ++t)
-      joins = walk->strides[t].dims[rank - 1] == walk->strides[t].dims[axis] * size;
-    rank += !joins;
-    walk->shape.dims[rank - 1] = joins ? walk->shape.dims[rank - 1] * size : size;
+    if (kept > 0 && axesJoin(walk, kept - 1, axis)) {
+      walk->shape.dims[kept - 1] *= size;
+    } else {
+      walk->shape.dims[kept] = size;
+      ++kept;
+    }
     for (int t = 0; t < WALK_TENSORS; ++t)
-      walk->strides[t].dims[rank - 1] = walk->strides[t].dims[axis];
+      walk->strides[t].dims[kept - 1] = walk->strides[t].dims[axis];
   }
-  if (rank)
-    walk->shape.rank = rank;
+  if (kept > 0)
+    walk->shape.rank = kept;
   else
     *walk = (Walk){.shape = SHAPE(1)};
 }
@@ -34,7 +49,7 @@ void walkSimplify(Walk *walk) {
 void walkOffsets(const Walk *walk, int64_t position, int64_t offsets[WALK_TENSORS]) {
   for (int t = 0; t < WALK_TENSORS; ++t)
     offsets[t] = 0;
-  for (int axis = walk->shape.rank - 1; axis >= 0 && position; --axis) {
+  for (int axis = walk->shape.rank - 1; axis >= 0 && position != 0; --axis) {
     int64_t index = position % walk->shape.dims[axis];
     position /= walk->shape.dims[axis];
     for (int t = 0; t < WALK_TENSORS; ++t)
@@ -55,7 +70,8 @@ static void visitRuns(void *opaque, int64_t begin, int64_t end) {
   while (begin < end) {
     int64_t offsets[WALK_TENSORS];
     walkOffsets(runs->walk, begin, offsets);
-    int64_t length = minInt(minInt(rowLength - begin % rowLength, end - begin), runs->longestRun);
+    int64_t restOfRow = rowLength - begin % rowLength;
+    int64_t length = minInt(minInt(restOfRow, end - begin), runs->longestRun);
     runs->work(runs->argument, offsets, length);
     begin += length;
   }
@@ -63,6 +79,7 @@ static void visitRuns(void *opaque, int64_t begin, int64_t end) {
 
 void walkRuns(ThreadPool pool, const Walk *walk, int64_t longestRun, RunWork *work,
               void *argument) {
-  Runs runs = {walk, longestRun, work, argument};
+  assert(walk->shape.rank > 0 && longestRun > 0);
+  Runs runs = {.walk = walk, .longestRun = longestRun, .work = work, .argument = argument};
   parallelFor(pool, shapeCount(&walk->shape), GRAIN, visitRuns, &runs);
 }

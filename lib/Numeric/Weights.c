@@ -1,102 +1,97 @@
+// Both operations walk over the weights, with the factors and the result broadcast to them.
+//
+// In a scaling each weight has an element of the result to itself, so the threads share the walk
+// freely. In a reduction many weights add to one total. There the walk is cut into slabs, along an
+// axis on which the totals differ, and one thread does all of a slab. So no total needs a lock, and
+// its terms are added in the same order with any number of threads.
 #include "Numeric/Weights.h"
 
 #include "Numeric/Elements.h"
 #include "Numeric/Walk.h"
 #include "Support/Checked.h"
 
+#include <assert.h>
 #include <string.h>
 
-// The most parts that a scan is cut into, each with a result of its own.
-enum { PARTS = 32 };
-
-typedef struct Scan {
-  const Tensor *tensor;
-  int64_t grain;
-  Extent parts[PARTS];
-} Scan;
-
-static void scanPart(void *opaque, int64_t begin, int64_t end) {
-  Scan *scan = opaque;
-  Extent extent = EMPTY_EXTENT;
-  if (scan->tensor->dtype == DTYPE_F32) {
-    bestKernels()->extentF32(tensorAt(scan->tensor, begin), end - begin, &extent);
-  } else {
-    double values[BLOCK];
-    for (int64_t start = begin; start < end; start += BLOCK) {
-      int64_t count = minInt(BLOCK, end - start);
-      loadReals(scan->tensor->dtype, tensorAt(scan->tensor, start), values, count);
-      for (int64_t i = 0; i < count; ++i) {
-        extent.low = values[i] < extent.low ? values[i] : extent.low;
-        extent.high = values[i] > extent.high ? values[i] : extent.high;
-      }
-    }
-  }
-  scan->parts[begin / scan->grain] = extent;
-}
-
-Extent tensorExtent(ThreadPool pool, const Tensor *tensor) {
-  int64_t count = tensorStoredCount(tensor);
-  Scan scan = {.tensor = tensor, .grain = maxInt(GRAIN, divideUp(count, PARTS))};
-  parallelFor(pool, count, scan.grain, scanPart, &scan);
-  Extent extent = EMPTY_EXTENT;
-  for (int64_t part = 0; part < divideUp(count, scan.grain); ++part)
-    extent =
-        (Extent){fmin(extent.low, scan.parts[part].low), fmax(extent.high, scan.parts[part].high)};
-  return extent;
-}
-
+// The walk's tensors.
 enum { WEIGHTS, FACTORS, RESULT };
 
-typedef struct Job {
+// `factors` may be null. Along a run, each tensor's step is 1, or 0 where it is broadcast.
+static Walk walkOver(const Tensor *weights, const Tensor *factors, const Tensor *result) {
+  assert(!factors || factors->dtype == DTYPE_F64);
+  int rank = weights->shape.rank;
+  Walk walk = {.shape = weights->shape};
+  walk.strides[WEIGHTS] = broadcastStrides(weights, rank);
+  walk.strides[RESULT] = broadcastStrides(result, rank);
+  if (factors)
+    walk.strides[FACTORS] = broadcastStrides(factors, rank);
+  walkSimplify(&walk);
+  return walk;
+}
+
+// Whether the kernels can read the weights where they lie.
+static bool storesEveryF32(const Tensor *weights) {
+  return weights->dtype == DTYPE_F32 && !weights->splat;
+}
+
+static void loadWeights(const Tensor *weights, int64_t offset, double *values, int64_t count) {
+  if (!weights->splat) {
+    loadReals(weights->dtype, tensorAt(weights, offset), values, count);
+    return;
+  }
+  double value = tensorGetReal(weights, 0);
+  for (int64_t i = 0; i < count; ++i)
+    values[i] = value;
+}
+
+// Scaling.
+
+typedef struct Scaling {
   const Tensor *weights, *factors;
   Tensor *result;
   Walk walk;
-  WeightReduction reduction;
   atomic_bool overflowed;
   atomic_llong flushed;
-} Job;
+} Scaling;
 
-static void startWalk(Job *job, const Shape *shape) {
-  job->walk.shape = *shape;
-  job->walk.strides[WEIGHTS] = broadcastStrides(job->weights, shape->rank);
-  job->walk.strides[RESULT] = broadcastStrides(job->result, shape->rank);
-  if (job->factors)
-    job->walk.strides[FACTORS] = broadcastStrides(job->factors, shape->rank);
-  walkSimplify(&job->walk);
+static void scaleF32(const float *weights, const double *factors, int64_t step, float *products,
+                     int64_t count, Losses *losses) {
+  if (!bestKernels()->scaleF32(weights, factors, step, products, count))
+    ++losses->overflowed;
 }
 
-static void loadWeights(const Job *job, int64_t offset, double *values, int64_t count) {
-  const Tensor *weights = job->weights;
-  loadReals(weights->dtype, tensorAt(weights, offset), values, weights->splat ? 1 : count);
-  for (int64_t i = 1; weights->splat && i < count; ++i)
-    values[i] = values[0];
+static void scaleReals(double *values, const double *factors, int64_t step, int64_t count,
+                       Losses *losses) {
+  for (int64_t i = 0; i < count; ++i) {
+    double product = values[i] * factors[i * step];
+    if (isinf(product) && isfinite(values[i]))
+      ++losses->overflowed;
+    values[i] = product;
+  }
 }
 
 static void scaleRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
-  Job *job = opaque;
+  Scaling *job = opaque;
+  const void *weights = tensorAt(job->weights, offsets[WEIGHTS]);
   const double *factors = tensorAt(job->factors, offsets[FACTORS]);
   int64_t step = walkStep(&job->walk, FACTORS);
   void *result = tensorAt(job->result, offsets[RESULT]);
   DType to = job->result->dtype;
-  bool singles = job->weights->dtype == DTYPE_F32 && !job->weights->splat;
   Losses losses = {0};
-  if (singles && (to == DTYPE_F32 || dtypeIn(to, FP8_DTYPES))) {
+  if (storesEveryF32(job->weights) && to == DTYPE_F32) {
+    scaleF32(weights, factors, step, result, length, &losses);
+  } else if (storesEveryF32(job->weights) && dtypeIn(to, FP8_DTYPES)) {
     // fp8 is scaled by powers of two, so that the product is exact in f32 wherever it matters.
     float products[BLOCK];
-    losses.overflowed = !bestKernels()->scaleF32(tensorAt(job->weights, offsets[WEIGHTS]), factors,
-                                                 step, to == DTYPE_F32 ? result : products, length);
-    if (to != DTYPE_F32)
-      bestKernels()->f32ToSmall(products, result, length, to, false, &losses);
+    scaleF32(weights, factors, step, products, length, &losses);
+    bestKernels()->f32ToSmall(products, result, length, to, /*saturate=*/false, &losses);
   } else {
     double values[BLOCK];
-    loadWeights(job, offsets[WEIGHTS], values, length);
-    for (int64_t i = 0; i < length; ++i) {
-      double product = values[i] * factors[i * step];
-      losses.overflowed += isinf(product) && isfinite(values[i]);
-      values[i] = product;
-    }
-    convertFloats(DTYPE_F64, values, to, result, length, false, &losses);
+    loadWeights(job->weights, offsets[WEIGHTS], values, length);
+    scaleReals(values, factors, step, length, &losses);
+    convertFloats(DTYPE_F64, values, to, result, length, /*saturate=*/false, &losses);
   }
+  // The threads share these two, so a run that lost nothing does not write to them.
   if (losses.overflowed)
     job->overflowed = true;
   if (losses.flushed)
@@ -108,23 +103,34 @@ bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors,
   bool splat = weights->splat && tensorIsUniform(factors);
   if (!tensorAllocate(result, dtype, &weights->shape, splat, &compute->error))
     return false;
-  Job job = {.weights = weights, .factors = factors, .result = result};
-  startWalk(&job, &weights->shape);
+  Scaling job = {.weights = weights, .factors = factors, .result = result};
   if (splat)
-    job.walk = (Walk){.shape = SHAPE(1)};
+    job.walk.shape = SHAPE(1);
+  else
+    job.walk = walkOver(weights, factors, result);
   walkRuns(compute->pool, &job.walk, BLOCK, scaleRun, &job);
   if (flushed)
     *flushed = job.flushed;
-  if (!job.overflowed)
-    return true;
-  tensorRelease(result);
-  return FAIL(&compute->error, "the scaled weights would overflow %s", dtypeName(dtype));
+  if (job.overflowed) {
+    tensorRelease(result);
+    return FAIL(&compute->error, "the scaled weights would overflow %s", dtypeName(dtype));
+  }
+  return true;
 }
 
-// A part of the walk that has its totals to itself.
+// Reduction.
+
+typedef struct Reduction {
+  WeightReduction kind;
+  const Tensor *weights, *factors;
+  Tensor *result;
+  Walk walk;
+  int slabAxis;
+} Reduction;
+
 typedef struct Slab {
-  const Job *job;
-  int64_t offsets[WALK_TENSORS];
+  const Reduction *job;
+  int64_t offsets[WALK_TENSORS]; // of its first element
 } Slab;
 
 // Independent lanes let the compiler vectorise, and fix the order of the sum on every processor.
@@ -143,91 +149,116 @@ static double sumOf(const double *values, int64_t count) {
   return sum;
 }
 
-// The terms of a reduction: products with the factors, or else magnitudes.
-static void loadTerms(const Job *job, int64_t weightAt, int64_t factorAt, double *terms,
-                      int64_t count) {
-  loadWeights(job, weightAt, terms, count);
-  if (job->reduction != REDUCE_WEIGHTED_SUM) {
+// Unlike fmax, this is one instruction. A term that is a NaN is skipped.
+static double greaterOf(double term, double total) { return term > total ? term : total; }
+
+// The terms are the weights' products with the factors, or else their magnitudes.
+static void loadTerms(const Reduction *job, int64_t weightOffset, int64_t factorOffset,
+                      double *terms, int64_t count) {
+  loadWeights(job->weights, weightOffset, terms, count);
+  if (job->kind == REDUCE_WEIGHTED_SUM) {
+    const double *factors = tensorAt(job->factors, factorOffset);
+    int64_t step = walkStep(&job->walk, FACTORS);
+    for (int64_t i = 0; i < count; ++i)
+      terms[i] *= factors[i * step];
+  } else {
     for (int64_t i = 0; i < count; ++i)
       terms[i] = fabs(terms[i]);
-    return;
   }
-  const double *factors = tensorAt(job->factors, factorAt);
-  int64_t step = walkStep(&job->walk, FACTORS);
-  for (int64_t i = 0; i < count; ++i)
-    terms[i] *= factors[i * step];
 }
 
-static void addTerms(WeightReduction reduction, const double *terms, int64_t count, double *totals,
-                     bool oneTotal) {
-  if (reduction == REDUCE_MAX_MAGNITUDE && oneTotal)
+static void reduceIntoOne(WeightReduction kind, const double *terms, int64_t count, double *total) {
+  if (kind == REDUCE_MAX_MAGNITUDE) {
     for (int64_t i = 0; i < count; ++i)
-      *totals = terms[i] > *totals ? terms[i] : *totals;
-  else if (reduction == REDUCE_MAX_MAGNITUDE)
+      *total = greaterOf(terms[i], *total);
+  } else {
+    *total += sumOf(terms, count);
+  }
+}
+
+static void reduceIntoEach(WeightReduction kind, const double *terms, int64_t count,
+                           double *totals) {
+  if (kind == REDUCE_MAX_MAGNITUDE) {
     for (int64_t i = 0; i < count; ++i)
-      totals[i] = terms[i] > totals[i] ? terms[i] : totals[i];
-  else if (oneTotal)
-    *totals += sumOf(terms, count);
-  else
+      totals[i] = greaterOf(terms[i], totals[i]);
+  } else {
     for (int64_t i = 0; i < count; ++i)
       totals[i] += terms[i];
+  }
 }
 
 static void reduceRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
   const Slab *slab = opaque;
-  const Job *job = slab->job;
-  int64_t weightAt = slab->offsets[WEIGHTS] + offsets[WEIGHTS];
-  int64_t factorAt = slab->offsets[FACTORS] + offsets[FACTORS];
+  const Reduction *job = slab->job;
+  int64_t weightOffset = slab->offsets[WEIGHTS] + offsets[WEIGHTS];
+  int64_t factorOffset = slab->offsets[FACTORS] + offsets[FACTORS];
+  int64_t factorStep = walkStep(&job->walk, FACTORS);
   double *totals = tensorAt(job->result, slab->offsets[RESULT] + offsets[RESULT]);
-  int64_t step = walkStep(&job->walk, RESULT);
-  if (job->reduction == REDUCE_MAX_MAGNITUDE && !step && job->weights->dtype == DTYPE_F32 &&
-      !job->weights->splat) {
+  bool hasOneTotal = walkStep(&job->walk, RESULT) == 0;
+  if (job->kind == REDUCE_MAX_MAGNITUDE && hasOneTotal && storesEveryF32(job->weights)) {
     Extent extent = EMPTY_EXTENT;
-    bestKernels()->extentF32(tensorAt(job->weights, weightAt), length, &extent);
+    bestKernels()->extentF32(tensorAt(job->weights, weightOffset), length, &extent);
     *totals = fmax(*totals, extentMagnitude(extent));
     return;
   }
   for (int64_t done = 0; done < length; done += BLOCK) {
     double terms[BLOCK];
     int64_t count = minInt(BLOCK, length - done);
-    loadTerms(job, weightAt + done, factorAt + done * walkStep(&job->walk, FACTORS), terms, count);
-    addTerms(job->reduction, terms, count, totals + done * step, !step);
+    loadTerms(job, weightOffset + done, factorOffset + done * factorStep, terms, count);
+    if (hasOneTotal)
+      reduceIntoOne(job->kind, terms, count, totals);
+    else
+      reduceIntoEach(job->kind, terms, count, totals + done);
   }
+}
+
+// The slab is [begin, end) along the slab axis.
+static void reduceSlab(void *opaque, int64_t begin, int64_t end) {
+  const Reduction *job = opaque;
+  Slab slab = {.job = job};
+  Walk walk = job->walk;
+  walk.shape.dims[job->slabAxis] = end - begin;
+  for (int t = 0; t < WALK_TENSORS; ++t)
+    slab.offsets[t] = begin * walk.strides[t].dims[job->slabAxis];
+  ThreadPool thisThread = {0};
+  walkRuns(thisThread, &walk, GRAIN, reduceRun, &slab);
 }
 
 // The outermost axis along which the totals differ. With one total, the last.
 static int slabAxisOf(const Walk *walk) {
   int axis = 0;
-  while (axis < walk->shape.rank - 1 && !walk->strides[RESULT].dims[axis])
+  while (axis < walk->shape.rank - 1 && walk->strides[RESULT].dims[axis] == 0)
     ++axis;
   return axis;
 }
 
-static void reduceSlab(void *opaque, int64_t begin, int64_t end) {
-  Slab slab = {opaque};
-  Walk walk = slab.job->walk;
-  int axis = slabAxisOf(&walk);
-  walk.shape.dims[axis] = end - begin;
-  for (int t = 0; t < WALK_TENSORS; ++t)
-    slab.offsets[t] = begin * walk.strides[t].dims[axis];
-  walkRuns((ThreadPool){0}, &walk, GRAIN, reduceRun, &slab);
+// A slab holds about GRAIN weights, and is wide enough to be read in long runs.
+static int64_t slabWidthOf(const Reduction *job) {
+  enum { LONG_RUN = 2 * BLOCK };
+  const Shape *shape = &job->walk.shape;
+  int64_t axisSize = shape->dims[job->slabAxis];
+  if (tensorCount(job->result) <= 1)
+    return axisSize;
+  int64_t weightsPerIndex = tensorCount(job->weights) / axisSize;
+  int64_t contiguousPerIndex = shapeProduct(shape, job->slabAxis + 1, shape->rank);
+  return maxInt(GRAIN / weightsPerIndex, divideUp(LONG_RUN, contiguousPerIndex));
 }
 
 bool tensorReduceWeights(Compute *compute, WeightReduction reduction, const Tensor *weights,
                          const Tensor *factors, const Shape *shape, Tensor *result) {
-  if (!tensorAllocate(result, DTYPE_F64, shape, false, &compute->error))
+  assert(factors || reduction != REDUCE_WEIGHTED_SUM);
+  if (!tensorAllocate(result, DTYPE_F64, shape, /*splat=*/false, &compute->error))
     return false;
   memset(result->data, 0, (size_t)tensorBytes(result));
-  if (!tensorCount(weights))
+  if (tensorCount(weights) == 0)
     return true;
-  Job job = {.weights = weights, .factors = factors, .result = result, .reduction = reduction};
-  startWalk(&job, &weights->shape);
-  int axis = slabAxisOf(&job.walk);
-  int64_t size = job.walk.shape.dims[axis];
-  // A slab is wide enough to be read in long runs.
-  int64_t narrowest =
-      divideUp(2 * (int64_t)BLOCK, shapeProduct(&job.walk.shape, axis + 1, job.walk.shape.rank));
-  int64_t grain = maxInt(narrowest, GRAIN / (tensorCount(weights) / size));
-  parallelFor(compute->pool, size, tensorCount(result) > 1 ? grain : size, reduceSlab, &job);
+  Reduction job = {.kind = reduction,
+                   .weights = weights,
+                   .factors = factors,
+                   .result = result,
+                   .walk = walkOver(weights, factors, result)};
+  job.slabAxis = slabAxisOf(&job.walk);
+  parallelFor(compute->pool, job.walk.shape.dims[job.slabAxis], slabWidthOf(&job), reduceSlab,
+              &job);
   return true;
 }

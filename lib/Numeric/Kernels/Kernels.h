@@ -1,4 +1,8 @@
-// The inner loops that touch every weight. Each instruction set gives the same bits.
+// The inner loops that touch every weight, as one table of functions for each instruction set.
+//
+// The scalar table defines the results, and every other gives the same bits. A vector kernel does
+// only the common case: it hands the last few elements, and the rare vector that holds a NaN or a
+// value past the range, to the scalar kernel.
 #ifndef PRECAST_NUMERIC_KERNELS_KERNELS_H
 #define PRECAST_NUMERIC_KERNELS_KERNELS_H
 
@@ -15,7 +19,14 @@ typedef struct Extent {
   double low, high;
 } Extent;
 
-// With `saturate`, a finite value that overflows becomes the largest finite one.
+// Widens the extent to reach `low` and `high`. A NaN changes nothing.
+static inline void extentTakeIn(Extent *extent, double low, double high) {
+  extent->low = low < extent->low ? low : extent->low;
+  extent->high = high > extent->high ? high : extent->high;
+}
+
+// A conversion adds to `losses`. With `saturate`, a finite value that overflows becomes the largest
+// finite one.
 typedef struct Kernels {
   const char *name;
   // To f16, bf16 or fp8.

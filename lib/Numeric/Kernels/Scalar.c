@@ -1,3 +1,4 @@
+// The kernels in plain C, one element at a time. Any processor can run them.
 #include "Numeric/Float.h"
 #include "Numeric/Kernels/Kernels.h"
 
@@ -6,14 +7,18 @@
 static void f32ToSmall(const float *source, void *result, int64_t count, DType to, bool saturate,
                        Losses *losses) {
   SmallFloat format = smallFloatOf(to);
-  uint32_t magnitudeMask = (1U << (format.bits - 1)) - 1;
   for (int64_t i = 0; i < count; ++i) {
     uint32_t bits = narrowFloat(format, source[i]);
-    bool overflowed = (bits & magnitudeMask) == format.overflow && isfinite(source[i]);
-    losses->overflowed += overflowed;
-    losses->flushed += (bits & magnitudeMask) == 0 && source[i] != 0;
-    bits -= overflowed && saturate;
-    if (format.bits == 8)
+    uint32_t magnitude = bits & magnitudeMask(format);
+    if (magnitude == format.overflow && isfinite(source[i])) {
+      ++losses->overflowed;
+      // The largest finite value is the encoding just before, with the same sign.
+      if (saturate)
+        --bits;
+    } else if (magnitude == 0 && source[i] != 0) {
+      ++losses->flushed;
+    }
+    if (isFp8(format))
       ((uint8_t *)result)[i] = (uint8_t)bits;
     else
       ((uint16_t *)result)[i] = (uint16_t)bits;
@@ -39,10 +44,14 @@ static void f64ToF32(const double *source, float *result, int64_t count, bool sa
                      Losses *losses) {
   for (int64_t i = 0; i < count; ++i) {
     float value = (float)source[i];
-    bool overflowed = isinf(value) && isfinite(source[i]);
-    losses->overflowed += overflowed;
-    losses->flushed += value == 0 && source[i] != 0;
-    result[i] = overflowed && saturate ? copysignf(FLT_MAX, value) : value;
+    if (isinf(value) && isfinite(source[i])) {
+      ++losses->overflowed;
+      if (saturate)
+        value = copysignf(FLT_MAX, value);
+    } else if (value == 0 && source[i] != 0) {
+      ++losses->flushed;
+    }
+    result[i] = value;
   }
 }
 
@@ -50,9 +59,12 @@ static void i64ToI32(const int64_t *source, int32_t *result, int64_t count, bool
                      Losses *losses) {
   for (int64_t i = 0; i < count; ++i) {
     int32_t value = (int32_t)source[i];
-    int32_t limit = source[i] < 0 ? INT32_MIN : INT32_MAX;
-    losses->overflowed += value != source[i];
-    result[i] = value != source[i] && saturate ? limit : value;
+    if (value != source[i]) {
+      ++losses->overflowed;
+      if (saturate)
+        value = source[i] < 0 ? INT32_MIN : INT32_MAX;
+    }
+    result[i] = value;
   }
 }
 
@@ -61,17 +73,16 @@ bool scalarScaleF32(const float *source, const double *factors, int64_t step, fl
   bool fits = true;
   for (int64_t i = 0; i < count; ++i) {
     float product = (float)(source[i] * factors[i * step]);
-    fits &= isfinite(product) || !isfinite(source[i]);
+    if (!isfinite(product) && isfinite(source[i]))
+      fits = false;
     result[i] = product;
   }
   return fits;
 }
 
 void scalarExtentF32(const float *source, int64_t count, Extent *extent) {
-  for (int64_t i = 0; i < count; ++i) {
-    extent->low = source[i] < extent->low ? source[i] : extent->low;
-    extent->high = source[i] > extent->high ? source[i] : extent->high;
-  }
+  for (int64_t i = 0; i < count; ++i)
+    extentTakeIn(extent, source[i], source[i]);
 }
 
 void scalarTranspose32(const uint32_t *source, int64_t sourceStride, uint32_t *result,
@@ -81,9 +92,18 @@ void scalarTranspose32(const uint32_t *source, int64_t sourceStride, uint32_t *r
       result[c * resultStride + r] = source[r * sourceStride + c];
 }
 
-const Kernels SCALAR_KERNELS = {"scalar",        f32ToSmall,       f16ToF32, bf16ToF32,
-                                f32ToF64,        f64ToF32,         i64ToI32, scalarScaleF32,
-                                scalarExtentF32, scalarTranspose32};
+const Kernels SCALAR_KERNELS = {
+    .name = "scalar",
+    .f32ToSmall = f32ToSmall,
+    .f16ToF32 = f16ToF32,
+    .bf16ToF32 = bf16ToF32,
+    .f32ToF64 = f32ToF64,
+    .f64ToF32 = f64ToF32,
+    .i64ToI32 = i64ToI32,
+    .scaleF32 = scalarScaleF32,
+    .extentF32 = scalarExtentF32,
+    .transpose32 = scalarTranspose32,
+};
 
 #if !defined(__x86_64__) && !defined(__aarch64__)
 const Kernels *vectorKernels(void) { return NULL; }

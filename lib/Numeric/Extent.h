@@ -1,0 +1,20 @@
+// The least and greatest value of a tensor.
+#ifndef PRECAST_NUMERIC_EXTENT_H
+#define PRECAST_NUMERIC_EXTENT_H
+
+#include "Numeric/Kernels/Kernels.h"
+#include "Numeric/Tensor.h"
+
+#include <math.h>
+
+#define EMPTY_EXTENT ((Extent){.low = INFINITY, .high = -INFINITY})
+
+// Takes a tensor of any type.
+Extent tensorExtent(ThreadPool pool, const Tensor *tensor);
+
+// The largest absolute value; zero for an empty extent.
+static inline double extentMagnitude(Extent extent) {
+  return fmax(0, fmax(-extent.low, extent.high));
+}
+
+#endif

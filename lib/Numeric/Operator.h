@@ -1,0 +1,118 @@
+// The operators of elementwise arithmetic, by meaning and not by any dialect's name for them.
+#ifndef PRECAST_NUMERIC_OPERATOR_H
+#define PRECAST_NUMERIC_OPERATOR_H
+
+#include <stdbool.h>
+
+typedef enum Operator {
+  OPERATOR_NONE,
+  OPERATOR_ABS,
+  OPERATOR_NEGATE,
+  OPERATOR_CEIL,
+  OPERATOR_FLOOR,
+  OPERATOR_EXP,
+  OPERATOR_LOG,
+  OPERATOR_SQRT,
+  OPERATOR_RSQRT,
+  OPERATOR_RECIPROCAL,
+  OPERATOR_SIN,
+  OPERATOR_COS,
+  OPERATOR_TANH,
+  OPERATOR_SIGMOID,
+  OPERATOR_ERF,
+  OPERATOR_RELU,
+  OPERATOR_BITWISE_NOT,
+  OPERATOR_LOGICAL_NOT,
+  OPERATOR_CLZ, // counts leading zero bits
+  OPERATOR_ADD,
+  OPERATOR_SUBTRACT,
+  OPERATOR_MULTIPLY,
+  OPERATOR_DIVIDE,
+  OPERATOR_POW,
+  OPERATOR_MAXIMUM,
+  OPERATOR_MINIMUM,
+  OPERATOR_BITWISE_AND,
+  OPERATOR_BITWISE_OR,
+  OPERATOR_BITWISE_XOR,
+  OPERATOR_LOGICAL_AND,
+  OPERATOR_LOGICAL_OR,
+  OPERATOR_LOGICAL_XOR,
+  OPERATOR_SHIFT_LEFT,
+  OPERATOR_SHIFT_RIGHT_LOGICAL,
+  OPERATOR_SHIFT_RIGHT, // keeps the sign
+  OPERATOR_EQUAL,
+  OPERATOR_NOT_EQUAL,
+  OPERATOR_GREATER,
+  OPERATOR_GREATER_EQUAL,
+  OPERATOR_LESS,
+  OPERATOR_LESS_EQUAL,
+  OPERATOR_SELECT, // condition, value if true, value if false
+  OPERATOR_CLAMP,  // value, least, greatest
+} Operator;
+
+enum { MAX_OPERATOR_ARITY = 3 };
+
+// The switch has no default, so that the compiler asks for the arity of a new operator.
+static inline int operatorArity(Operator op) {
+  switch (op) {
+  case OPERATOR_NONE:
+  case OPERATOR_ABS:
+  case OPERATOR_NEGATE:
+  case OPERATOR_CEIL:
+  case OPERATOR_FLOOR:
+  case OPERATOR_EXP:
+  case OPERATOR_LOG:
+  case OPERATOR_SQRT:
+  case OPERATOR_RSQRT:
+  case OPERATOR_RECIPROCAL:
+  case OPERATOR_SIN:
+  case OPERATOR_COS:
+  case OPERATOR_TANH:
+  case OPERATOR_SIGMOID:
+  case OPERATOR_ERF:
+  case OPERATOR_RELU:
+  case OPERATOR_BITWISE_NOT:
+  case OPERATOR_LOGICAL_NOT:
+  case OPERATOR_CLZ: return 1;
+  case OPERATOR_ADD:
+  case OPERATOR_SUBTRACT:
+  case OPERATOR_MULTIPLY:
+  case OPERATOR_DIVIDE:
+  case OPERATOR_POW:
+  case OPERATOR_MAXIMUM:
+  case OPERATOR_MINIMUM:
+  case OPERATOR_BITWISE_AND:
+  case OPERATOR_BITWISE_OR:
+  case OPERATOR_BITWISE_XOR:
+  case OPERATOR_LOGICAL_AND:
+  case OPERATOR_LOGICAL_OR:
+  case OPERATOR_LOGICAL_XOR:
+  case OPERATOR_SHIFT_LEFT:
+  case OPERATOR_SHIFT_RIGHT_LOGICAL:
+  case OPERATOR_SHIFT_RIGHT:
+  case OPERATOR_EQUAL:
+  case OPERATOR_NOT_EQUAL:
+  case OPERATOR_GREATER:
+  case OPERATOR_GREATER_EQUAL:
+  case OPERATOR_LESS:
+  case OPERATOR_LESS_EQUAL: return 2;
+  case OPERATOR_SELECT:
+  case OPERATOR_CLAMP: return 3;
+  }
+  return 1;
+}
+
+// Whether the result is a truth value, whatever the operands' type.
+static inline bool operatorCompares(Operator op) {
+  switch (op) {
+  case OPERATOR_EQUAL:
+  case OPERATOR_NOT_EQUAL:
+  case OPERATOR_GREATER:
+  case OPERATOR_GREATER_EQUAL:
+  case OPERATOR_LESS:
+  case OPERATOR_LESS_EQUAL: return true;
+  default: return false;
+  }
+}
+
+#endif
