@@ -11,7 +11,7 @@ endfunction()
 precast_test_program(host Api/Host.c Precast::Precast)
 precast_test_program(npy-copy Formats/Npy/NpyCopy.c PrecastFormats)
 precast_test_program(convert Numeric/Convert.c PrecastNumeric)
-precast_test_program(kernels Numeric/Kernels.c PrecastNumeric)
+precast_test_program(kernels Numeric/Kernels/Compare.c PrecastNumeric)
 precast_test_program(reduce-weights Numeric/ReduceWeights.c PrecastNumeric)
 precast_test_program(map Support/Map.c PrecastSupport)
 

@@ -1,6 +1,7 @@
 """The lit suite. A test is a .mlir, .test or .py file with RUN lines."""
 
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -28,6 +29,13 @@ if config.sanitizers:
     config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:allocator_may_return_null=1"
     runtime = subprocess.check_output([config.c_compiler, "-print-file-name=libasan.so"], text=True)
     stock_opt = f"env LD_PRELOAD={runtime.strip()} {stock_opt}"
+
+# Which vector kernels this processor can run, by Linux's account and not by Precast's.
+processor = set(Path("/proc/cpuinfo").read_text().split())
+if platform.machine() == "x86_64" and {"avx2", "f16c"} <= processor:
+    config.available_features.add("avx2-f16c")
+if platform.machine() == "aarch64" and "asimd" in processor:
+    config.available_features.add("neon")
 
 if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     config.available_features.add("qemu-aarch64")

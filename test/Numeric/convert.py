@@ -33,6 +33,7 @@ def around_ties(name, dtype):
     """Each point halfway between two values of a small type, and its neighbours in a wide one."""
     values = np.unique(every_value(name).astype(np.float64))
     values = values[np.isfinite(values)]
+    # The value that would follow the largest, for the tie at which overflow begins.
     past = 2 * values[-1] - values[-2]
     values = np.concatenate([[-past], values, [past]])
     ties = ((values[1:] + values[:-1]) / 2).astype(dtype)
@@ -49,11 +50,13 @@ def round_exactly(value, to):
 
 
 def check_exactly(convert, values, to):
+    """For values that f32 does not hold."""
     rounded = np.array([round_exactly(value, to) for value in values.tolist()])
     check_to_float(convert, values, to, rounded.astype(TYPES[to]))
 
 
 def check_to_integer(convert, values, to):
+    """Out of range, a float is clipped in both modes, and an integer only when saturating."""
     info = np.iinfo(TYPES[to])
     is_float = values.dtype not in INTEGERS.values()
     if is_float:
@@ -89,15 +92,15 @@ with Converter(sys.argv[1:]) as convert, np.errstate(all="ignore"):
         check_to_float(convert, singles, to, singles.astype(TYPES[to]))
         ties = around_ties(to, np.float64)
         # An odd stride, so that ties to the value above and below both occur.
-        check_exactly(
-            convert, np.concatenate([ties[:: len(ties) // 1500 | 1], ties[-1:]]).ravel(), to
-        )
+        stride = len(ties) // 1500 | 1
+        check_exactly(convert, np.concatenate([ties[::stride], ties[-1:]]).ravel(), to)
         check_exactly(convert, np.ldexp(rng.normal(size=2000), rng.integers(-160, 160, 2000)), to)
 
     doubles = np.ldexp(rng.normal(size=50_001), rng.integers(-160, 160, 50_001))
     doubles = np.concatenate([doubles, random_bits("f64", 5000), [np.inf, -np.inf, np.nan, -0.0]])
     check_to_float(convert, doubles, "f32", doubles.astype(np.float32))
 
+    # Around each power of two, and the first tie above it in bf16 (8 digits) and in f32 (24).
     edges = [
         2**bit + tie + step
         for bit in range(63)

@@ -34,7 +34,8 @@ def main():
         for to, dtype in SMALL_FLOATS.items():
             for start in range(0, 1 << 32, CHUNK):
                 values = (offsets + np.uint32(start)).view(np.float32)
-                assert_same(values, convert(values, to, "round")[0], expected_of(values, dtype))
+                actual, _ = convert(values, to, "round")
+                assert_same(values, actual, expected_of(values, dtype))
             print(f"every f32 to {to} agrees", flush=True)
     subprocess.run(["test-kernels", "all"], check=True)
 
