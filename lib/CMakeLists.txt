@@ -16,6 +16,7 @@ precast_layer(Analysis PrecastDialects)
 precast_layer(Transforms PrecastAnalysis)
 precast_layer(Api PrecastTransforms)
 precast_layer(Translate PrecastIR PrecastFormats)
-precast_layer(Runner PrecastTranslate PrecastApi)
+precast_layer(Execute PrecastApi)
+precast_layer(Measure PrecastExecute)
 
 include(../tools/cmake/Libraries.cmake)

@@ -1,0 +1,69 @@
+// What an op means to the code that runs it or watches it run. Outside Lowering/, this is the only
+// place that knows the name of an op, an attribute or a dialect.
+#ifndef PRECAST_EXECUTE_OPS_H
+#define PRECAST_EXECUTE_OPS_H
+
+#include "IR/Ir.h"
+
+// An op of this name does nothing but show its operand to whoever observes the interpreter.
+#define PROBE_OP "precast_run.probe"
+
+// How an op is run.
+typedef enum Action {
+  ACTION_COMPILE, // as a kernel, if `isCompilable`; this is also the action of any unknown op
+  // The interpreter's own.
+  ACTION_CALL,
+  ACTION_IF,
+  ACTION_RUN_REGION,
+  ACTION_WHILE,           // one set of values runs through both regions
+  ACTION_TWO_PHASE_WHILE, // each region yields the other's arguments
+  ACTION_FOR,
+  ACTION_BRANCH,
+  ACTION_CONDITIONAL_BRANCH,
+  ACTION_ASSERT,
+  ACTION_DECLARE_VARIABLE,
+  ACTION_READ_VARIABLE,
+  ACTION_WRITE_VARIABLE,
+  ACTION_PROBE,
+  // Those of Direct.h.
+  ACTION_CONSTANT,
+  ACTION_EMPTY,
+  ACTION_IDENTITY,
+  ACTION_RESHAPE, // to the shape that its second operand holds
+  ACTION_CAST,
+  ACTION_BITCAST,
+  ACTION_RELABEL_INTEGER,
+  ACTION_AXIS_SIZE,
+} Action;
+
+// All ops of one name have the same action, and a null op has ACTION_COMPILE. This searches tables,
+// as do the next four.
+Action actionOf(MlirOperation op);
+// False for a null op, and for the constants of dialects that do not run.
+bool isConstantOp(MlirOperation op);
+bool isFunctionOp(MlirOperation op);
+// The attribute that holds a constant's value.
+MlirAttribute constantValueAttr(MlirOperation constant);
+// The attribute that names a call's function, or the variable that an op declares, reads or writes.
+MlirAttribute targetNameAttr(MlirOperation op);
+
+bool inDialect(MlirOperation op, const char *dialect);
+// Whether MLIR's passes can be expected to lower the op to machine code.
+bool isCompilable(MlirOperation op);
+// Whether the op's regions are likely to use values other than its operands.
+bool mayCaptureValues(MlirOperation op);
+// Whether a value of the type is a list of sizes, as a !tosa.shape is.
+bool isShapeType(MlirType type);
+
+const char *functionName(MlirOperation function);
+void setFunctionName(MlirOperation function, const char *name);
+bool functionIsPublic(MlirOperation function);
+MlirType functionTypeOf(MlirOperation function);
+
+bool loopHasUnsignedBounds(MlirOperation loop);
+const char *assertionMessage(MlirOperation assertion);
+// Null if the variable has none.
+MlirAttribute variableInitialValue(MlirOperation declaration);
+MlirType variableElementType(MlirOperation declaration);
+
+#endif

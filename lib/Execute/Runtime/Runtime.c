@@ -1,0 +1,155 @@
+// The runtime has two halves. DECLARATIONS, in MLIR, joins each module of kernels; it has the
+// Runtime's address as a constant, so that no global is needed. It calls the C functions below,
+// which `bindRuntime` gives to the engine by name.
+//
+// A kernel fails by a longjmp to Call.c. That leaks nothing, since kernels never free: the runtime
+// lists what they allocate.
+#include "Execute/Runtime/Runtime.h"
+
+#include "Execute/Quiet.h"
+#include "Execute/Runtime/Memref.h"
+#include "Numeric/Elements.h"
+#include "Support/Checked.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// The alias #runtime is written before it.
+static const char DECLARATIONS[] =
+    "llvm.func @precast_allocate(i64, i64) -> (!llvm.ptr {llvm.noalias})\n"
+    "llvm.func @precast_fail(i64, i64) attributes {passthrough = [\"noreturn\"]}\n"
+    "func.func private @" RUNTIME_DECODE "(i64, i64) -> f64\n"
+    "func.func private @" RUNTIME_ENCODE "(f64, i64) -> i64\n"
+    "llvm.func @_mlir_memref_to_llvm_alloc(%size: i64) -> !llvm.ptr {\n"
+    "  %runtime = llvm.mlir.constant(#runtime) : i64\n"
+    "  %data = llvm.call @precast_allocate(%runtime, %size) : (i64, i64) -> !llvm.ptr\n"
+    "  llvm.return %data : !llvm.ptr\n"
+    "}\n"
+    "func.func private @" RUNTIME_CHECK "(%holds: i1, %message: i64) {\n"
+    "  cf.cond_br %holds, ^passed, ^failed\n"
+    "^passed:\n"
+    "  return\n"
+    "^failed:\n"
+    "  %runtime = llvm.mlir.constant(#runtime) : i64\n"
+    "  llvm.call @precast_fail(%runtime, %message) : (i64, i64) -> ()\n"
+    "  llvm.unreachable\n"
+    "}\n";
+
+static _Noreturn void fail(Runtime *runtime, const char *message) {
+  errorSet(runtime->error, "%s", message);
+  longjmp(runtime->escape, 1);
+}
+
+static void *allocate(Runtime *runtime, size_t size) {
+  Buffer *buffer = bufferAllocate(size, runtime->error);
+  if (!buffer)
+    longjmp(runtime->escape, 1);
+  if (!VECTOR_PUSH(&runtime->buffers, buffer)) {
+    bufferRelease(buffer);
+    fail(runtime, "out of memory");
+  }
+  return buffer->data;
+}
+
+static double decode(uint64_t bits, int64_t dtype) {
+  double value;
+  loadReals((DType)dtype, &bits, &value, 1);
+  return value;
+}
+
+static uint64_t encode(double value, int64_t dtype) {
+  uint64_t bits = 0;
+  storeReals((DType)dtype, &bits, &value, 1);
+  return bits;
+}
+
+// LLVM expects a bf16 in the low bits of the register that returns a float.
+static float doubleToBf16(double value) {
+  uint32_t bits = (uint32_t)encode(value, DTYPE_BF16);
+  float carrier;
+  memcpy(&carrier, &bits, sizeof carrier);
+  return carrier;
+}
+
+static float floatToBf16(float value) { return doubleToBf16(value); }
+
+// A copy between two strided views of one shape.
+typedef struct StridedCopy {
+  int64_t elementSize, rank;
+  const int64_t *sizes, *fromStrides, *toStrides;
+} StridedCopy;
+
+// Copies the part that spans `axis` and the axes after it.
+static void copyAxes(const StridedCopy *copy, int64_t axis, const char *from, char *to) {
+  int64_t elementSize = copy->elementSize;
+  if (axis == copy->rank) {
+    memcpy(to, from, (size_t)elementSize);
+    return;
+  }
+  int64_t size = copy->sizes[axis];
+  int64_t fromStep = copy->fromStrides[axis] * elementSize;
+  int64_t toStep = copy->toStrides[axis] * elementSize;
+  if (axis == copy->rank - 1 && fromStep == elementSize && toStep == elementSize) {
+    memmove(to, from, (size_t)(size * elementSize));
+    return;
+  }
+  for (int64_t i = 0; i < size; ++i)
+    copyAxes(copy, axis + 1, from + i * fromStep, to + i * toStep);
+}
+
+typedef struct UnrankedMemref {
+  int64_t rank;
+  const Memref *memref;
+} UnrankedMemref;
+
+static void copyMemref(int64_t elementSize, const UnrankedMemref *source,
+                       const UnrankedMemref *target) {
+  const Memref *from = source->memref;
+  const Memref *to = target->memref;
+  StridedCopy copy = {
+      .elementSize = elementSize,
+      .rank = source->rank,
+      .sizes = from->sizesThenStrides,
+      .fromStrides = from->sizesThenStrides + source->rank,
+      .toStrides = to->sizesThenStrides + source->rank,
+  };
+  copyAxes(&copy, 0, memrefFirstElement(from, elementSize), memrefFirstElement(to, elementSize));
+}
+
+static void moveOps(MlirBlock from, MlirBlock to) {
+  for (MlirOperation op = mlirBlockGetFirstOperation(from); op.ptr;
+       op = mlirBlockGetFirstOperation(from)) {
+    mlirOperationRemoveFromParent(op);
+    mlirBlockAppendOwnedOperation(to, op);
+  }
+}
+
+bool declareRuntime(const Runtime *runtime, MlirModule module, Error *error) {
+  Text text = {0};
+  textFormat(&text, "#runtime = %" PRIdPTR " : i64\n%s", (intptr_t)runtime, DECLARATIONS);
+  MlirModule parsed = parseQuietly(mlirModuleGetContext(module), textString(&text), error);
+  textFree(&text);
+  if (!parsed.ptr)
+    return false;
+  moveOps(mlirModuleGetBody(parsed), mlirModuleGetBody(module));
+  mlirModuleDestroy(parsed);
+  return true;
+}
+
+void bindRuntime(MlirExecutionEngine engine) {
+  static const struct {
+    const char *name;
+    void *address;
+  } SYMBOLS[] = {
+      {.name = "precast_allocate", .address = allocate},
+      {.name = "precast_fail", .address = fail},
+      {.name = RUNTIME_DECODE, .address = decode},
+      {.name = RUNTIME_ENCODE, .address = encode},
+      // MLIR and LLVM emit calls to these.
+      {.name = "memrefCopy", .address = copyMemref},
+      {.name = "__truncsfbf2", .address = floatToBf16},
+      {.name = "__truncdfbf2", .address = doubleToBf16},
+  };
+  for (size_t i = 0; i < COUNT_OF(SYMBOLS); ++i)
+    mlirExecutionEngineRegisterSymbol(engine, stringRef(SYMBOLS[i].name), SYMBOLS[i].address);
+}

@@ -1,0 +1,254 @@
+// Both programs are compiled, and then for each sample:
+//
+//   1. the model runs and is traced, and its trace widens the ranges;
+//   2. the reference runs and is traced, and the differences of the results join the totals;
+//   3. if no sample so far had a larger error, both traces are kept.
+//
+// Matching values costs far more than tracing them, so it is done once, on the traces that are kept
+// at the end.
+#include "Measure/Measure.h"
+
+#include "Bridge/Bridge.h"
+
+#include <assert.h>
+#include <math.h>
+
+typedef struct Measurer {
+  const MeasureRequest *request;
+  Measurement *measurement;
+  MlirContext context;
+  Compute compute;
+  MeasureProgress progress;
+  double worstError;
+} Measurer;
+
+// What one sample takes and gives, but for the model's results.
+typedef struct Trial {
+  size_t index;
+  TensorList arguments;
+  TensorList referenceResults;
+  Trace modelTrace, referenceTrace;
+} Trial;
+
+// False, like FAIL.
+static bool reportError(const Measurer *m) {
+  emitError(mlirLocationUnknownGet(m->context), "%s", m->compute.error.message);
+  return false;
+}
+
+static bool reportOutOfMemory(Measurer *m) {
+  outOfMemory(&m->compute.error);
+  return reportError(m);
+}
+
+static void announceProgress(const Measurer *m) {
+  ProgressListener listener = m->request->listener;
+  if (listener.update)
+    listener.update(listener.argument, &m->progress);
+}
+
+// Running one program.
+
+typedef enum Side { SIDE_MODEL, SIDE_REFERENCE } Side;
+
+static Program *programOf(const Measurer *m, Side side) {
+  return side == SIDE_MODEL ? m->request->programs.model : m->request->programs.reference;
+}
+
+static bool compileSide(Measurer *m, Side side) {
+  m->progress = (MeasureProgress){.stage = STAGE_COMPILING, .ofReference = side == SIDE_REFERENCE};
+  announceProgress(m);
+  return programCompile(programOf(m, side));
+}
+
+typedef struct Watch {
+  Measurer *measurer;
+  Trace *trace;
+} Watch;
+
+static void sawValue(void *opaque, MlirValue value, const Tensor *tensor) {
+  const Watch *watch = opaque;
+  traceValue(watch->trace, value, tensor);
+}
+
+static void madeStep(void *opaque) {
+  const Watch *watch = opaque;
+  ++watch->measurer->progress.steps;
+  announceProgress(watch->measurer);
+}
+
+// Appends to `results`.
+static bool runSide(Measurer *m, Side side, const Trial *trial, Trace *trace, TensorList *results) {
+  Program *program = programOf(m, side);
+  m->progress = (MeasureProgress){
+      .stage = STAGE_RUNNING,
+      .ofReference = side == SIDE_REFERENCE,
+      .sample = trial->index,
+      .sampleCount = m->request->samples.count,
+      .expectedSteps = programStepCount(program),
+  };
+  announceProgress(m);
+
+  Watch watch = {.measurer = m, .trace = trace};
+  Watcher watcher = {.madeStep = madeStep, .argument = &watch};
+  if (m->request->recordsRanges || m->request->programs.reference)
+    watcher.sawValue = sawValue;
+  if (!programRun(program, trial->arguments.items, watcher, results))
+    return false;
+  if (trace->failed)
+    return reportOutOfMemory(m);
+  return true;
+}
+
+// One sample.
+
+static bool runModel(Measurer *m, Trial *trial) {
+  Measurement *measurement = m->measurement;
+  if (!m->request->keepsAllResults)
+    tensorListFree(&measurement->results);
+  if (!runSide(m, SIDE_MODEL, trial, &trial->modelTrace, &measurement->results))
+    return false;
+  traceMerge(&measurement->ranges, &trial->modelTrace);
+  if (measurement->ranges.failed)
+    return reportOutOfMemory(m);
+  return true;
+}
+
+// Adds to the differences, and gives the largest relative error among the results.
+static bool compareResults(Measurer *m, const Trial *trial, double *largestError) {
+  Measurement *measurement = m->measurement;
+  *largestError = 0;
+  for (size_t i = 0; i < trial->referenceResults.count; ++i) {
+    const Tensor *ours = lastResult(measurement, i);
+    const Tensor *theirs = &trial->referenceResults.items[i];
+    if (!shapeEqual(&ours->shape, &theirs->shape)) {
+      errorSet(&m->compute.error,
+               "result %zu has the shape %s in the model, but %s in the reference", i,
+               shapeText(&ours->shape).text, shapeText(&theirs->shape).text);
+      return reportError(m);
+    }
+    Difference difference = compareTensors(ours, theirs);
+    mergeDifference(&measurement->differences.items[i], &difference);
+    *largestError = fmax(*largestError, difference.unmatched ? INFINITY : difference.relative);
+  }
+  return true;
+}
+
+static void moveTrace(Trace *from, Trace *to) {
+  traceFree(to);
+  *to = *from;
+  *from = (Trace){0};
+}
+
+static bool runReference(Measurer *m, Trial *trial) {
+  if (!runSide(m, SIDE_REFERENCE, trial, &trial->referenceTrace, &trial->referenceResults))
+    return false;
+  double error;
+  if (!compareResults(m, trial, &error))
+    return false;
+  if (trial->index == 0 || error > m->worstError) {
+    m->worstError = error;
+    m->measurement->worstSample = trial->index;
+    moveTrace(&trial->modelTrace, &m->measurement->worstModelTrace);
+    moveTrace(&trial->referenceTrace, &m->measurement->worstReferenceTrace);
+  }
+  return true;
+}
+
+static bool runTrial(Measurer *m, Trial *trial) {
+  const MeasureRequest *request = m->request;
+  SampleSource samples = request->samples;
+  if (!samples.load(samples.argument, trial->index, &m->compute, &trial->arguments))
+    return reportError(m);
+  assert(trial->arguments.count == programArgumentCount(request->programs.model));
+  if (!runModel(m, trial))
+    return false;
+  if (!request->programs.reference)
+    return true;
+  return runReference(m, trial);
+}
+
+static bool runSample(Measurer *m, size_t index) {
+  Trial trial = {.index = index};
+  bool ok = runTrial(m, &trial);
+  tensorListFree(&trial.arguments);
+  tensorListFree(&trial.referenceResults);
+  traceFree(&trial.modelTrace);
+  traceFree(&trial.referenceTrace);
+  return ok;
+}
+
+// All samples.
+
+static bool beginComparison(Measurer *m) {
+  if (!checkProgramsAgree(m->request->programs, &m->compute.error))
+    return reportError(m);
+  for (size_t i = 0; i < m->measurement->resultCount; ++i)
+    if (!VECTOR_PUSH(&m->measurement->differences, NO_DIFFERENCE))
+      return reportOutOfMemory(m);
+  return compileSide(m, SIDE_REFERENCE);
+}
+
+static bool endComparison(Measurer *m) {
+  Measurement *measurement = m->measurement;
+  Tolerance tolerance = m->request->tolerance;
+  if (!m->request->alwaysMatches && !firstFailure(measurement, tolerance))
+    return true;
+  const Trace *model = &measurement->worstModelTrace;
+  const Trace *reference = &measurement->worstReferenceTrace;
+  if (!matchTraces(model, reference, tolerance.floats, &measurement->matches))
+    return reportOutOfMemory(m);
+  if (!followFaults(model, tolerance.floats, &measurement->matches))
+    return reportOutOfMemory(m);
+  return true;
+}
+
+bool measure(const MeasureRequest *request, Measurement *measurement) {
+  assert(request->samples.count > 0);
+  const Program *model = request->programs.model;
+  bool compares = request->programs.reference != NULL;
+  *measurement = (Measurement){
+      .sampleCount = request->samples.count,
+      .resultCount = programResultCount(model),
+  };
+  MlirContext context = mlirModuleGetContext(model->module);
+  Measurer m = {
+      .request = request,
+      .measurement = measurement,
+      .context = context,
+      .compute = {.pool = bridgeThreadPool(context)},
+  };
+
+  if (!compileSide(&m, SIDE_MODEL))
+    return false;
+  if (compares && !beginComparison(&m))
+    return false;
+  for (size_t i = 0; i < request->samples.count; ++i)
+    if (!runSample(&m, i))
+      return false;
+  if (!compares)
+    return true;
+  return endComparison(&m);
+}
+
+void measurementFree(Measurement *measurement) {
+  tensorListFree(&measurement->results);
+  traceFree(&measurement->ranges);
+  VECTOR_FREE(&measurement->differences);
+  traceFree(&measurement->worstModelTrace);
+  traceFree(&measurement->worstReferenceTrace);
+  VECTOR_FREE(&measurement->matches);
+}
+
+const Tensor *lastResult(const Measurement *measurement, size_t index) {
+  const TensorList *results = &measurement->results;
+  assert(index < measurement->resultCount && measurement->resultCount <= results->count);
+  return &results->items[results->count - measurement->resultCount + index];
+}
+
+const Difference *firstFailure(const Measurement *measurement, Tolerance tolerance) {
+  FOR_EACH (const Difference, difference, &measurement->differences)
+    if (!isWithinTolerance(difference, tolerance))
+      return difference;
+  return NULL;
+}

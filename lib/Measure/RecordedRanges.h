@@ -1,0 +1,14 @@
+// Writes the ranges that a trace saw into the module, for the precision passes to read.
+#ifndef PRECAST_MEASURE_RECORDEDRANGES_H
+#define PRECAST_MEASURE_RECORDEDRANGES_H
+
+#include "Measure/Trace.h"
+
+// Sets `precast.range = array<f64: low, high>` on each op that has a record. Arguments keep what
+// they have, which is the user's promise.
+void annotateRanges(const Trace *trace);
+
+// The first value that held a NaN, which no range describes. Null if there is none.
+const Record *firstRecordWithNaN(const Trace *trace);
+
+#endif

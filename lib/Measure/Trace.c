@@ -1,0 +1,161 @@
+// One pass over a tensor gives its extents and counts. A sketch reads only SKETCH_SIZE elements, at
+// places spread over the flattened tensor. To read it as if its channels had been moved, each item
+// of the batch is taken for a matrix and read transposed:
+//
+//   [N, C, H, W] with its channels last:    C rows and H * W columns
+//   [N, H, W, C] with its channels first:   H * W rows and C columns
+#include "Measure/Trace.h"
+
+#include "Execute/Ops.h"
+#include "Numeric/Elements.h"
+#include "Support/Checked.h"
+
+enum { ABSENT = -1 };
+
+static const double GOLDEN_FRACTION = 0.6180339887498949;
+
+static Extent extentOfOne(double value) { return (Extent){.low = value, .high = value}; }
+
+static void addElements(Record *record, const Tensor *tensor) {
+  if (!tensorCount(tensor))
+    return;
+  Extent finite = record->finiteExtent;
+  int64_t repeats = tensor->splat ? tensorCount(tensor) : 1;
+  for (int64_t start = 0, count = tensorStoredCount(tensor); start < count; start += BLOCK) {
+    int64_t length = minInt(BLOCK, count - start);
+    double values[BLOCK];
+    loadReals(tensor->dtype, tensorAt(tensor, start), values, length);
+    for (int64_t i = 0; i < length; ++i) {
+      double value = values[i];
+      if (value >= finite.low && value <= finite.high)
+        continue;
+      if (isnan(value)) {
+        record->nans += repeats;
+      } else if (isinf(value)) {
+        record->infinities += repeats;
+        record->extent = joinExtents(record->extent, extentOfOne(value));
+      } else {
+        finite = joinExtents(finite, extentOfOne(value));
+      }
+    }
+  }
+  record->finiteExtent = finite;
+  record->extent = joinExtents(record->extent, finite);
+}
+
+// Steps of the golden ratio spread evenly, and fall in with no axis.
+static int64_t sketchPlace(int64_t index, int64_t count) {
+  if (count <= SKETCH_SIZE)
+    return index % count;
+  return (int64_t)(fmod((double)index * GOLDEN_FRACTION, 1) * (double)count);
+}
+
+// A matrix of one column is its own transpose.
+static int64_t columnsOf(const Shape *shape, SketchLayout layout) {
+  // In [N, C, H, W]. Without such an axis, the channels have nothing to change places with.
+  enum { FIRST_SPATIAL_AXIS = 2 };
+  if (layout == SKETCH_AS_IS || shape->rank <= FIRST_SPATIAL_AXIS)
+    return 1;
+  if (layout == SKETCH_CHANNELS_LAST)
+    return shapeProduct(shape, FIRST_SPATIAL_AXIS, shape->rank);
+  return shape->dims[shape->rank - 1];
+}
+
+// The tensor has elements.
+static void takeSketch(const Tensor *tensor, SketchLayout layout, double *sketch) {
+  const Shape *shape = &tensor->shape;
+  int64_t count = tensorCount(tensor);
+  int64_t itemSize = shape->rank ? shapeProduct(shape, 1, shape->rank) : 1;
+  int64_t columns = columnsOf(shape, layout);
+  int64_t rows = itemSize / columns;
+  for (int64_t i = 0; i < SKETCH_SIZE; ++i) {
+    int64_t place = sketchPlace(i, count);
+    int64_t withinItem = place % itemSize;
+    int64_t itemStart = place - withinItem;
+    int64_t row = withinItem % rows;
+    int64_t column = withinItem / rows;
+    sketch[i] = tensorGetReal(tensor, itemStart + row * columns + column);
+  }
+}
+
+// Null if memory ran out.
+static Record *findOrAddRecord(Trace *trace, MlirValue value) {
+  int64_t index = mapGet(&trace->indices, value.ptr, ABSENT);
+  if (index != ABSENT)
+    return &trace->records.items[index];
+  index = (int64_t)trace->records.count;
+  Record blank = {.value = value, .extent = EMPTY_EXTENT, .finiteExtent = EMPTY_EXTENT};
+  if (!VECTOR_PUSH(&trace->records, blank))
+    return NULL;
+  if (!mapSet(&trace->indices, value.ptr, index))
+    return NULL;
+  return &trace->records.items[index];
+}
+
+// Whether the op computes nothing: its elements are stored, or made up as an empty tensor's are.
+static bool isGiven(MlirOperation op) {
+  Action action = actionOf(op);
+  return action == ACTION_CONSTANT || action == ACTION_EMPTY;
+}
+
+// A null op stands for an argument.
+static bool isFromConstants(const Trace *trace, MlirOperation op) {
+  if (!op.ptr || !operandCount(op))
+    return isGiven(op);
+  for (int i = 0; i < operandCount(op); ++i) {
+    MlirValue operand = operandOf(op, i);
+    // A translated program does not show its constants.
+    if (!mapGet(&trace->constants, operand.ptr, false) && !isConstantOp(definingOp(operand)))
+      return false;
+  }
+  return !mayCaptureValues(op);
+}
+
+void traceValue(Trace *trace, MlirValue value, const Tensor *tensor) {
+  MlirOperation op = definingOp(value);
+  bool fromConstants = isFromConstants(trace, op);
+  if (fromConstants && !mapSet(&trace->constants, value.ptr, true))
+    trace->failed = true;
+  if (!dtypeIsFloat(tensor->dtype) || !mlirTypeIsATensor(mlirValueGetType(value)) || isGiven(op))
+    return;
+  Record *record = findOrAddRecord(trace, value);
+  if (!record) {
+    trace->failed = true;
+    return;
+  }
+  record->fromConstants = fromConstants;
+  record->elementCount = tensorCount(tensor);
+  addElements(record, tensor);
+  if (!record->elementCount)
+    return;
+  for (SketchLayout layout = 0; layout < SKETCH_LAYOUT_COUNT; ++layout)
+    takeSketch(tensor, layout, record->sketches[layout]);
+}
+
+const Record *traceFind(const Trace *trace, MlirValue value) {
+  int64_t index = mapGet(&trace->indices, value.ptr, ABSENT);
+  return index == ABSENT ? NULL : &trace->records.items[index];
+}
+
+void traceMerge(Trace *total, const Trace *next) {
+  if (next->failed)
+    total->failed = true;
+  FOR_EACH (const Record, record, &next->records) {
+    Record *sum = findOrAddRecord(total, record->value);
+    if (!sum) {
+      total->failed = true;
+      return;
+    }
+    sum->extent = joinExtents(sum->extent, record->extent);
+    sum->finiteExtent = joinExtents(sum->finiteExtent, record->finiteExtent);
+    sum->nans += record->nans;
+    sum->infinities += record->infinities;
+  }
+}
+
+void traceFree(Trace *trace) {
+  VECTOR_FREE(&trace->records);
+  mapFree(&trace->indices);
+  mapFree(&trace->constants);
+  trace->failed = false;
+}

@@ -1,0 +1,58 @@
+// A summary of every float tensor that a run computed: its extremes, its NaNs and infinities, and a
+// sketch of its elements by which it can be compared after the tensor is gone.
+#ifndef PRECAST_MEASURE_TRACE_H
+#define PRECAST_MEASURE_TRACE_H
+
+#include "IR/Ir.h"
+#include "Numeric/Weights.h"
+#include "Support/Map.h"
+
+enum { SKETCH_SIZE = 256 };
+
+// Optimising a model moves its channels, so a sketch is taken in each order that they may get.
+typedef enum SketchLayout {
+  SKETCH_AS_IS,
+  SKETCH_CHANNELS_LAST,  // as if axis 1 were moved to the end
+  SKETCH_CHANNELS_FIRST, // as if the last axis were moved to 1
+  SKETCH_LAYOUT_COUNT,
+} SketchLayout;
+
+// What one value held. If its op ran many times, the extents and the counts of NaNs and infinities
+// cover all, and the rest is of the last time.
+typedef struct Record {
+  MlirValue value;
+  Extent extent, finiteExtent;
+  int64_t nans, infinities;
+  int64_t elementCount;
+  bool fromConstants; // no argument affects it
+  // The elements at SKETCH_SIZE places that depend only on their count.
+  double sketches[SKETCH_LAYOUT_COUNT][SKETCH_SIZE];
+} Record;
+
+// It starts zeroed.
+typedef struct Trace {
+  VECTOR(Record) records; // in the order in which the values were first computed
+  Map indices;            // of the records, by value
+  Map constants;          // values of any type that no argument affects
+  bool failed;            // memory ran out
+} Trace;
+
+// Takes every value of a run, in order. Constants, scalars and integers get no record.
+void traceValue(Trace *trace, MlirValue value, const Tensor *tensor);
+// Null if the value has no record.
+const Record *traceFind(const Trace *trace, MlirValue value);
+// Widens the extents of `total` by those of `next`, and adds up the NaNs and infinities.
+void traceMerge(Trace *total, const Trace *next);
+// Leaves an empty trace.
+void traceFree(Trace *trace);
+
+static inline bool recordIsFinite(const Record *record) {
+  return !record->nans && !record->infinities;
+}
+
+// The least extent that holds both.
+static inline Extent joinExtents(Extent a, Extent b) {
+  return (Extent){.low = fmin(a.low, b.low), .high = fmax(a.high, b.high)};
+}
+
+#endif

@@ -1,0 +1,175 @@
+// getopt_long reads the words in order, and each option is checked alone. The rules between options
+// come last, and not at all if --help or --version was given.
+#include "CommandLine.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <math.h>
+
+static const char HELP[] =
+    "Usage: precast-run MODEL [OPTION]...\n"
+    "Runs a model (MLIR text, MLIR bytecode or .tosa) on this processor, and prints its results.\n"
+    "\n"
+    "  --input X.npy      one for each argument, in order; repeat the set for more samples.\n"
+    "                     Without any, the inputs are random\n"
+    "  --output Y.npy     write the results instead: one for each result of each sample\n"
+    "  --function NAME    the entry (default: @main, or the only public function)\n"
+    "  --seed N           of the random inputs (default: 0)\n"
+    "  --compare OTHER    run OTHER on the same inputs, and print how far MODEL is from it\n"
+    "  --tolerance T      the largest error that passes, relative to the largest value of\n"
+    "                     OTHER's result (default: 0.01 for floats, 0 for integers)\n"
+    "  --record-ranges    write MODEL with the range that each op produced, for calibration\n"
+    "  -o FILE            where --record-ranges writes; a name in .mlirbc gives bytecode\n"
+    "  --report PAGE.html write a page of sizes, types, ranges and errors\n"
+    "  --help, --version\n"
+    "\n"
+    "The exit status is 1 for any error, and for a comparison that does not pass.\n"
+    "\n"
+    "Examples:\n"
+    "  precast-run model.mlir --input x.npy --output y.npy\n"
+    "  precast-run small.mlir --input x.npy --compare model.mlir --report report.html\n"
+    "  precast-run model.mlir --input a.npy --input b.npy --record-ranges -o ranges.mlir\n";
+
+// What getopt_long returns.
+enum {
+  NO_MORE_OPTIONS = -1,
+  NOT_AN_OPTION = 1,
+  MISSING_VALUE = ':',
+  OPTION_HELP = 'h',
+  OPTION_RANGES_PATH = 'o',
+  // These have no short form, so they lie past the characters.
+  OPTION_INPUT = UCHAR_MAX + 1,
+  OPTION_OUTPUT,
+  OPTION_FUNCTION,
+  OPTION_SEED,
+  OPTION_COMPARE,
+  OPTION_TOLERANCE,
+  OPTION_RECORD_RANGES,
+  OPTION_REPORT,
+  OPTION_VERSION,
+};
+
+// "-" asks for NOT_AN_OPTION, and ":" for MISSING_VALUE in place of getopt's own messages.
+static const char SHORT_OPTIONS[] = "-:ho:";
+
+static const struct option LONG_OPTIONS[] = {
+    {.name = "input", .has_arg = required_argument, .val = OPTION_INPUT},
+    {.name = "output", .has_arg = required_argument, .val = OPTION_OUTPUT},
+    {.name = "function", .has_arg = required_argument, .val = OPTION_FUNCTION},
+    {.name = "seed", .has_arg = required_argument, .val = OPTION_SEED},
+    {.name = "compare", .has_arg = required_argument, .val = OPTION_COMPARE},
+    {.name = "tolerance", .has_arg = required_argument, .val = OPTION_TOLERANCE},
+    {.name = "record-ranges", .has_arg = no_argument, .val = OPTION_RECORD_RANGES},
+    {.name = "report", .has_arg = required_argument, .val = OPTION_REPORT},
+    {.name = "help", .has_arg = no_argument, .val = OPTION_HELP},
+    {.name = "version", .has_arg = no_argument, .val = OPTION_VERSION},
+    {.name = NULL},
+};
+
+typedef struct Parser {
+  Command *command;
+  bool sawRecordRanges, sawTolerance;
+  Error *error;
+} Parser;
+
+static bool parseSeed(const char *text, uint64_t *seed, Error *error) {
+  char *end;
+  errno = 0;
+  *seed = strtoull(text, &end, 10);
+  // strtoull would also take a sign, and spaces.
+  if (!isdigit((unsigned char)text[0]) || *end || errno)
+    return FAIL(error, "--seed takes a whole number from 0 up, not '%s'", text);
+  return true;
+}
+
+static bool parseTolerance(const char *text, Tolerance *tolerance, Error *error) {
+  char *end;
+  double value = strtod(text, &end);
+  if (end == text || *end || isnan(value) || value < 0)
+    return FAIL(error, "--tolerance takes a number from 0 up, such as 1e-3, not '%s'", text);
+  *tolerance = (Tolerance){.floats = value, .integers = value};
+  return true;
+}
+
+static bool setOnce(const char **field, const char *name, const char *value, Error *error) {
+  if (*field)
+    return FAIL(error, "%s is given twice: '%s' and '%s'", name, *field, value);
+  *field = value;
+  return true;
+}
+
+static bool addPath(PathList *paths, const char *path, Error *error) {
+  if (!VECTOR_PUSH(paths, path))
+    return outOfMemory(error);
+  return true;
+}
+
+static bool setModel(Parser *parser, const char *path) {
+  return setOnce(&parser->command->options.modelPath, "the model", path, parser->error);
+}
+
+// `word` is the option as it was typed.
+static bool applyOption(Parser *parser, int option, const char *word, const char *value) {
+  Command *command = parser->command;
+  RunOptions *options = &command->options;
+  Error *error = parser->error;
+  switch (option) {
+  case NOT_AN_OPTION: return setModel(parser, value);
+  case OPTION_INPUT: return addPath(&options->inputs, value, error);
+  case OPTION_OUTPUT: return addPath(&options->outputs, value, error);
+  case OPTION_FUNCTION: return setOnce(&options->function, "--function", value, error);
+  case OPTION_COMPARE: return setOnce(&options->referencePath, "--compare", value, error);
+  case OPTION_REPORT: return setOnce(&options->reportPath, "--report", value, error);
+  case OPTION_RANGES_PATH: return setOnce(&options->rangesPath, "-o", value, error);
+  case OPTION_SEED: return parseSeed(value, &options->seed, error);
+  case OPTION_TOLERANCE:
+    parser->sawTolerance = true;
+    return parseTolerance(value, &options->tolerance, error);
+  case OPTION_RECORD_RANGES: parser->sawRecordRanges = true; return true;
+  case OPTION_HELP: command->answer = HELP; return true;
+  case OPTION_VERSION: command->answer = "precast-run " PRECAST_VERSION "\n"; return true;
+  case MISSING_VALUE: return FAIL(error, "%s needs a value", word);
+  default: return FAIL(error, "unknown option '%s'", word);
+  }
+}
+
+static bool checkCombination(const Parser *parser) {
+  const RunOptions *options = &parser->command->options;
+  Error *error = parser->error;
+  if (!options->modelPath)
+    return FAIL(error, "no model is given");
+  if (parser->sawRecordRanges && !options->rangesPath)
+    return FAIL(error, "--record-ranges needs -o FILE");
+  if (options->rangesPath && !parser->sawRecordRanges)
+    return FAIL(error, "-o goes with --record-ranges; results are written with --output");
+  if (parser->sawTolerance && !options->referencePath)
+    return FAIL(error, "--tolerance goes with --compare");
+  return true;
+}
+
+bool parseCommand(int argc, char **argv, Command *command, Error *error) {
+  *command = (Command){.options = {.tolerance = DEFAULT_TOLERANCE}};
+  Parser parser = {.command = command, .error = error};
+  for (;;) {
+    const char *word = argv[optind];
+    int option = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
+    if (option == NO_MORE_OPTIONS)
+      break;
+    if (!applyOption(&parser, option, word, optarg))
+      return false;
+  }
+  // What follows "--".
+  for (int i = optind; i < argc; ++i)
+    if (!setModel(&parser, argv[i]))
+      return false;
+  if (command->answer)
+    return true;
+  return checkCombination(&parser);
+}
+
+void commandFree(Command *command) {
+  VECTOR_FREE(&command->options.inputs);
+  VECTOR_FREE(&command->options.outputs);
+}

@@ -1,0 +1,99 @@
+// The files come sample by sample: for a function of two arguments, a0 b0 a1 b1 are two samples.
+// Each is read twice, to check it and to run it, so that only one sample is ever in memory.
+#include "Inputs.h"
+
+#include "Bridge/Bridge.h"
+#include "Formats/Npy/Npy.h"
+#include "Measure/RandomSample.h"
+
+#include <stdio.h>
+
+bool inputsOpen(Inputs *inputs, const RunOptions *options, ProgramPair programs, Error *error) {
+  *inputs = (Inputs){.options = options, .programs = programs, .sampleCount = 1};
+  size_t files = options->inputs.count;
+  if (!files)
+    return true;
+  const Program *model = programs.model;
+  size_t arguments = programArgumentCount(model);
+  if (!arguments)
+    return FAIL(error, "@%s has no arguments, so it takes no --input", programName(model));
+  size_t firstMissing = files % arguments;
+  if (firstMissing)
+    return FAIL(error, "no --input for %s, which is %s: a sample has %zu inputs, and %zu %s given",
+                programArgumentText(model, firstMissing).text,
+                typeText(programArgumentType(model, firstMissing)).text, arguments, files,
+                files == 1 ? "was" : "were");
+  inputs->sampleCount = files / arguments;
+  return true;
+}
+
+// Lines about conversions are added to `notes`, unless that is null.
+static bool readSample(const Inputs *inputs, size_t index, Compute *compute, TensorList *sample,
+                       Text *notes) {
+  ProgramPair programs = inputs->programs;
+  size_t arguments = programArgumentCount(programs.model);
+  for (size_t i = 0; i < arguments; ++i) {
+    const char *path = inputs->options->inputs.items[index * arguments + i];
+    Tensor tensor;
+    NpyNote note = {0};
+    if (!npyRead(compute, path, sampleDType(programs, i), &tensor, &note))
+      return false;
+    if (!tensorListPush(sample, tensor, &compute->error))
+      return false;
+    if (!checkSampleShape(programs, i, &tensor.shape, path, &compute->error))
+      return false;
+    if (notes && note.text[0])
+      textFormat(notes, "%s: note: %s\n", path, note.text);
+  }
+  return true;
+}
+
+static bool checkSampleFiles(const Inputs *inputs, size_t index) {
+  MlirContext context = mlirModuleGetContext(inputs->programs.model->module);
+  Compute compute = {.pool = bridgeThreadPool(context)};
+  TensorList sample = {0};
+  Text notes = {0};
+  bool ok = readSample(inputs, index, &compute, &sample, &notes);
+  if (!ok)
+    emitError(mlirLocationUnknownGet(context), "%s", compute.error.message);
+  fputs(textString(&notes), stderr);
+  textFree(&notes);
+  tensorListFree(&sample);
+  return ok;
+}
+
+bool checkInputFiles(const Inputs *inputs) {
+  if (!inputs->options->inputs.count)
+    return true;
+  for (size_t i = 0; i < inputs->sampleCount; ++i)
+    if (!checkSampleFiles(inputs, i))
+      return false;
+  return true;
+}
+
+bool inputsAreRandom(const Inputs *inputs) {
+  return !inputs->options->inputs.count && programArgumentCount(inputs->programs.model);
+}
+
+static bool drawRandomSample(const Inputs *inputs, Compute *compute, TensorList *sample) {
+  if (drawSample(compute, inputs->programs, inputs->options->seed, sample))
+    return true;
+  // If the cause is one that an option can mend, name the option.
+  size_t failed = sample->count;
+  Shape shape;
+  if (!smallestSampleShape(inputs->programs, failed, &shape))
+    errorSet(&compute->error, "%s has no rank, so it needs an --input",
+             programArgumentText(inputs->programs.model, failed).text);
+  return false;
+}
+
+static bool loadSample(void *opaque, size_t index, Compute *compute, TensorList *sample) {
+  const Inputs *inputs = opaque;
+  if (inputs->options->inputs.count)
+    return readSample(inputs, index, compute, sample, NULL);
+  return drawRandomSample(inputs, compute, sample);
+}
+
+SampleSource inputsAsSource(Inputs *inputs) {
+  return (SampleSource){.count = inputs->sampleCount, .load = loadSample, .argument = inputs};
+}

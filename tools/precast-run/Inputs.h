@@ -1,0 +1,27 @@
+// The samples of a run: the .npy files of --input, or else one random sample.
+#ifndef PRECAST_RUN_INPUTS_H
+#define PRECAST_RUN_INPUTS_H
+
+#include "CommandLine.h"
+
+#include "Measure/Measure.h"
+
+// It owns nothing.
+typedef struct Inputs {
+  const RunOptions *options;
+  ProgramPair programs;
+  size_t sampleCount;
+} Inputs;
+
+// Fails unless the files make whole samples. It reads none of them.
+bool inputsOpen(Inputs *inputs, const RunOptions *options, ProgramPair programs, Error *error);
+
+// Reads every file, since a bad last sample should not cost the time of all those before it. Prints
+// a note for each that must be converted. False after a diagnostic.
+bool checkInputFiles(const Inputs *inputs);
+
+// False for a function without arguments.
+bool inputsAreRandom(const Inputs *inputs);
+SampleSource inputsAsSource(Inputs *inputs);
+
+#endif

@@ -1,0 +1,88 @@
+// Two paths are the same file if they lead to one inode, however they are spelled. Each file is
+// replaced in one step, or left as it was.
+#include "Outputs.h"
+
+#include "Formats/Npy/Npy.h"
+#include "Measure/RecordedRanges.h"
+#include "Translate/ModuleFile.h"
+
+#include <assert.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// Either path may be null. Devices and pipes do not count, since writing replaces nothing there.
+static bool isSameFile(const char *first, const char *second) {
+  struct stat a;
+  struct stat b;
+  if (!first || stat(first, &a) != 0)
+    return false;
+  if (!second || stat(second, &b) != 0)
+    return false;
+  return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool isReferenceOrInput(const RunOptions *options, const char *path) {
+  FOR_EACH (const char *const, input, &options->inputs)
+    if (isSameFile(path, *input))
+      return true;
+  return isSameFile(path, options->referencePath);
+}
+
+static bool isRead(const RunOptions *options, const char *path) {
+  return isSameFile(path, options->modelPath) || isReferenceOrInput(options, path);
+}
+
+static bool refuseToOverwrite(const char *path, Error *error) {
+  return FAIL(error, "%s is read by this run, so it will not be overwritten", path);
+}
+
+bool checkDestinations(const RunOptions *options, Error *error) {
+  FOR_EACH (const char *const, output, &options->outputs)
+    if (isRead(options, *output))
+      return refuseToOverwrite(*output, error);
+  if (options->reportPath && isRead(options, options->reportPath))
+    return refuseToOverwrite(options->reportPath, error);
+  // The ranges may be written over the model, which they leave whole.
+  if (options->rangesPath && isReferenceOrInput(options, options->rangesPath))
+    return refuseToOverwrite(options->rangesPath, error);
+  return true;
+}
+
+bool checkOutputCount(const RunOptions *options, size_t resultTotal, Error *error) {
+  size_t given = options->outputs.count;
+  if (given && given != resultTotal)
+    return FAIL(error, "%zu --output given, but %zu needed: one for each result of each sample",
+                given, resultTotal);
+  return true;
+}
+
+static bool isStandardOutput(const char *path) { return path && strcmp(path, "-") == 0; }
+
+bool writesFileToStandardOutput(const RunOptions *options) {
+  FOR_EACH (const char *const, output, &options->outputs)
+    if (isStandardOutput(*output))
+      return true;
+  return isStandardOutput(options->rangesPath) || isStandardOutput(options->reportPath);
+}
+
+bool writeResults(const PathList *paths, const TensorList *results, Error *error) {
+  assert(paths->count <= results->count);
+  for (size_t i = 0; i < paths->count; ++i)
+    if (!npyWrite(paths->items[i], &results->items[i], error))
+      return false;
+  return true;
+}
+
+bool writeRanges(const char *path, MlirModule module, const Trace *ranges, bool fromRandomInputs) {
+  if (fromRandomInputs)
+    emitWarning(mlirLocationUnknownGet(mlirModuleGetContext(module)),
+                "these ranges come from random inputs; give real samples with --input");
+  const Record *withNaN = firstRecordWithNaN(ranges);
+  if (withNaN)
+    emitWarning(mlirValueGetLocation(withNaN->value),
+                "this is the first value with a NaN, which no range describes");
+  annotateRanges(ranges);
+  const char *extension = strrchr(path, '.');
+  bool asBytecode = extension && strcmp(extension, ".mlirbc") == 0;
+  return writeModule(module, path, asBytecode);
+}

@@ -1,0 +1,328 @@
+// The page, from the top. The starred parts are only for a comparison.
+//
+//   heading            the models' names, and the samples
+//   verdict *          and a table of each result's differences
+//   bytes and types    a census of each module
+//   range chart        each value's largest magnitude, under its type's limit
+//   error chart *      each value's error, under the tolerance
+//   values             a table, to whose rows the charts' marks link
+//
+// HTML lets a cell or a row go without its end tag, and here they do.
+#include "Report.h"
+
+#include "Chart.h"
+#include "Html.h"
+
+#include "Measure/Census.h"
+#include "Measure/Origin.h"
+#include "Support/File.h"
+
+#include <inttypes.h>
+
+static const char HEAD[] =
+    "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+    "<meta name=viewport content='width=device-width, initial-scale=1'>\n<style>\n"
+    ":root{color-scheme:light dark;--ink:#1d232a;--dim:#5b6570;--rule:#dde1e6;--paper:#fff;"
+    "--bad:#c5221f;--good:#187a3c}\n"
+    "@media(prefers-color-scheme:dark){:root{--ink:#e4e7eb;--dim:#a0a9b4;--rule:#363c44;"
+    "--paper:#16191d;--bad:#ff7b72;--good:#56c878}}\n"
+    "body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
+    "max-width:1000px;margin:2em auto;padding:0 1em;overflow-wrap:break-word}\n"
+    "h1{font-size:1.5em;margin-bottom:0}h2{font-size:1.15em;margin:1.8em 0 .3em}\n"
+    "p{color:var(--dim);margin:.3em 0}.scroll{overflow-x:auto}\n"
+    ".verdict{color:var(--ink);border-left:4px solid var(--good);padding:.3em .8em;margin:1em 0;"
+    "white-space:pre-line}.failed{border-color:var(--bad)}\n"
+    "table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
+    "th,td{text-align:right;padding:.2em .6em;border-bottom:1px solid var(--rule);"
+    "white-space:nowrap}.text{text-align:left}td.place{white-space:normal;min-width:14em;"
+    "overflow-wrap:anywhere}\n"
+    ".values{font-size:13px;width:100%}.bad{color:var(--bad)}tr:target{outline:2px solid}\n"
+    "svg{width:100%;min-width:720px;font-size:12px;fill:var(--dim)}.grid{stroke:var(--rule)}\n"
+    ".limit,.cross{stroke:var(--bad);stroke-width:1.5}.label{fill:var(--bad);"
+    "stroke:var(--paper);stroke-width:3;paint-order:stroke}\n"
+    "circle,.key{fill:currentColor;color:#8a63d2}.f32{color:#2f7ed8}.f16{color:#e08a00}"
+    ".bf16{color:#12a089}.f64{color:#7d8791}\n"
+    "</style>\n";
+
+// The least that each chart's axis spans.
+static const Extent RANGE_AXIS = {.low = 1e-2, .high = 10};
+static const Extent ERROR_AXIS = {.low = 1e-8, .high = 1e-1};
+
+static bool isComparison(const Report *report) { return report->referenceName != NULL; }
+
+// The heading and the verdict.
+
+static void printHeading(FILE *page, const Report *report) {
+  fputs("<title>Precast: ", page);
+  printEscaped(page, report->modelName);
+  fputs("</title>\n<h1>", page);
+  printEscaped(page, report->modelName);
+  fputs("</h1>\n<p>", page);
+  if (isComparison(report)) {
+    fputs("Compared with the reference, <b>", page);
+    printEscaped(page, report->referenceName);
+    fputs("</b>. ", page);
+  }
+  size_t samples = report->measurement->sampleCount;
+  fprintf(page, "Run on %zu %ssample%s.</p>\n", samples, report->randomInputs ? "random " : "",
+          samples == 1 ? "" : "s");
+}
+
+static void printVerdict(FILE *page, const char *failure) {
+  if (failure[0]) {
+    fputs("<p class='verdict failed'><b>Failed:</b> ", page);
+    printEscaped(page, failure);
+  } else {
+    fputs("<p class=verdict><b>Passed:</b> every result is within the tolerance.", page);
+  }
+  fputs("</p>\n", page);
+}
+
+static void printDifferenceTable(FILE *page, const Measurement *measurement) {
+  fputs("<div class=scroll><table><tr><th class=text>Result<th>Absolute error"
+        "<th>Relative error<th>Cosine<th>NaN (reference)<th>inf (reference)\n",
+        page);
+  for (size_t i = 0; i < measurement->differences.count; ++i) {
+    const Difference *d = &measurement->differences.items[i];
+    fprintf(page, "<tr><td class=text>%zu", i);
+    fprintf(page, "<td>%.3g<td>%.3g<td>%.8f", d->absolute, d->relative, d->cosine);
+    fprintf(page, "<td>%" PRId64 " (%" PRId64 ")", d->model.nans, d->reference.nans);
+    fprintf(page, "<td>%" PRId64 " (%" PRId64 ")\n", d->model.infinities, d->reference.infinities);
+  }
+  fputs("</table></div>\n", page);
+}
+
+// Bytes and types.
+
+static void printCountCells(FILE *page, const Report *report, int64_t reference, int64_t model) {
+  if (isComparison(report)) {
+    fputs("<td>", page);
+    printGrouped(page, reference);
+  }
+  fputs("<td>", page);
+  printGrouped(page, model);
+}
+
+static void printHoldings(FILE *page, const Report *report, Holdings reference, Holdings model) {
+  printCountCells(page, report, reference.constantBytes, model.constantBytes);
+  printCountCells(page, report, reference.computedTensors, model.computedTensors);
+  fputc('\n', page);
+}
+
+static bool holdsNothing(Holdings holdings) {
+  return !holdings.constantBytes && !holdings.computedTensors;
+}
+
+static void printSizes(FILE *page, const Report *report) {
+  Census reference = takeCensus(report->reference);
+  Census model = takeCensus(report->model);
+  fputs("<h2>Bytes and types</h2>\n", page);
+  if (reference.total.constantBytes)
+    fprintf(page, "<p>The model's constants take %.1f%% of the reference's bytes.</p>\n",
+            100.0 * (double)model.total.constantBytes / (double)reference.total.constantBytes);
+
+  fputs("<div class=scroll><table>", page);
+  if (isComparison(report))
+    fputs("<tr><th><th colspan=2>Bytes of constants<th colspan=2>Computed tensors"
+          "<tr><th class=text>Type<th>Reference<th>Model<th>Reference<th>Model\n",
+          page);
+  else
+    fputs("<tr><th class=text>Type<th>Bytes of constants<th>Computed tensors\n", page);
+  for (int dtype = DTYPE_COUNT - 1; dtype >= 0; --dtype) {
+    if (holdsNothing(reference.byDType[dtype]) && holdsNothing(model.byDType[dtype]))
+      continue;
+    fprintf(page, "<tr><td class=text>%s", dtype == DTYPE_NONE ? "other" : dtypeName(dtype));
+    printHoldings(page, report, reference.byDType[dtype], model.byDType[dtype]);
+  }
+  fputs("<tr><th class=text>All", page);
+  printHoldings(page, report, reference.total, model.total);
+  fputs("</table></div>\n", page);
+}
+
+// The charts and the table of values.
+
+// One of the model's values.
+typedef struct Row {
+  const Record *record; // over all samples
+  DType dtype;
+  double magnitude; // infinite if any element is not finite
+  Match match;      // in the worst sample; zeroed if there is none
+} Row;
+
+typedef VECTOR(Row) RowList;
+
+// False if memory ran out.
+static bool collectRows(const Measurement *measurement, RowList *rows) {
+  const Trace *ranges = &measurement->ranges;
+  FOR_EACH (const Record, record, &ranges->records) {
+    Row row = {
+        .record = record,
+        .dtype = valueDType(record->value),
+        .magnitude = record->nans ? INFINITY : extentMagnitude(record->extent),
+    };
+    if (!VECTOR_PUSH(rows, row))
+      return false;
+  }
+  if (!rows->count)
+    return true;
+  FOR_EACH (const Match, match, &measurement->matches) {
+    const Record *record = traceFind(ranges, match->model->value);
+    if (record)
+      rows->items[record - ranges->records.items].match = *match;
+  }
+  return true;
+}
+
+static void markRow(const Chart *chart, size_t index, const Row *row, double value) {
+  Text tooltip = {0};
+  describeValueAndOrigin(row->record->value, &tooltip);
+  if (isfinite(value))
+    textFormat(&tooltip, ": %.4g", value);
+  chartMark(chart, index, value, dtypeName(row->dtype), textString(&tooltip));
+  textFree(&tooltip);
+}
+
+static void printKey(FILE *page, DTypeSet dtypes) {
+  fputs("<p>", page);
+  for (int dtype = DTYPE_COUNT - 1; dtype != DTYPE_NONE; --dtype)
+    if (dtypeIn(dtype, dtypes))
+      fprintf(page, "<span class='key %s'>&#9679;</span> %s, up to %.6g &emsp;", dtypeName(dtype),
+              dtypeName(dtype), dtypeMax(dtype));
+  fputs("<span class=bad>&#10005;</span> has NaN or inf</p>\n", page);
+}
+
+// One line for each stretch of rows that have the same type.
+static void drawTypeLimits(const Chart *chart, const RowList *rows) {
+  size_t begin = 0;
+  while (begin < rows->count) {
+    DType dtype = rows->items[begin].dtype;
+    size_t end = begin + 1;
+    while (end < rows->count && rows->items[end].dtype == dtype)
+      ++end;
+    chartLimit(chart, begin, end, dtypeMax(dtype));
+    begin = end;
+  }
+}
+
+static void printRangeChart(FILE *page, const RowList *rows) {
+  Chart chart = chartCreate(page, rows->count, RANGE_AXIS.low, RANGE_AXIS.high);
+  DTypeSet dtypes = 0;
+  FOR_EACH (const Row, row, rows) {
+    dtypes |= DTYPE_BIT(row->dtype);
+    chartInclude(&chart, row->magnitude);
+    // The limits of wider types would flatten the chart, so they show only if a value comes near.
+    if (dtypeMax(row->dtype) <= dtypeMax(DTYPE_F16))
+      chartInclude(&chart, dtypeMax(row->dtype));
+  }
+  fputs("<h2>Range of each value</h2>\n<p>The largest magnitude in any sample. A red line is the "
+        "limit of the value's type, where that is in view. Click a mark for its row.</p>\n",
+        page);
+  printKey(page, dtypes);
+  chartBegin(&chart, "largest magnitude");
+  drawTypeLimits(&chart, rows);
+  for (size_t i = 0; i < rows->count; ++i)
+    markRow(&chart, i, &rows->items[i], rows->items[i].magnitude);
+  if (dtypeIn(DTYPE_F16, dtypes))
+    chartLabelLimit(&chart, dtypeMax(DTYPE_F16), "f16 limit");
+  chartEnd(&chart);
+}
+
+static void printErrorChart(FILE *page, const Report *report, const RowList *rows) {
+  Chart chart = chartCreate(page, rows->count, ERROR_AXIS.low, ERROR_AXIS.high);
+  chartInclude(&chart, report->tolerance);
+  FOR_EACH (const Row, row, rows)
+    chartInclude(&chart, row->match.error);
+  fprintf(page,
+          "<h2>Error of each value</h2>\n<p>Against the closest match in the reference, relative "
+          "to its largest magnitude, and estimated from %d elements%s. A step that the reference "
+          "never takes stands out alone, and does no harm.</p>\n",
+          SKETCH_SIZE, report->measurement->sampleCount > 1 ? " of the worst sample" : "");
+  chartBegin(&chart, "relative error");
+  chartLimit(&chart, 0, rows->count, report->tolerance);
+  for (size_t i = 0; i < rows->count; ++i) {
+    const Row *row = &rows->items[i];
+    if (row->match.nonFinite)
+      markRow(&chart, i, row, INFINITY);
+    else if (row->match.reference)
+      markRow(&chart, i, row, row->match.error);
+  }
+  chartLabelLimit(&chart, report->tolerance, "tolerance");
+  chartEnd(&chart);
+}
+
+static void printOriginCells(FILE *page, MlirValue value) {
+  Text origin = {0};
+  describeOrigin(value, &origin);
+  fputs("<td class='text place'>", page);
+  printEscaped(page, textString(&origin));
+  textFree(&origin);
+  MlirOperation op = definingOp(value);
+  fputs("<td class=text>", page);
+  printEscaped(page, op.ptr ? opName(op) : "argument");
+}
+
+static void printRow(FILE *page, const Report *report, size_t index, const Row *row) {
+  const Record *record = row->record;
+  const Match *match = &row->match;
+  bool isFaulty = match->nonFinite || match->drifted;
+  fprintf(page, "<tr id=v%zu%s><td>%zu", index, isFaulty ? " class=bad" : "", index);
+  printOriginCells(page, record->value);
+  fprintf(page, "<td class=text>%s", dtypeName(row->dtype));
+  if (record->extent.low <= record->extent.high)
+    fprintf(page, "<td>%.4g<td>%.4g", record->extent.low, record->extent.high);
+  else
+    fputs("<td><td>", page);
+  fprintf(page, "<td>%" PRId64 "<td>%" PRId64, record->nans, record->infinities);
+  if (match->reference)
+    fprintf(page, "<td>%.4g<td>%.2g", extentMagnitude(match->reference->extent), match->error);
+  else if (isComparison(report))
+    fputs("<td><td>", page);
+  fputc('\n', page);
+}
+
+static void printValueTable(FILE *page, const Report *report, const RowList *rows) {
+  fprintf(page,
+          "<h2>Values</h2>\n<div class=scroll><table class=values><tr><th>#<th class=text>Location"
+          "<th class=text>Op<th class=text>Type<th>Low<th>High<th>NaN<th>inf%s\n",
+          isComparison(report) ? "<th>Reference's largest<th>Error" : "");
+  for (size_t i = 0; i < rows->count; ++i)
+    printRow(page, report, i, &rows->items[i]);
+  fputs("</table></div>\n", page);
+}
+
+// The page.
+
+static void printPage(FILE *page, const Report *report, const RowList *rows) {
+  fputs(HEAD, page);
+  printHeading(page, report);
+  if (isComparison(report)) {
+    printVerdict(page, report->failure);
+    printDifferenceTable(page, report->measurement);
+  }
+  printSizes(page, report);
+  if (!rows->count)
+    return;
+  printRangeChart(page, rows);
+  if (isComparison(report))
+    printErrorChart(page, report, rows);
+  printValueTable(page, report, rows);
+}
+
+static bool writePage(const Report *report, const RowList *rows, const char *path, Error *error) {
+  OutputFile file;
+  if (!outputOpen(&file, path, error))
+    return false;
+  printPage(file.stream, report, rows);
+  return outputCommit(&file, error);
+}
+
+bool writeReport(const Report *report, const char *path, Error *error) {
+  RowList rows = {0};
+  if (!collectRows(report->measurement, &rows)) {
+    VECTOR_FREE(&rows);
+    return outOfMemory(error);
+  }
+  bool ok = writePage(report, &rows, path, error);
+  VECTOR_FREE(&rows);
+  return ok;
+}

@@ -1,0 +1,156 @@
+// A session has four steps:
+//
+//   1. Open the models, and check all that can be checked without running them.
+//   2. Measure, with a progress line.
+//   3. Print the results, or the differences.
+//   4. Write the files, also if the comparison failed; and then say why it did.
+#include "Session.h"
+
+#include "Inputs.h"
+#include "Model.h"
+#include "Outputs.h"
+#include "Print.h"
+#include "ProgressLine.h"
+#include "Report.h"
+#include "Verdict.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef struct Session {
+  MlirContext context;
+  const RunOptions *options;
+  Model model, reference;
+  Inputs inputs;
+  Measurement measurement;
+  Error error;
+} Session;
+
+// False, like FAIL.
+static bool reportError(const Session *s) {
+  emitError(mlirLocationUnknownGet(s->context), "%s", s->error.message);
+  return false;
+}
+
+// They are printed if nothing else was asked for.
+static bool printsResults(const RunOptions *options) {
+  return !options->outputs.count && !options->referencePath && !options->rangesPath &&
+         !options->reportPath;
+}
+
+static ProgramPair programsOf(Session *s) {
+  return (ProgramPair){
+      .model = &s->model.program,
+      .reference = s->options->referencePath ? &s->reference.program : NULL,
+  };
+}
+
+static bool checkCounts(Session *s) {
+  ProgramPair programs = programsOf(s);
+  if (!inputsOpen(&s->inputs, s->options, programs, &s->error))
+    return false;
+  size_t resultTotal = programResultCount(programs.model) * s->inputs.sampleCount;
+  if (!checkOutputCount(s->options, resultTotal, &s->error))
+    return false;
+  if (!programs.reference)
+    return true;
+  return checkProgramsAgree(programs, &s->error);
+}
+
+static bool prepare(Session *s) {
+  const RunOptions *options = s->options;
+  if (!checkDestinations(options, &s->error))
+    return reportError(s);
+  if (!modelOpen(&s->model, s->context, options->modelPath, options->function))
+    return false;
+  if (options->referencePath &&
+      !modelOpen(&s->reference, s->context, options->referencePath, options->function))
+    return false;
+  if (!checkCounts(s))
+    return reportError(s);
+  return checkInputFiles(&s->inputs);
+}
+
+static bool runSamples(Session *s) {
+  const RunOptions *options = s->options;
+  ProgressLine line;
+  progressLineOpen(&line, s->context);
+  MeasureRequest request = {
+      .programs = programsOf(s),
+      .samples = inputsAsSource(&s->inputs),
+      .tolerance = options->tolerance,
+      .keepsAllResults = options->outputs.count || printsResults(options),
+      .recordsRanges = options->rangesPath || options->reportPath,
+      .alwaysMatches = options->reportPath != NULL,
+      .listener = progressLineAsListener(&line),
+  };
+  bool ok = measure(&request, &s->measurement);
+  progressLineClose(&line);
+  return ok;
+}
+
+static bool printFindings(Session *s) {
+  if (printsResults(s->options))
+    printResults(stdout, &s->measurement);
+  printDifferences(writesFileToStandardOutput(s->options) ? stderr : stdout, &s->measurement);
+  if (fflush(stdout) != 0 || ferror(stdout)) {
+    errorSet(&s->error, "cannot write to the standard output: %s", strerror(errno));
+    return reportError(s);
+  }
+  return true;
+}
+
+static bool writePage(Session *s, const char *failure) {
+  Report report = {
+      .modelName = s->options->modelPath,
+      .model = s->model.module,
+      .measurement = &s->measurement,
+      .randomInputs = inputsAreRandom(&s->inputs),
+      .referenceName = s->options->referencePath,
+      .reference = s->reference.module,
+      .tolerance = s->options->tolerance.floats,
+      .failure = failure,
+  };
+  return writeReport(&report, s->options->reportPath, &s->error);
+}
+
+static bool writeFiles(Session *s, const char *failure) {
+  const RunOptions *options = s->options;
+  if (!writeResults(&options->outputs, &s->measurement.results, &s->error))
+    return reportError(s);
+  if (options->rangesPath && !writeRanges(options->rangesPath, s->model.module,
+                                          &s->measurement.ranges, inputsAreRandom(&s->inputs)))
+    return false;
+  if (options->reportPath && !writePage(s, failure))
+    return reportError(s);
+  return true;
+}
+
+static bool conclude(Session *s) {
+  Text failure = {0};
+  explainFailure(&s->measurement, s->options->tolerance, &failure);
+  bool written = writeFiles(s, textString(&failure));
+  if (failure.length)
+    emitError(mlirLocationUnknownGet(s->context), "%s", failure.data);
+  textFree(&failure);
+  return written && !firstFailure(&s->measurement, s->options->tolerance);
+}
+
+static bool runSteps(Session *s) {
+  if (!prepare(s))
+    return false;
+  if (!runSamples(s))
+    return false;
+  if (!printFindings(s))
+    return false;
+  return conclude(s);
+}
+
+bool runSession(MlirContext context, const RunOptions *options) {
+  Session s = {.context = context, .options = options};
+  bool ok = runSteps(&s);
+  measurementFree(&s.measurement);
+  modelClose(&s.model);
+  modelClose(&s.reference);
+  return ok;
+}
