@@ -1,3 +1,4 @@
+// Each function unwraps its handles, makes a call or two to MLIR's C++ API, and wraps the result.
 #include "Bridge/Bridge.h"
 
 #include <mlir/CAPI/IR.h>
@@ -14,8 +15,16 @@ static DenseResourceElementsHandle handleOf(MlirAttribute resource) {
 
 Blob bridgeBlobOf(MlirAttribute resource) {
   DenseResourceElementsHandle handle = handleOf(resource);
-  ArrayRef<char> data = handle.getBlob() ? handle.getBlob()->getData() : ArrayRef<char>();
-  return {handle.getResource(), wrap(handle.getKey()), !handle.getBlob(), data.data(), data.size()};
+  Blob blob = {};
+  blob.id = handle.getResource();
+  blob.key = wrap(handle.getKey());
+  blob.elided = !handle.getBlob();
+  if (!blob.elided) {
+    ArrayRef<char> data = handle.getBlob()->getData();
+    blob.data = data.data();
+    blob.size = data.size();
+  }
+  return blob;
 }
 
 MlirAttribute bridgeRetypeBlob(MlirAttribute resource, MlirType type) {
@@ -24,20 +33,27 @@ MlirAttribute bridgeRetypeBlob(MlirAttribute resource, MlirType type) {
 
 MlirAttribute bridgeElidedBlob(MlirType type, const char *key) {
   auto &manager = DenseResourceElementsHandle::getManagerInterface(unwrap(type).getContext());
-  return wrap(DenseResourceElementsAttr::get(cast<ShapedType>(unwrap(type)), manager.insert(key)));
+  DenseResourceElementsHandle handle = manager.insert(key);
+  return wrap(DenseResourceElementsAttr::get(cast<ShapedType>(unwrap(type)), handle));
 }
 
+// MLIR cannot remove a blob, but replacing one frees it.
 void bridgeReleaseBlob(MlirAttribute resource) {
-  handleOf(resource).getResource()->setBlob(UnmanagedAsmResourceBlob::allocateWithAlign({}, 1));
+  handleOf(resource).getResource()->setBlob(
+      UnmanagedAsmResourceBlob::allocateWithAlign({}, /*align=*/1));
 }
 
 void bridgeVisitAttributes(MlirOperation op, void (*visit)(MlirAttribute, void *), void *argument) {
   auto visitOne = [&](Attribute attribute) { visit(wrap(attribute), argument); };
-  if (!unwrap(op)->getRawDictionaryAttrs().empty())
-    unwrap(op)->getRawDictionaryAttrs().walk(visitOne);
-  if (unwrap(op)->getPropertiesStorageSize())
-    if (Attribute properties = unwrap(op)->getPropertiesAsAttribute())
-      properties.walk(visitOne);
+  Operation *operation = unwrap(op);
+  DictionaryAttr attributes = operation->getRawDictionaryAttrs();
+  if (!attributes.empty())
+    attributes.walk(visitOne);
+  if (!operation->getPropertiesStorageSize())
+    return;
+  Attribute properties = operation->getPropertiesAsAttribute();
+  if (properties)
+    properties.walk(visitOne);
 }
 
 void bridgeEmit(MlirDiagnosticSeverity severity, MlirLocation location, const char *message) {
@@ -54,14 +70,19 @@ void bridgePrint(const char *text) { llvm::errs() << text; }
 static void runOnThreads(void *threads, int64_t most, void (*work)(void *), void *argument) {
   auto &pool = *static_cast<llvm::ThreadPoolInterface *>(threads);
   llvm::ThreadPoolTaskGroup group(pool);
-  for (int64_t i = 1; i < std::min<int64_t>(most, pool.getMaxConcurrency()); ++i)
+  // The calling thread is one of them.
+  int64_t threadCount = std::min<int64_t>(most, pool.getMaxConcurrency());
+  for (int64_t i = 1; i < threadCount; ++i)
     group.async([=] { work(argument); });
   work(argument);
   group.wait();
 }
 
 ThreadPool bridgeThreadPool(MlirContext context) {
-  if (!unwrap(context)->isMultithreadingEnabled())
-    return {};
-  return {runOnThreads, &unwrap(context)->getThreadPool()};
+  ThreadPool pool = {};
+  if (unwrap(context)->isMultithreadingEnabled()) {
+    pool.runOnThreads = runOnThreads;
+    pool.threads = &unwrap(context)->getThreadPool();
+  }
+  return pool;
 }

@@ -15,8 +15,8 @@ extern "C" {
 typedef struct Blob {
   const void *id; // the same for every attribute with this key
   MlirStringRef key;
-  bool elided;
-  const void *data;
+  bool elided;      // it has a key, but no data
+  const void *data; // may be null if the size is zero
   size_t size;
 } Blob;
 
@@ -25,11 +25,13 @@ Blob bridgeBlobOf(MlirAttribute resource);
 MlirAttribute bridgeRetypeBlob(MlirAttribute resource, MlirType type);
 // A resource without data, under a new key that starts with `key`.
 MlirAttribute bridgeElidedBlob(MlirType type, const char *key);
+// Frees the data, and leaves an empty blob. No op may use the resource any more.
 void bridgeReleaseBlob(MlirAttribute resource);
 
 // Visits the op's attributes and properties, and all that is nested in them.
 void bridgeVisitAttributes(MlirOperation op, void (*visit)(MlirAttribute, void *), void *argument);
 
+// An error, a warning or a remark, to the context's diagnostic handlers.
 void bridgeEmit(MlirDiagnosticSeverity severity, MlirLocation location, const char *message);
 // Writes to the standard error stream, in order with MLIR's diagnostics.
 void bridgePrint(const char *text);

@@ -1,3 +1,9 @@
+// Makes an MLIR dialect from a DialectSpec, a table in C.
+//
+// MLIR expects a C++ class for each op and dialect, and tells them apart by TypeID, which is just a
+// unique address. Here one class, PureOp, serves every op. It is registered once for each row of
+// the table, under the row's name and with the row's address as its TypeID. So an op's TypeID leads
+// back to its row, and to the verifier there.
 #include "Bridge/Registration.h"
 
 #include <mlir/CAPI/IR.h>
@@ -8,6 +14,11 @@ using namespace mlir;
 
 namespace {
 
+const OpSpec *specOf(Operation *op) {
+  return static_cast<const OpSpec *>(op->getName().getTypeID().getAsOpaquePointer());
+}
+
+// An op without regions or effects, which MLIR may therefore move, merge or erase.
 struct PureOp
     : Op<PureOp, OpTrait::ZeroRegions, OpTrait::ZeroSuccessors, ConditionallySpeculatable::Trait,
          OpTrait::AlwaysSpeculatableImplTrait, MemoryEffectOpInterface::Trait> {
@@ -21,15 +32,15 @@ struct PureOp
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): MLIR finds the hook by name.
   LogicalResult verify() {
-    Operation *op = getOperation();
-    const auto *spec = static_cast<const OpSpec *>(op->getName().getTypeID().getAsOpaquePointer());
+    const OpSpec *spec = specOf(getOperation());
     ::Error error;
-    return spec->verify(spec, wrap(op), &error) ? success() : emitOpError(error.message);
+    if (!spec->verify(spec, wrap(getOperation()), &error))
+      return emitOpError(error.message);
+    return success();
   }
 };
 
-// Every op behaves as PureOp does, under the name of its row, and with the row's address as its
-// TypeID.
+// PureOp's behaviour, with the identity of one row.
 struct TableOpModel : RegisteredOperationName::Model<PureOp> {
   TableOpModel(Dialect *owner, const OpSpec *spec) : Model(owner) {
     name = StringAttr::get(owner->getContext(), spec->name);
@@ -40,8 +51,8 @@ struct TableOpModel : RegisteredOperationName::Model<PureOp> {
 struct TableDialect : Dialect {
   TableDialect(MLIRContext *context, const DialectSpec *spec)
       : Dialect(spec->name, context, TypeID::getFromOpaquePointer(spec)) {
-    for (size_t i = 0; const OpSpec *op = spec->opAt(i); ++i)
-      RegisteredOperationName::insert(std::make_unique<TableOpModel>(this, op), {});
+    for (size_t i = 0; spec->opAt(i); ++i)
+      RegisteredOperationName::insert(std::make_unique<TableOpModel>(this, spec->opAt(i)), {});
   }
 };
 
@@ -52,6 +63,7 @@ void bridgeRegisterDialect(MlirDialectRegistry registry, const DialectSpec *spec
     return;
   TypeID id = TypeID::getFromOpaquePointer(spec);
   unwrap(registry)->insert(id, spec->name, [=](MLIRContext *context) {
+    // MLIR aborts if the name is loaded under another TypeID, as by a second copy of Precast.
     if (Dialect *loaded = context->getLoadedDialect(spec->name))
       return loaded;
     return context->getOrLoadDialect(spec->name, id,

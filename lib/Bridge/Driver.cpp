@@ -1,3 +1,5 @@
+// mlir-opt's main function in two steps: the command line, and the run. Between them the caller
+// opens the files, so it can map the input, and leave no output behind after a failure.
 #include "Bridge/Driver.h"
 
 #include <llvm/Support/CommandLine.h>
@@ -18,14 +20,15 @@ using namespace mlir;
 static std::unique_ptr<llvm::MemoryBuffer> bufferOf(const char *path, MlirStringRef source) {
   StringRef name = StringRef(path) == "-" ? "<stdin>" : path;
   if (isBytecode(llvm::MemoryBufferRef(unwrap(source), name)))
-    return llvm::MemoryBuffer::getMemBuffer(unwrap(source), name, false);
+    return llvm::MemoryBuffer::getMemBuffer(unwrap(source), name, /*RequiresNullTerminator=*/false);
   return llvm::MemoryBuffer::getMemBufferCopy(unwrap(source), name);
 }
 
 MlirModule bridgeParseModule(MlirContext context, const char *path, MlirStringRef source) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(bufferOf(path, source), llvm::SMLoc());
-  return wrap(parseSourceFile<ModuleOp>(sources, unwrap(context)).release());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, unwrap(context));
+  return wrap(module.release());
 }
 
 void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title) {
@@ -42,17 +45,19 @@ void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title)
   driver->onlyLists = config.shouldShowDialects() || config.shouldListPasses();
 }
 
+// The file remembers a failed write, for its owner to find.
+static void writeToFile(MlirStringRef part, void *file) {
+  fwrite(part.data, 1, part.length, static_cast<FILE *>(file));
+}
+
 bool bridgeRunOpt(const OptDriver *driver, MlirStringRef source, bool allowUnregistered,
                   FILE *output) {
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (allowUnregistered)
     config.allowUnregisteredDialects(true);
-  detail::CallbackOstream stream(
-      [](MlirStringRef part, void *file) {
-        fwrite(part.data, 1, part.length, static_cast<FILE *>(file));
-      },
-      output);
-  stream.SetBufferSize(1 << 16);
+  constexpr size_t OUTPUT_BUFFER_BYTES = 64 << 10;
+  detail::CallbackOstream stream(writeToFile, output);
+  stream.SetBufferSize(OUTPUT_BUFFER_BYTES);
   LogicalResult result =
       MlirOptMain(stream, bufferOf(driver->inputPath, source), *unwrap(driver->registry), config);
   stream.flush();

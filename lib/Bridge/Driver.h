@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 // Unlike the C API's parser, this names the file in locations. It copies what it keeps.
+// Null on failure, which has gone to the context's diagnostic handlers.
 MlirModule bridgeParseModule(MlirContext context, const char *path, MlirStringRef source);
 
 typedef struct OptDriver {
@@ -20,7 +21,7 @@ typedef struct OptDriver {
 
 // Registers all of MLIR, and parses mlir-opt's command line. May exit, as for --help.
 void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title);
-// `source` must stay mapped until this returns.
+// Runs the passes that the command line named. `source` must stay mapped until this returns.
 bool bridgeRunOpt(const OptDriver *driver, MlirStringRef source, bool allowUnregistered,
                   FILE *output);
 

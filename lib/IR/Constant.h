@@ -5,11 +5,16 @@
 #include "IR/Ir.h"
 #include "Numeric/Tensor.h"
 
-// Ordered so that the greater of two sources' storages is that of what is made from both.
+// Where a constant's elements lie: in the attribute, or in a blob that it names.
 typedef enum Storage { STORAGE_INLINE, STORAGE_RESOURCE } Storage;
 
 static inline Storage storageOf(MlirAttribute attr) {
   return mlirAttributeIsADenseResourceElements(attr) ? STORAGE_RESOURCE : STORAGE_INLINE;
+}
+
+// What is made from two constants is a resource if either of them is.
+static inline Storage storageOfBoth(Storage a, Storage b) {
+  return a == STORAGE_RESOURCE ? STORAGE_RESOURCE : b;
 }
 
 // A resource without data.

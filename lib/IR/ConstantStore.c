@@ -1,3 +1,11 @@
+// A new constant goes one of three ways (see storeSet):
+//
+// - If its data is still the blob that it was read from, as after a reshape, and it is to be a
+//   resource, it names that blob under its own type. Nothing is copied.
+// - If it is small, or has to be copied out of a blob, it gets its attribute at once.
+// - Otherwise it is pending: the store holds the tensor, and the op has no value until the flush.
+//
+// The store counts the attributes that name each blob. When the last one goes, so does the data.
 #include "IR/ConstantStore.h"
 
 #include "Bridge/Bridge.h"
@@ -5,66 +13,94 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum { NO_INDEX = -1 };
+
+static int64_t usesOf(const ConstantStore *store, const void *blobId) {
+  return mapGet(&store->usesOfBlob, blobId, 0);
+}
+
 bool storeRetain(ConstantStore *store, MlirAttribute attr) {
   if (storageOf(attr) != STORAGE_RESOURCE)
     return true;
   const void *id = bridgeBlobOf(attr).id;
-  return mapSet(&store->usesOfBlob, id, mapGet(&store->usesOfBlob, id, 0) + 1);
+  return mapSet(&store->usesOfBlob, id, usesOf(store, id) + 1);
 }
 
-static PendingConstant *findPending(const ConstantStore *store, MlirOperation op) {
-  int64_t index = mapGet(&store->pendingOfOp, op.ptr, -1);
-  return index < 0 ? NULL : &store->pending.items[index];
-}
-
-const PendingConstant *storePending(const ConstantStore *store, MlirOperation op) {
-  return findPending(store, op);
-}
-
-void storeRelease(ConstantStore *store, MlirOperation op, MlirAttribute attr) {
-  PendingConstant *pending = findPending(store, op);
-  if (pending) {
-    tensorRelease(&pending->tensor);
-    pending->op = NO_OP;
-    mapRemove(&store->pendingOfOp, op.ptr);
-  }
-  if (!attr.ptr || storageOf(attr) != STORAGE_RESOURCE)
-    return;
+static void releaseResource(ConstantStore *store, MlirAttribute attr) {
   Blob blob = bridgeBlobOf(attr);
-  int64_t uses = mapGet(&store->usesOfBlob, blob.id, 0) - 1;
-  if (!mapSet(&store->usesOfBlob, blob.id, uses) || uses != 0 || !blob.data)
+  int64_t uses = usesOf(store, blob.id) - 1;
+  // If memory runs out, the blob just stays.
+  if (!mapSet(&store->usesOfBlob, blob.id, uses))
+    return;
+  if (uses != 0 || !blob.data)
     return;
   mapRemove(&store->blobOfData, blob.data);
-  if (store->seesAllUses && mapGet(&store->run->madeBlobs, blob.id, false))
+  bool madeByThisRun = mapGet(&store->run->madeBlobs, blob.id, false);
+  if (madeByThisRun && store->seesAllUses)
     bridgeReleaseBlob(attr);
   else
     memoryEvictMapped(blob.data, blob.size);
 }
 
 bool storeIsShared(const ConstantStore *store, MlirAttribute attr) {
-  return storageOf(attr) == STORAGE_RESOURCE &&
-         mapGet(&store->usesOfBlob, bridgeBlobOf(attr).id, 0) > 1;
+  return storageOf(attr) == STORAGE_RESOURCE && usesOf(store, bridgeBlobOf(attr).id) > 1;
+}
+
+static PendingConstant *findPending(const ConstantStore *store, MlirOperation op) {
+  int64_t index = mapGet(&store->pendingOfOp, op.ptr, NO_INDEX);
+  return index == NO_INDEX ? NULL : &store->pending.items[index];
+}
+
+const PendingConstant *storePending(const ConstantStore *store, MlirOperation op) {
+  return findPending(store, op);
+}
+
+// Its row stays in the list, so that the other rows keep their indices.
+static void dropPending(ConstantStore *store, PendingConstant *constant) {
+  mapRemove(&store->pendingOfOp, constant->op.ptr);
+  tensorRelease(&constant->tensor);
+  constant->op = NO_OP;
+}
+
+void storeRelease(ConstantStore *store, MlirOperation op, MlirAttribute attr) {
+  PendingConstant *pending = findPending(store, op);
+  if (pending)
+    dropPending(store, pending);
+  if (attr.ptr && storageOf(attr) == STORAGE_RESOURCE)
+    releaseResource(store, attr);
 }
 
 bool storeRead(ConstantStore *store, MlirAttribute attr, Tensor *tensor, Error *error) {
   if (!readConstantAttr(attr, tensor, error))
     return false;
-  if (storageOf(attr) != STORAGE_RESOURCE || tensor->owner)
+  bool borrowsBlob = storageOf(attr) == STORAGE_RESOURCE && !tensor->owner;
+  if (!borrowsBlob)
     return true;
-  return (VECTOR_PUSH(&store->blobsRead, attr) &&
-          mapSet(&store->blobOfData, tensor->data, (int64_t)store->blobsRead.count - 1)) ||
-         outOfMemory(error);
+  int64_t index = (int64_t)store->blobsRead.count;
+  if (!VECTOR_PUSH(&store->blobsRead, attr))
+    return outOfMemory(error);
+  if (!mapSet(&store->blobOfData, tensor->data, index))
+    return outOfMemory(error);
+  return true;
 }
 
+// The resource whose data the tensor borrows, or null.
 static MlirAttribute borrowedBlob(const ConstantStore *store, const Tensor *tensor) {
-  int64_t index = tensor->owner ? -1 : mapGet(&store->blobOfData, tensor->data, -1);
-  return index < 0 ? NO_ATTR : store->blobsRead.items[index];
+  if (tensor->owner)
+    return NO_ATTR;
+  int64_t index = mapGet(&store->blobOfData, tensor->data, NO_INDEX);
+  return index == NO_INDEX ? NO_ATTR : store->blobsRead.items[index];
 }
 
 static Storage chooseStorage(const ConstantStore *store, const Tensor *tensor, Storage sources) {
-  if (store->choice == CHOOSE_INLINE || tensorStoredCount(tensor) <= 1)
+  if (tensorStoredCount(tensor) <= 1)
     return STORAGE_INLINE;
-  return store->choice == CHOOSE_RESOURCE ? STORAGE_RESOURCE : sources;
+  switch (store->choice) {
+  case CHOOSE_INLINE: return STORAGE_INLINE;
+  case CHOOSE_RESOURCE: return STORAGE_RESOURCE;
+  case CHOOSE_AS_SOURCES: break;
+  }
+  return sources;
 }
 
 bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage sources) {
@@ -73,55 +109,87 @@ bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage s
 }
 
 // Keeps the IR valid after a failure, without inventing values.
-static bool elide(const PendingConstant *constant) {
+static void elide(const PendingConstant *constant) {
   if (mlirTypeIsAShaped(constant->type))
     setAttr(constant->op, constant->attrName, bridgeElidedBlob(constant->type, "precast_lost"));
-  return false;
 }
 
+// Makes the constant's attribute, and gives it to the op.
 static bool intern(ConstantStore *store, const PendingConstant *constant, Error *error) {
   char key[32] = "";
-  if (constant->storage == STORAGE_RESOURCE)
-    snprintf(key, sizeof key, "precast_%" PRId64, store->run->blobsNamed++);
+  if (constant->storage == STORAGE_RESOURCE) {
+    snprintf(key, sizeof key, "precast_%" PRId64, store->run->blobsNamed);
+    ++store->run->blobsNamed;
+  }
   MlirAttribute attr =
       makeConstantAttr(constant->type, &constant->tensor, constant->storage, key, error);
-  if (!attr.ptr)
-    return elide(constant);
+  if (!attr.ptr) {
+    elide(constant);
+    return false;
+  }
   setAttr(constant->op, constant->attrName, attr);
-  return storageOf(attr) != STORAGE_RESOURCE ||
-         mapSet(&store->run->madeBlobs, bridgeBlobOf(attr).id, true) || outOfMemory(error);
+  if (storageOf(attr) != STORAGE_RESOURCE)
+    return true;
+  if (!mapSet(&store->run->madeBlobs, bridgeBlobOf(attr).id, true))
+    return outOfMemory(error);
+  if (!storeRetain(store, attr))
+    return outOfMemory(error);
+  return true;
+}
+
+// A splat, or an inline list as short as a shape: too little to be worth holding back.
+static bool isSmall(const PendingConstant *constant) {
+  if (tensorStoredCount(&constant->tensor) <= 1)
+    return true;
+  return constant->storage == STORAGE_INLINE && tensorCount(&constant->tensor) <= MAX_RANK;
+}
+
+// False if memory ran out.
+static bool addPending(ConstantStore *store, const PendingConstant *constant) {
+  size_t index = store->pending.count;
+  if (!VECTOR_RESERVE(&store->pending, index + 1))
+    return false;
+  if (!mapSet(&store->pendingOfOp, constant->op.ptr, (int64_t)index))
+    return false;
+  store->pending.items[index] = *constant;
+  store->pending.items[index].tensor = tensorShare(&constant->tensor);
+  ++store->pending.count;
+  return true;
 }
 
 bool storeSet(ConstantStore *store, MlirOperation op, const char *attrName, MlirType type,
               const Tensor *tensor, Storage sources, Error *error) {
-  PendingConstant constant = {op, attrName, type, *tensor, chooseStorage(store, tensor, sources)};
+  PendingConstant constant = {.op = op,
+                              .attrName = attrName,
+                              .type = type,
+                              .tensor = *tensor,
+                              .storage = chooseStorage(store, tensor, sources)};
   MlirAttribute blob = borrowedBlob(store, tensor);
   if (blob.ptr && constant.storage == STORAGE_RESOURCE) {
     setAttr(op, attrName, bridgeRetypeBlob(blob, type));
-    return storeRetain(store, blob) || outOfMemory(error);
+    if (!storeRetain(store, blob))
+      return outOfMemory(error);
+    return true;
   }
   // A borrowed blob may be gone by the end of the pass.
-  if (blob.ptr || tensorStoredCount(tensor) <= 1 ||
-      (constant.storage == STORAGE_INLINE && tensorCount(tensor) <= MAX_RANK))
+  if (blob.ptr || isSmall(&constant))
     return intern(store, &constant, error);
-  if (!VECTOR_RESERVE(&store->pending, store->pending.count + 1) ||
-      !mapSet(&store->pendingOfOp, op.ptr, (int64_t)store->pending.count))
-    return outOfMemory(error) || elide(&constant);
-  constant.tensor = tensorShare(tensor);
-  store->pending.items[store->pending.count++] = constant;
+  if (!addPending(store, &constant)) {
+    elide(&constant);
+    return outOfMemory(error);
+  }
   return true;
 }
 
+// Goes on after a failure, so that every op ends with an attribute.
 bool storeFlush(ConstantStore *store, Error *error) {
   bool success = true;
   FOR_EACH (PendingConstant, constant, &store->pending) {
-    if (constant->op.ptr) {
-      success &=
-          intern(store, constant, error) &&
-          (storeRetain(store, getAttr(constant->op, constant->attrName)) || outOfMemory(error));
-      mapRemove(&store->pendingOfOp, constant->op.ptr);
-    }
-    tensorRelease(&constant->tensor);
+    if (!constant->op.ptr)
+      continue;
+    if (!intern(store, constant, error))
+      success = false;
+    dropPending(store, constant);
   }
   store->pending.count = 0;
   return success;

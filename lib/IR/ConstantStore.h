@@ -11,6 +11,7 @@
 #include "Bridge/Registration.h"
 #include "IR/Constant.h"
 
+// How new constants are stored: as those that they were made from, or all in one way.
 typedef enum StorageChoice { CHOOSE_AS_SOURCES, CHOOSE_INLINE, CHOOSE_RESOURCE } StorageChoice;
 
 typedef struct PendingConstant {
@@ -21,12 +22,15 @@ typedef struct PendingConstant {
   Storage storage;
 } PendingConstant;
 
+// Set the first three fields, and zero the rest.
 typedef struct ConstantStore {
   StorageChoice choice;
   RunState *run;
   bool seesAllUses; // false in a nested module, whose blobs may be used outside it
   VECTOR(PendingConstant) pending;
-  Map pendingOfOp, usesOfBlob, blobOfData;
+  Map pendingOfOp; // from an op to its index in `pending`
+  Map usesOfBlob;  // from a blob's id to the number of attributes that name it
+  Map blobOfData;  // from the address of a blob's data to an index in `blobsRead`
   VECTOR(MlirAttribute) blobsRead;
 } ConstantStore;
 
@@ -34,8 +38,10 @@ typedef struct ConstantStore {
 bool storeRetain(ConstantStore *store, MlirAttribute attr);
 // Forgets the constant op, whose attribute is null if it is pending.
 void storeRelease(ConstantStore *store, MlirOperation op, MlirAttribute attr);
+// Whether the attribute is a resource whose blob has another use.
 bool storeIsShared(const ConstantStore *store, MlirAttribute attr);
 
+// Null unless the op is pending.
 const PendingConstant *storePending(const ConstantStore *store, MlirOperation op);
 // As readConstantAttr, and remembers the blob, so that a reshape of it need not be copied.
 bool storeRead(ConstantStore *store, MlirAttribute attr, Tensor *tensor, Error *error);
@@ -43,10 +49,12 @@ bool storeRead(ConstantStore *store, MlirAttribute attr, Tensor *tensor, Error *
 bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage sources);
 
 // Gives the op's attribute this value, now or when the store closes. On failure it is elided.
+// `sources` is the storage of the constants that the value was made from.
 bool storeSet(ConstantStore *store, MlirOperation op, const char *attrName, MlirType type,
               const Tensor *tensor, Storage sources, Error *error);
-bool storeClose(ConstantStore *store, Error *error);
 // Gives the pending constants their values now, and leaves the store open.
 bool storeFlush(ConstantStore *store, Error *error);
+// Flushes the store, and frees it even if that fails.
+bool storeClose(ConstantStore *store, Error *error);
 
 #endif

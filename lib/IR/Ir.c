@@ -1,3 +1,4 @@
+// Thin wrappers. A handle of the C API is a struct of one pointer, so null is tested as `.ptr`.
 #include "IR/Ir.h"
 
 #include "Bridge/Bridge.h"
@@ -21,7 +22,8 @@ MlirOperation definingOp(MlirValue value) {
 
 MlirOpOperand onlyUse(MlirValue value) {
   MlirOpOperand use = mlirValueGetFirstUse(value);
-  return use.ptr && !mlirOpOperandGetNextUse(use).ptr ? use : (MlirOpOperand){NULL};
+  bool isOnly = use.ptr && !mlirOpOperandGetNextUse(use).ptr;
+  return isOnly ? use : (MlirOpOperand){NULL};
 }
 
 MlirBlock entryBlock(MlirOperation op, int region) {
@@ -38,12 +40,17 @@ typedef struct Collector {
 
 static MlirWalkResult collect(MlirOperation op, void *opaque) {
   Collector *collector = opaque;
-  collector->failed = op.ptr != collector->root.ptr && !VECTOR_PUSH(collector->ops, op);
-  return collector->failed ? MlirWalkResultInterrupt : MlirWalkResultAdvance;
+  if (op.ptr == collector->root.ptr)
+    return MlirWalkResultAdvance;
+  if (!VECTOR_PUSH(collector->ops, op)) {
+    collector->failed = true;
+    return MlirWalkResultInterrupt;
+  }
+  return MlirWalkResultAdvance;
 }
 
 bool collectOps(MlirOperation root, OpList *ops) {
-  Collector collector = {root, ops, false};
+  Collector collector = {.root = root, .ops = ops};
   mlirOperationWalk(root, collect, &collector, MlirWalkPreOrder);
   return !collector.failed;
 }
@@ -57,9 +64,9 @@ MlirOperation createOp(const char *name, MlirLocation location, const MlirValue 
   if (resultTotal)
     mlirOperationStateAddResults(&state, resultTotal, results);
   MlirOperation op = mlirOperationCreate(&state);
-  for (; attributes && attributes->name; ++attributes)
-    if (attributes->value.ptr)
-      setAttr(op, attributes->name, attributes->value);
+  for (const NamedAttr *attr = attributes; attr && attr->name; ++attr)
+    if (attr->value.ptr)
+      setAttr(op, attr->name, attr->value);
   return op;
 }
 
@@ -67,6 +74,7 @@ void appendToText(MlirStringRef part, void *text) { textAppend(text, part.data, 
 
 static void emit(MlirDiagnosticSeverity severity, MlirLocation location, const char *format,
                  va_list arguments) {
+  // Room for an Error's message, and as much again around it.
   char message[2 * sizeof(Error)];
   vsnprintf(message, sizeof message, format, arguments);
   bridgeEmit(severity, location, message);

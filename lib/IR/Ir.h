@@ -10,6 +10,7 @@
 #define NO_OP ((MlirOperation){NULL})
 #define NO_VALUE ((MlirValue){NULL})
 
+// The loop's body must not remove or redirect the use.
 #define FOR_EACH_USE(use, value)                                                                   \
   for (MlirOpOperand use = mlirValueGetFirstUse(value); use.ptr; use = mlirOpOperandGetNextUse(use))
 
@@ -26,6 +27,7 @@ static inline int resultCount(MlirOperation op) { return (int)mlirOperationGetNu
 static inline MlirValue operandOf(MlirOperation op, int i) {
   return mlirOperationGetOperand(op, i);
 }
+// The first result.
 static inline MlirValue resultOf(MlirOperation op) { return mlirOperationGetResult(op, 0); }
 static inline bool isUsed(MlirValue value) { return mlirValueGetFirstUse(value).ptr != NULL; }
 
@@ -61,6 +63,7 @@ MlirOperation createOp(const char *name, MlirLocation location, const MlirValue 
 // An MlirStringCallback that appends to a Text.
 void appendToText(MlirStringRef part, void *text);
 
+// Both go to the context's diagnostic handlers.
 PRINTF_LIKE(2) void emitError(MlirLocation location, const char *format, ...);
 PRINTF_LIKE(2) void emitWarning(MlirLocation location, const char *format, ...);
 

@@ -1,28 +1,45 @@
+// A location is a tree. A name has a child, a call site has a callee and a caller, and a fused
+// location has a list of parts:
+//
+//   loc(fused["conv1"("model.py":12:8), callsite("bn1" at "forward")])
+//
+// MLIR flattens a fused location within another, so the ops of a chain of folds give one list.
 #include "IR/Location.h"
 
+#include "Support/Checked.h"
+
+// Bounds the recursion, whatever the input.
 enum { MAX_LOCATION_DEPTH = 64 };
 
-// The parts of a fused location, in memory to free. Null for any other location.
-static MlirLocation *partsOf(MlirLocation location, unsigned *count) {
-  *count = mlirLocationIsAFused(location) ? mlirLocationFusedGetNumLocations(location) : 0;
-  MlirLocation *parts = *count ? malloc(*count * sizeof *parts) : NULL;
-  if (parts)
-    mlirLocationFusedGetLocations(location, parts);
-  return parts;
+typedef struct Parts {
+  MlirLocation *items; // to free
+  unsigned count;
+} Parts;
+
+// There are none if the location is not a fused one, or if memory ran out.
+static Parts partsOf(MlirLocation location) {
+  unsigned count = mlirLocationIsAFused(location) ? mlirLocationFusedGetNumLocations(location) : 0;
+  if (count == 0)
+    return (Parts){0};
+  MlirLocation *items = malloc(count * sizeof *items);
+  if (!items)
+    return (Parts){0};
+  mlirLocationFusedGetLocations(location, items);
+  return (Parts){.items = items, .count = count};
 }
 
 MlirLocation fuseLocations(MlirLocation earlier, MlirLocation later) {
-  MlirContext context = mlirLocationGetContext(later);
   if (mlirLocationEqual(earlier, later))
     return later;
-  MlirLocation fused = mlirLocationFusedGet(context, 2, (MlirLocation[]){earlier, later}, NO_ATTR);
-  unsigned count;
-  MlirLocation *parts = partsOf(fused, &count);
-  if (parts && count > MAX_FUSED_LOCATIONS) {
-    parts[MAX_FUSED_LOCATIONS - 1] = parts[count - 1];
-    fused = mlirLocationFusedGet(context, MAX_FUSED_LOCATIONS, parts, NO_ATTR);
+  MlirContext context = mlirLocationGetContext(later);
+  MlirLocation both[] = {earlier, later};
+  MlirLocation fused = mlirLocationFusedGet(context, COUNT_OF(both), both, NO_ATTR);
+  Parts parts = partsOf(fused);
+  if (parts.count > MAX_FUSED_LOCATIONS) {
+    parts.items[MAX_FUSED_LOCATIONS - 1] = parts.items[parts.count - 1];
+    fused = mlirLocationFusedGet(context, MAX_FUSED_LOCATIONS, parts.items, NO_ATTR);
   }
-  free(parts);
+  free(parts.items);
   return fused;
 }
 
@@ -31,26 +48,30 @@ typedef struct NameSearch {
   void *argument;
 } NameSearch;
 
-static bool search(const NameSearch *names, MlirLocation location, int depth) {
+static bool findsName(const NameSearch *search, MlirLocation location, int depth) {
   if (depth > MAX_LOCATION_DEPTH)
     return false;
-  if (mlirLocationIsAName(location))
-    return names->test(mlirIdentifierStr(mlirLocationNameGetName(location)).data,
-                       names->argument) ||
-           search(names, mlirLocationNameGetChildLoc(location), depth + 1);
-  if (mlirLocationIsACallSite(location))
-    return search(names, mlirLocationCallSiteGetCallee(location), depth + 1) ||
-           search(names, mlirLocationCallSiteGetCaller(location), depth + 1);
-  unsigned count;
-  MlirLocation *parts = partsOf(location, &count);
+  if (mlirLocationIsAName(location)) {
+    const char *name = mlirIdentifierStr(mlirLocationNameGetName(location)).data;
+    if (search->test(name, search->argument))
+      return true;
+    return findsName(search, mlirLocationNameGetChildLoc(location), depth + 1);
+  }
+  if (mlirLocationIsACallSite(location)) {
+    if (findsName(search, mlirLocationCallSiteGetCallee(location), depth + 1))
+      return true;
+    return findsName(search, mlirLocationCallSiteGetCaller(location), depth + 1);
+  }
+  Parts parts = partsOf(location);
   bool found = false;
-  for (unsigned i = 0; parts && i < count && !found; ++i)
-    found = search(names, parts[i], depth + 1);
-  free(parts);
+  for (unsigned i = 0; i < parts.count && !found; ++i)
+    found = findsName(search, parts.items[i], depth + 1);
+  free(parts.items);
   return found;
 }
 
 bool anyLocationName(MlirLocation location, bool (*test)(const char *name, void *argument),
                      void *argument) {
-  return search(&(NameSearch){test, argument}, location, 0);
+  NameSearch search = {.test = test, .argument = argument};
+  return findsName(&search, location, 0);
 }

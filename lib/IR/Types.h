@@ -22,19 +22,21 @@ bool shapeOf(MlirType type, Shape *shape);
 static inline bool valueShape(MlirValue value, Shape *shape) {
   return shapeOf(mlirValueGetType(value), shape);
 }
-// Negative if it is not known.
+// Both are negative if they are not known.
 int valueRank(MlirValue value);
 int64_t valueCount(MlirValue value);
 
 MlirType tensorType(MlirContext context, DType dtype, const Shape *shape);
 // A scalar stays a scalar, and a tensor keeps its shape.
 MlirType typeWithDType(MlirType type, DType dtype);
+// The ranked tensor of that shape and of the type's element type.
 MlirType typeWithShape(MlirType type, const Shape *shape);
 
 typedef struct TypeText {
   char text[160];
 } TypeText;
 
+// For messages. A long type is cut short.
 TypeText typeText(MlirType type);
 
 #endif
