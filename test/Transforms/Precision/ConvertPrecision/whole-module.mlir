@@ -1,3 +1,4 @@
+// The dialects together: the result still runs and agrees, and a second conversion changes nothing.
 // RUN: precast-opt --precast-convert-precision='from=f32,i64 to=f16,i32' %s -o %t
 // RUN: FileCheck %s < %t
 // RUN: precast-opt --precast-convert-precision='from=f32,i64 to=f16,i32' %t | diff - %t
