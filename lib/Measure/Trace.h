@@ -4,7 +4,7 @@
 #define PRECAST_MEASURE_TRACE_H
 
 #include "IR/Ir.h"
-#include "Numeric/Weights.h"
+#include "Numeric/Extent.h"
 #include "Support/Map.h"
 
 enum { SKETCH_SIZE = 256 };
