@@ -88,7 +88,7 @@ static bool finish(Compute *compute, const Calculation *calculation) {
 
 // The walk's first tensors are the operands.
 enum { WALK_RESULT = MAX_OPERATOR_ARITY };
-static_assert((int)WALK_RESULT < (int)WALK_TENSORS, "a walk has room for the operands and result");
+static_assert(WALK_RESULT + 1 <= WALK_TENSORS, "a walk has room for the operands and result");
 
 typedef struct Elementwise {
   Calculation calculation;
@@ -99,6 +99,7 @@ typedef struct Elementwise {
 
 static void computeRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
   Elementwise *job = opaque;
+  assert(job->arity > 0);
   Block blocks[MAX_OPERATOR_ARITY];
   for (int i = 0; i < job->arity; ++i) {
     bool isBroadcast = walkStep(&job->walk, i) == 0;

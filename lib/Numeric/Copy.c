@@ -57,7 +57,7 @@ static void copyOneRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_
 
 // A walk over tiles has two more "tensors", whose offsets are a tile's first row and column.
 enum { FIRST_ROW = COPY_SOURCE + 1, FIRST_COLUMN };
-static_assert((int)FIRST_COLUMN < (int)WALK_TENSORS, "a walk has room for both");
+static_assert(FIRST_COLUMN + 1 <= WALK_TENSORS, "a walk has room for both");
 
 static void copyTiles(void *opaque, int64_t begin, int64_t end) {
   const Copy *copy = opaque;
