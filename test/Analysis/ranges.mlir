@@ -1,3 +1,4 @@
+// The evidence that a narrow op fits, in remarks and in the summary; and malformed ranges.
 // RUN: split-file %s %t
 // RUN: precast-opt --precast-mixed-precision=explain=true --precast-summary %t/evidence.mlir -o /dev/null 2>&1 | FileCheck %s
 // RUN: not precast-opt --precast-mixed-precision %t/inverted.mlir 2>&1 | FileCheck %s --check-prefix=INVERTED

@@ -1,3 +1,4 @@
+// Options reach the passes in each way of loading them. A bad one is an error that lists the good.
 // RUN: %stock-opt --pass-pipeline='builtin.module(precast-optimize{precision=fp16 storage=resource explain=true})' --mlir-timing %s 2> %t | FileCheck %s
 // RUN: FileCheck %s --check-prefix=TIMING < %t
 // RUN: %stock-opt --load-pass-plugin=%plugin --pass-pipeline='builtin.module(precast-fold-constants{storage=resource})' %s | FileCheck %s
@@ -10,6 +11,11 @@
 // RUN: not %stock-opt --pass-pipeline='builtin.module(precast-optimize{precision=f12})' %s 2>&1 | FileCheck %s --check-prefix=TYPE
 // RUN: not precast-opt --precast-fold-constants=storage=disk %s 2>&1 | FileCheck %s --check-prefix=CHOICE
 // RUN: not precast-opt --precast-fold-constants=max-growth=-1 %s 2>&1 | FileCheck %s --check-prefix=SIZE
+// RUN: not precast-opt --precast-summary=explain=true %s 2>&1 | FileCheck %s --check-prefix=NONE
+// RUN: not precast-opt --precast-mixed-precision=to=f32 %s 2>&1 | FileCheck %s --check-prefix=HALF
+// RUN: not precast-opt --precast-compress-weights=to=i8 %s 2>&1 | FileCheck %s --check-prefix=STORED
+// RUN: not precast-opt --precast-mixed-precision=accumulate=f64 %s 2>&1 | FileCheck %s --check-prefix=SUM
+// RUN: not precast-opt --precast-convert-precision='from=i64 to=i32 overflow=wrap' %s 2>&1 | FileCheck %s --check-prefix=OVERFLOW
 
 // CHECK: dense_resource<precast_0> : tensor<2xf32>
 // TIMING: remark: folded relay.negative into a constant
@@ -26,6 +32,11 @@
 // TYPE: option 'precision': 'f12' is not one of: f16, bf16, f32
 // CHOICE: 'disk' is not one of: keep, inline, resource
 // SIZE: '-1' is not a size
+// NONE: unknown option 'explain'; the options are: none
+// HALF: option 'to': 'f32' is not one of: f16, bf16{{$}}
+// STORED: option 'to': 'i8' is not one of: f8E4M3FN, f8E5M2, f16, bf16{{$}}
+// SUM: option 'accumulate': 'f64' is not one of: f32, narrow
+// OVERFLOW: option 'overflow': 'wrap' is not one of: saturate, error
 
 func.func @main() -> tensor<2xf32> {
   %0 = "relay.const"() {value = dense<[1.0, 2.0]> : tensor<2xf32>} : () -> tensor<2xf32>

@@ -1,3 +1,4 @@
+// A front end's custom syntax cannot be parsed, and a note says how to get the generic form.
 // RUN: not precast-opt %s 2>&1 | FileCheck %s
 // CHECK: precast-opt: note: {{.*}}--mlir-print-op-generic
 

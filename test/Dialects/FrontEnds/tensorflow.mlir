@@ -1,3 +1,4 @@
+// TensorFlow's and TensorFlow Lite's ops fold in generic form, and stay in their dialect.
 // RUN: precast-opt %s --precast-optimize=explain=true --verify-diagnostics=only-expected | FileCheck %s
 
 !image = tensor<1x2x2x2xf32>

@@ -4,6 +4,7 @@
 // RUN: precast-opt --precast-optimize=precision=f16 %t | diff - %t
 // RUN: precast-run %t --compare %s
 
+// CHECK-LABEL: @main
 // CHECK: dense<{{\[\[}}2.000000e+00, 4.000000e+00]]> : tensor<1x2xf16>
 // CHECK: "relay.dense"(%arg0,
 func.func @main(%x: tensor<3x2xf16>) -> tensor<3x1xf32> {

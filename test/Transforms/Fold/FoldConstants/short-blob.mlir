@@ -1,3 +1,4 @@
+// A blob that is shorter than its type is an error at its op, and no output is written.
 // RUN: rm -f %t
 // RUN: not precast-opt %s --precast-fold-constants -o %t 2>&1 | FileCheck %s --implicit-check-not=error:
 // RUN: not %stock-opt %s --pass-pipeline='builtin.module(precast-optimize)' 2>&1 | FileCheck %s --implicit-check-not=error:

@@ -11,6 +11,7 @@
 
 // A square overflows f16 at 256.
 // CHECK-LABEL: @square_and_its_user
+// CHECK: "relay.dense"{{.*}} -> tensor<{{.+}}xf16>
 // CHECK: %[[SQUARE:.+]] = "relay.multiply"{{.*}} -> tensor<2x2xf32>
 // CHECK-NEXT: "relay.negative"(%[[SQUARE]]) : {{.*}} -> tensor<2x2xf32>
 func.func @square_and_its_user(%x: !x) -> !x {
@@ -23,6 +24,7 @@ func.func @square_and_its_user(%x: !x) -> !x {
 }
 
 // CHECK-LABEL: @inverse
+// CHECK: "relay.dense"{{.*}} -> tensor<{{.+}}xf16>
 // CHECK: tosa.reciprocal {{.*}} -> tensor<2x2xf32>
 func.func @inverse(%x: !x) -> !x {
   %a = "relay.dense"(%x, %x) : (!x, !x) -> !x
@@ -65,6 +67,7 @@ func.func @tiny_factor_but_not_tiny_addend(%x: !x) -> !x {
 }
 
 // CHECK-LABEL: @tiny_clamp_bound
+// CHECK: "relay.dense"{{.*}} -> tensor<{{.+}}xf16>
 // CHECK: tosa.clamp {{.*}} -> tensor<2x2xf32>
 func.func @tiny_clamp_bound(%x: !x) -> !x {
   %a = "relay.dense"(%x, %x) : (!x, !x) -> !x

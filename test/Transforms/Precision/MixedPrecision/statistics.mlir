@@ -29,6 +29,7 @@ func.func @root_of_a_sum(%x: !x) -> !x {
 // CHECK-LABEL: @division_by_a_mean
 // CHECK: "relay.mean"{{.*}} -> tensor<f32>
 // CHECK-NEXT: "relay.divide"{{.*}} -> tensor<2x2xf32>
+// CHECK: "relay.dense"{{.*}} -> tensor<2x2xf16>
 func.func @division_by_a_mean(%x: !x) -> !x {
   %a = "relay.dense"(%x, %x) : (!x, !x) -> !x
   %mean = "relay.mean"(%a) : (!x) -> tensor<f32>
@@ -39,6 +40,7 @@ func.func @division_by_a_mean(%x: !x) -> !x {
 }
 
 // CHECK-LABEL: @logarithm_of_a_pool
+// CHECK: "relay.dense"{{.*}} -> tensor<{{.+}}xf16>
 // CHECK: "relay.avg_pool2d"{{.*}} -> tensor<1x1x1x1xf32>
 // CHECK-NEXT: tosa.log {{.*}} -> tensor<1x1x1x1xf32>
 func.func @logarithm_of_a_pool(%x: tensor<1x1x2x2xf32>, %w: !x) -> tensor<1x1x1x1xf32> {
@@ -124,6 +126,7 @@ func.func @sum_of_16_values(%x: tensor<2xf32>, %w: tensor<16x2xf32>) -> tensor<1
 }
 
 // CHECK-LABEL: @sum_of_17_values_and_its_user
+// CHECK: "relay.dense"{{.*}} -> tensor<{{.+}}xf16>
 // CHECK: %[[SUM:.+]] = tosa.reduce_sum {{.*}} -> tensor<1xf32>
 // CHECK-NEXT: tosa.abs %[[SUM]] : {{.*}} -> tensor<1xf32>
 // BF16-LABEL: @sum_of_17_values_and_its_user

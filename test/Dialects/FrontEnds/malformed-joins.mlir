@@ -1,0 +1,33 @@
+// Nobody else verifies a front end's packs and concats, so a malformed one is declined, not
+// trusted. Nothing in this file changes.
+// RUN: precast-opt %s --precast-fold-constants=explain=true --verify-diagnostics -o %t
+// RUN: precast-opt %s | diff - %t
+// RUN: FileCheck %s < %t
+
+!pair = tensor<2xi32>
+!any = tensor<*xi32>
+
+// CHECK-LABEL: @no_axis
+func.func @no_axis() -> !pair {
+  %c = arith.constant dense<1> : !pair
+  // expected-remark @+1 {{left onnx.Concat: attribute 'axis' is missing}}
+  %y = "onnx.Concat"(%c) : (!pair) -> !pair
+  return %y : !pair
+}
+
+// CHECK-LABEL: @axis_that_is_no_integer
+func.func @axis_that_is_no_integer() -> !pair {
+  %c = arith.constant dense<1> : !pair
+  // expected-remark @+1 {{left stablehlo.concatenate: attribute 'dimension' must be an integer}}
+  %y = "stablehlo.concatenate"(%c) {dimension = 0.0} : (!pair) -> !pair
+  return %y : !pair
+}
+
+// CHECK-LABEL: @operands_of_two_ranks
+func.func @operands_of_two_ranks() -> !any {
+  %a = arith.constant dense<1> : !pair
+  %b = arith.constant dense<1> : tensor<i32>
+  // expected-remark @+1 {{left tf.Pack: its operands differ in rank, or have too many axes}}
+  %y = "tf.Pack"(%a, %b) : (!pair, tensor<i32>) -> !any
+  return %y : !any
+}
