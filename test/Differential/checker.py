@@ -1,30 +1,90 @@
 # RUN: %python %s
-"""The checker itself finds each kind of fault, and blames the right graph."""
+"""The checker passes what is right, finds the mutants that matter, and blames the right graph.
 
-from differential import VALIDATE, Batch, Step
-from generic_ir import Module
+A mutant matters if it moves a result by more than rounding could. Whether it does is decided apart
+from the checker, by running the graph with and without the mutation. The others change a value that
+nothing reads, or that a later op hides, as a ReLU hides a negative; or they add an epsilon with the
+wrong sign; or they only reorder a sum.
+"""
 
-batch = Batch(range(40))
-step = Step("fold-constants")
-for seed, text in batch.before.items():
+from collections import Counter
+
+import numpy as np
+from differential import SMALLEST_UNIT, VALIDATE, Batch, Step, inputs_of
+from generic_ir import Module, parse_functions
+from graph_builder import epsilon
+from mutants import mutants_of
+from numpy_interpreter import Interpreter
+
+SEEDS = list(range(30))
+# A move of more than this many units in the last place of a result's largest element matters.
+ROUNDING_UNITS = 4
+
+
+def evaluate(graph, text):
+    return Interpreter(parse_functions(text)).call(graph.name, inputs_of(graph))
+
+
+def matters(graph, original, mutant, narrow):
+    try:
+        mutated = evaluate(graph, mutant)
+    except ValueError:  # such as a loop that no longer ends
+        return True
+    for result, old, new in zip(graph.results, original, mutated, strict=True):
+        unit = max(result.epsilon, epsilon(narrow), SMALLEST_UNIT) if result.is_float else 0
+        move = np.abs(new.astype(float) - old).max(initial=0)
+        if not move <= ROUNDING_UNITS * unit * np.abs(old).max(initial=0):
+            return True
+    return False
+
+
+def is_reported(batch, seed, step, text):
     batch.check_values(seed, step, text)
+    faults, batch.faults = batch.faults, []
+    return bool(faults)
+
+
+def share_found(batch, texts, step, narrow):
+    """`texts` hold graphs that round to `narrow`. The checker takes them for `step`'s output."""
+    counts, missed = Counter(), []
+    for seed, text in texts.items():
+        assert not is_reported(batch, seed, step, text), f"graph {seed} is right"
+        graph = batch.graphs[seed]
+        original = evaluate(graph, text)
+        for mutant, line in mutants_of(text):
+            counts["mutants"] += 1
+            if matters(graph, original, mutant, narrow):
+                counts["that matter"] += 1
+                if not is_reported(batch, seed, step, mutant):
+                    missed.append(f"graph {seed}: {line[:100]}")
+    print(f"{narrow}: {dict(counts)}, {len(missed)} missed", *missed, sep="\n  ")
+    assert counts["that matter"] >= max(150, counts["mutants"] / 2), "the mutants are too weak"
+    return 1 - len(missed) / counts["that matter"]
+
+
+def converted(batch, narrow):
+    step = Step("convert-precision", f"from=f32 to={narrow}", narrow)
+    module = batch.transform(batch.source, SEEDS, step, str(step))
+    return {seed: module.canonical(seed) for seed in SEEDS}, step
+
+
+batch = Batch(SEEDS)
 assert not batch.faults, "\n".join(map(str, batch.faults))
 
-# Even under the tolerance of bf16, most graphs show an add that became a subtraction.
-adding = {seed: text for seed, text in batch.before.items() if '"tosa.add"' in text}
-for seed, text in adding.items():
-    batch.check_values(seed, Step("optimize", narrow="bf16"), text.replace("tosa.add", "tosa.sub"))
-assert len(batch.faults) > len(adding) / 2, (len(batch.faults), len(adding))
+# A pass that may use bf16 gets no allowance for a result that it left in f32.
+assert share_found(batch, batch.before, Step("mixed-precision", narrow="bf16"), "f32") == 1
+# A few graphs amplify their own 16-bit rounding to more than ROUNDING_UNITS, which hides a mutant.
+assert share_found(batch, *converted(batch, "f16"), "f16") >= 0.99
+assert share_found(batch, *converted(batch, "bf16"), "bf16") >= 0.98
 
 # MLIR verifies TOSA in f64, but the specification has no such type.
-batch.faults.clear()
-culprit = next(seed for seed, text in adding.items() if "f32" in text)
+CULPRIT = 4
 broken = Module(dict(batch.source.graphs), batch.source.blobs)
-broken.graphs[culprit] = (
+broken.graphs[CULPRIT] = (
     '"func.func"() <{function_type = (tensor<f64>) -> tensor<f64>, sym_name = "g"}> ({\n'
     '^bb0(%x: tensor<f64>):\n%y = "tosa.abs"(%x) : (tensor<f64>) -> tensor<f64>\n'
     '"func.return"(%y) : (tensor<f64>) -> ()\n}) : () -> ()\n'
 )
-survivors = batch.transform(broken, list(range(40)), VALIDATE, "validation")
-assert [fault.seed for fault in batch.faults] == [culprit]
-assert len(survivors.graphs) == 39
+survivors = batch.transform(broken, SEEDS, VALIDATE, "validation")
+assert [fault.seed for fault in batch.faults] == [CULPRIT]
+assert len(survivors.graphs) == len(SEEDS) - 1

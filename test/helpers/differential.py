@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from generic_ir import DTYPES, PRINT_FLAGS, Module, parse_functions
+from generic_ir import DTYPES, PRINT_FLAGS, Module, elements_behind_results, parse_functions
 from graph_builder import epsilon, is_short
 from numpy_interpreter import Interpreter
 from random_relay import RelayGraph
@@ -29,7 +29,9 @@ FLOAT_PAIRS = ["f32 f16", "f32 bf16", "f16 f32", "bf16 f32", "f32 f64", "f16 bf1
 INTEGER_PAIRS = ["i64 i32", "i32 i64", "i32 i16", "i8 i32", "i1 i8", "i1 ui8", "i1 i32", "ui8 i32"]
 # A float result may be off by a unit in the last place of its largest element, in the coarsest type
 # that it met, plus this many times what errors of that size in each op were seen to do to it.
-NOISE_MARGIN = 3
+# The interpreter rounds each sum once, but precast-run may round after every term.
+NOISE_MARGIN = 1
+RUNNER_NOISE_MARGIN = 3
 SMALLEST_UNIT = 1e-6
 
 
@@ -164,23 +166,27 @@ class Batch:
         try:
             if step.name == "relay-to-tosa" and '"relay.' in text:
                 raise ValueError("relay ops are left")
-            results = Interpreter(parse_functions(text)).call(graph.name, inputs_of(graph))
-            self.compare(seed, results, step.narrow)
+            functions = parse_functions(text)
+            results = Interpreter(functions).call(graph.name, inputs_of(graph))
+            self.compare(seed, results, step.narrow, functions)
         except ValueError as error:
             self.faults.append(Fault(seed, str(step), "wrong values", str(error)))
 
-    def compare(self, seed, results, narrow):
+    def compare(self, seed, results, narrow, functions, margin=NOISE_MARGIN):
+        """Only a result that `functions` compute by way of `narrow` may show its rounding."""
         graph = self.graphs[seed]
+        behind = elements_behind_results(functions, graph.name)
         for index, (actual, expected) in enumerate(zip(results, graph.results, strict=True)):
             if actual.shape != expected.shape:
                 raise ValueError(f"result {index} has shape {actual.shape}, not {expected.shape}")
             error = np.abs(actual.astype(float) - expected.array).max(initial=0)
-            unit = max(expected.epsilon, epsilon(narrow), SMALLEST_UNIT) if expected.is_float else 0
+            rounding = epsilon(narrow) if narrow in behind[index] else 0
+            unit = max(expected.epsilon, rounding, SMALLEST_UNIT) if expected.is_float else 0
             allowed = unit * np.abs(expected.array).max(initial=0)
             self.counts["results"] += 1
             if unit and not error <= allowed:
                 self.counts["results off by more than a unit"] += 1
-                allowed += NOISE_MARGIN * self.noise(seed, index, unit)
+                allowed += margin * self.noise(seed, index, unit)
             if not error <= allowed:
                 raise ValueError(f"result {index} is off by {error:.3g}; {allowed:.3g} is allowed")
 
@@ -200,10 +206,10 @@ class Batch:
         graph, module, folder = self.graphs[seed], self.outputs[step.name], Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "graph.mlir").write_text(module.text([seed]))
-        function = parse_functions(module.canonical(seed))[graph.name]
+        functions = parse_functions(module.canonical(seed))
         command = ["precast-run", "graph.mlir"]
         for i, (array, (_, element)) in enumerate(
-            zip(inputs_of(graph), function.types, strict=True)
+            zip(inputs_of(graph), functions[graph.name].types, strict=True)
         ):
             np.save(folder / f"in{i}.npy", array.astype(DTYPES[element]))
             command.append(f"--input=in{i}.npy")
@@ -215,7 +221,7 @@ class Batch:
                 raise ValueError(run.stderr[:600])
             results = [np.load(folder / f"out{i}.npy") for i in range(len(graph.results))]
             results = [a.view(DTYPES["bf16"]) if a.dtype.kind == "V" else a for a in results]
-            self.compare(seed, results, step.narrow)
+            self.compare(seed, results, step.narrow, functions, RUNNER_NOISE_MARGIN)
         except ValueError as error:
             self.faults.append(Fault(seed, str(step), "fails in precast-run", str(error)))
 

@@ -1,4 +1,9 @@
-"""Reads MLIR's generic form, one op a line, as precast-opt prints it with PRINT_FLAGS."""
+"""Reads MLIR's generic form, one op a line, as precast-opt prints it with PRINT_FLAGS.
+
+Regular expressions suffice, since that form is regular and the constants are in hex.
+`parse_functions` gives blocks of `Op`s, whose attributes are Python numbers, tuples and arrays.
+`Module` keeps a batch of graphs as text, and splits it by graph without parsing the ops.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -139,6 +144,38 @@ def parse_op(line, lines):
 def parse_functions(text):
     """By name. A resource's bytes must stand in place of its key: see `Module.canonical`."""
     return {op["sym_name"]: op.regions[0] for op in parse_block(iter(text.split("\n")))[0].ops}
+
+
+def elements_in(block, functions):
+    """The element types of all values in a block, its regions and the functions that it calls."""
+    return {element for _, element in block.types}.union(
+        *(elements_of(op, functions) for op in block.ops)
+    )
+
+
+def elements_of(op, functions):
+    inner = [functions[op["callee"]]] if op.name == "func.call" else op.regions
+    return {element for _, element in op.types}.union(
+        *(elements_in(block, functions) for block in inner)
+    )
+
+
+def operands_within(op):
+    """An op's operands, and those of the ops in its regions, which may come from outside."""
+    inner = (operands_within(each) for block in op.regions for each in block.ops)
+    return set(op.operands).union(*inner)
+
+
+def elements_behind_results(functions, name):
+    """For each result of a function, the element types of the values that it is computed from."""
+    body = functions[name]
+    behind = {
+        value: {element} for value, (_, element) in zip(body.arguments, body.types, strict=True)
+    }
+    for op in body.ops:
+        sources = (behind.get(value, ()) for value in operands_within(op))
+        behind |= dict.fromkeys(op.results, elements_of(op, functions).union(*sources))
+    return [behind[value] for value in body.ops[-1].operands]
 
 
 class Module:
