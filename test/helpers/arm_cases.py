@@ -1,4 +1,9 @@
-"""Takes the cases of Arm's test generator through import and export."""
+"""Takes the cases of Arm's test generator through import and export.
+
+`generate` has Arm's generator write the cases, and `choose` picks a few for each operator and type.
+`check` sends one through precast-translate and back: the copy must hold the same operators, and
+give the same bytes in Arm's reference model.
+"""
 
 import collections
 import json

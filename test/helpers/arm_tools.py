@@ -1,4 +1,8 @@
-"""Arm's tosa-tools as the judge of .tosa files: its test generator, schema and reference model."""
+"""Arm's tosa-tools as the judge of .tosa files: its test generator, schema and reference model.
+
+Each function runs a program, most of them from the installed package, on files beside the model.
+flatc turns a file into JSON and back, so a test can read or make one without any of Precast's code.
+"""
 
 import json
 import subprocess

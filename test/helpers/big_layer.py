@@ -1,4 +1,8 @@
-"""A convolution whose weight is large enough to be split among threads."""
+"""A convolution whose weight is large enough to be split among threads.
+
+`big_layer` gives the text of a TOSA module with seeded random values and its weight in a resource.
+Folding it must transpose that weight, scale it, and pass a shift through it.
+"""
 
 import numpy as np
 

@@ -1,4 +1,8 @@
-"""Drives test-convert, and says what NumPy and ml_dtypes expect of it."""
+"""Drives test-convert, and says what NumPy and ml_dtypes expect of it.
+
+A `Converter` keeps one process running. A request is the line "FROM TO MODE COUNT" and the values'
+bytes. The answer is a line that counts the overflowed and flushed values, and the result's bytes.
+"""
 
 import subprocess
 

@@ -1,4 +1,8 @@
-"""Layers for fold_suite: each adds one op to a case, and computes its value in NumPy."""
+"""Layers for fold_suite: each adds one op to a case, and computes its value in NumPy.
+
+The first functions are plain NumPy, on channels-first arrays. Those that take a case, `g`, draw
+seeded random parameters, write the op in the case's dialect, and give its `Value`.
+"""
 
 import itertools
 

@@ -1,4 +1,14 @@
-"""Many small graphs in one module: runs passes on it, and checks ops and values against NumPy."""
+"""Many small graphs in one module: runs passes on it, and checks ops and values against NumPy.
+
+A test adds cases to a `Suite`. It writes each op together with the array that NumPy gives for it,
+and ends the case with `returns`, which may name the ops that must be left:
+
+    g = suite.case("negative")
+    x = g.const([1, 2])
+    g.returns(g.op("negative", [x], -x.array), ops="")
+
+`Suite.run` adds a main function that calls every case, so one call of precast-run checks them all.
+"""
 
 import os
 import re

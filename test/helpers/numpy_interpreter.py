@@ -1,4 +1,8 @@
-"""Runs generic-form IR on NumPy arrays. It needs no compiler, so it suits many small graphs."""
+"""Runs generic-form IR on NumPy arrays. It needs no compiler, so it suits many small graphs.
+
+It walks the blocks that generic_ir parsed, takes each op's formula from numpy_ops, and runs calls,
+branches and loops itself. Every result is rounded to its type, and its shape checked against it.
+"""
 
 import numpy as np
 from generic_ir import is_float, rounded

@@ -1,4 +1,8 @@
-"""Runs many single ops in one call of precast-run, and checks each against an expected array."""
+"""Runs many single ops in one call of precast-run, and checks each against an expected array.
+
+`Batch.add` appends an op, with arrays as its operands, to one main function that returns every
+result. `Batch.run` passes the arrays as .npy files, and reports all the ops that differ at once.
+"""
 
 import subprocess
 from pathlib import Path

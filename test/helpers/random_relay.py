@@ -1,4 +1,8 @@
-"""Random relay graphs, with scf for control flow."""
+"""Random relay graphs, with scf for control flow.
+
+`RelayGraph` gives random_graph its primitives and its steps. The tables at its top weigh the steps
+by name. A step calls `need` on what it requires of its value, and another is tried if that fails.
+"""
 
 import math
 

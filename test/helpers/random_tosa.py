@@ -1,4 +1,8 @@
-"""Random graphs that the TOSA specification allows."""
+"""Random graphs that the TOSA specification allows.
+
+`TosaGraph` gives random_graph its primitives and its steps. The tables at its top weigh the steps
+by name. A step calls `need` on what it requires of its value, and another is tried if that fails.
+"""
 
 import numpy as np
 from graph_builder import BATCH, Value, need

@@ -1,4 +1,8 @@
-"""Runs a pass on a module given as text, and runs modules on arrays."""
+"""Runs a pass on a module given as text, and runs modules on arrays.
+
+`transform`, `validate` and `run` wrap precast-opt, MLIR's TOSA validation and precast-run, and
+`Tosa` writes a small module for them. Files go to the folder that is the test's first argument.
+"""
 
 import os
 import shlex
@@ -45,7 +49,7 @@ def run(text, inputs, result_count=1):
 
 
 class Tosa:
-    """Writes one f32 TOSA function. A value is its name and its shape."""
+    """Writes one f32 TOSA function. A value is its name, its shape and its element type."""
 
     def __init__(self):
         self.lines, self.arguments, self.inputs = [], [], []
