@@ -2,30 +2,37 @@
 #ifndef PRECAST_ANALYSIS_RANGES_H
 #define PRECAST_ANALYSIS_RANGES_H
 
-#include "Dialects/Graph.h"
-#include "Numeric/Weights.h"
+#include "Analysis/Interval.h"
+#include "Rewrite/Graph.h"
 
 // Samples do not show every input, so a recorded range must fit this many times over.
 enum { HEADROOM = 2 };
 
+enum { FAR_FROM_STATED = -1 };
+
 typedef struct Range {
   Extent proved;   // from constants, bounded functions and the ranges of arguments
   Extent observed; // from those, and from the ranges recorded on ops
-  // How many layers or sums lie between the value and a range that was written down; negative if
-  // there is none. Past the first, an interval is far wider than the values are.
+  // How many layers or sums lie between the value and a range that was written down, or
+  // FAR_FROM_STATED. Past the first, an interval is far wider than the values are.
   int layersFromStated;
 } Range;
 
+// A good bound for a layer takes a pass over its weights.
+typedef enum RangeEffort {
+  SUM_WEIGHTS_NEAR_STATED, // only where a range that was written down reaches the layer
+  SUM_ALL_WEIGHTS,
+} RangeEffort;
+
 typedef struct Ranges {
   Graph *graph;
+  RangeEffort effort;
   VECTOR(Range) all;
   Map indexOfValue;
-  bool provesAll;
 } Ranges;
 
-// Reports a malformed range at its op. Without `provesAll`, weights are summed only where a stated
-// range reaches them. Release the ranges even if this fails.
-bool analyzeRanges(Ranges *ranges, Graph *graph, bool provesAll);
+// Reports a malformed range at its op. Release the ranges even if this fails.
+bool analyzeRanges(Ranges *ranges, Graph *graph, RangeEffort effort);
 void rangesRelease(Ranges *ranges);
 
 Range rangeOf(Ranges *ranges, MlirValue value);
@@ -34,12 +41,15 @@ static inline bool isTight(const Range *range) {
   return range->layersFromStated == 0 || range->layersFromStated == 1;
 }
 
-typedef enum Evidence { EVIDENCE_PROVED, EVIDENCE_OBSERVED, EVIDENCE_ASSUMED } Evidence;
+typedef enum Evidence {
+  EVIDENCE_PROVED,
+  EVIDENCE_OBSERVED,
+  EVIDENCE_ASSUMED,
+  EVIDENCE_COUNT
+} Evidence;
 
-// The weakest evidence that the op's operands and results of that type are within its range.
+// The weakest evidence that the op's operands and results of type `own` are within the range of
+// `narrow`.
 Evidence evidenceOfFit(Ranges *ranges, MlirOperation op, DType own, DType narrow);
-
-// The number of elements that one result of a reduction or a product sums; infinite if dynamic.
-double summedLength(Graph *graph, MlirOperation op);
 
 #endif

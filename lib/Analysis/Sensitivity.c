@@ -1,30 +1,36 @@
-// Facts flow forward from the ops that cause them, and keep the ops that they reach wide. Some ops
-// also need exact inputs; from those, a search runs backward to the nearest layers.
+// Finds the ops that must stay wide. One walk in program order gives each value a few facts, and
+// each op a reason where its role, its operands' facts or its range call for one. An op that needs
+// exact inputs also asks for a backward search (ExactInputs.c), and those run at the end.
+//
+//                            facts                  kept wide, because
+//   %s = reduce_sum(%x)      fromSum, statistic     it is a long sum
+//   %e = add(%s, 1e-5)       the same, guarded      it takes a sum that is kept wide
+//   %r = rsqrt(%e)           the same               it is part of a norm's statistics
+//   %y = mul(%x, %r)         none                   it takes an inverse that is kept wide
+//   %z = matmul(%y, %w)      none                   (not kept)
+//
+// A result has a fact only if all of the op's data operands have it, so facts end where they meet
+// ordinary data. They pass through regions and calls by way of the boundary slots.
 #include "Analysis/Sensitivity.h"
 
-#include "Support/Checked.h"
+#include "Analysis/ExactInputs.h"
+#include "Analysis/Scale.h"
+#include "Dialects/Ports.h"
+#include "Rewrite/Constants.h"
+#include "Rewrite/Describe.h"
+#include "Rewrite/Remarks.h"
+
+typedef enum Fact {
+  FACT_STATISTIC = 1 << 0, // a sum, a square or an inverse that is kept wide
+  FACT_POSITION = 1 << 1,  // made of integers that the narrow type cannot hold
+  FACT_FROM_SUM = 1 << 2,
+  FACT_GUARDED = 1 << 3, // an epsilon keeps it from zero
+} Fact;
 
 typedef struct Facts {
-  bool statistic; // a sum, a square or an inverse, which has yet to meet ordinary data
-  bool position;  // made of integers that the narrow type cannot hold
-  bool fromSum;
-  bool guarded; // an epsilon keeps it from zero
-  double scale; // what constants have done to a value of about one; zero until it is known
+  unsigned set;
+  double scale; // as in Scale.h; zero until it is known
 } Facts;
-
-// How far a backward search goes. Each goes at least as far as the one before.
-typedef enum Reach {
-  REACH_NONE,
-  REACH_LAYERS,
-  REACH_SUM, // as far as the layers, but a product that stands for the sum is included
-  REACH_ALL
-} Reach;
-
-typedef struct Search {
-  MlirValue value;
-  Reach reach;
-  const char *reason;
-} Search;
 
 typedef struct Analysis {
   const TypePlan *plan;
@@ -32,21 +38,27 @@ typedef struct Analysis {
   Ranges *ranges;
   DType narrow;
   const char **reasons;
-  Facts *facts;   // of each node, then of each slot
-  Reach *reached; // likewise
-  VECTOR(Search) searches;
+  Facts *nodeFacts, *slotFacts;
+  SearchList searches;
 } Analysis;
+
+// One op, and the facts of its float operands that are not constants.
+typedef struct Visit {
+  Analysis *analysis;
+  int node;
+  MlirOperation op;
+  const OpInfo *info;
+  unsigned ofAny, ofAll;
+  double largestScale; // this counts constants too
+  Facts *result;
+} Visit;
 
 // Guards are rarely larger than this, and ordinary constants rarely smaller.
 static const double LARGEST_EPSILON = 1.1e-3;
 
-static bool isBoundary(const Slot *slot) { return slot && slot->kind >= SLOT_BOUNDARY; }
+static const char UNFIT_CONSTANT[] = "the narrow type cannot hold one of its constants";
 
-static size_t indexOfSlot(const Analysis *analysis, const Slot *slot) {
-  return analysis->graph->ops.count + (size_t)(slot - analysis->plan->slots.items);
-}
-
-static double magnitudeOf(const Analysis *analysis, MlirValue value) {
+static double provedMagnitude(const Analysis *analysis, MlirValue value) {
   return extentMagnitude(rangeOf(analysis->ranges, value).proved);
 }
 
@@ -55,243 +67,232 @@ static bool hasValues(const Analysis *analysis, MlirValue value) {
   return attr.ptr && !isElided(attr);
 }
 
+static Facts *factsOfSlot(const Analysis *analysis, const Slot *slot) {
+  return &analysis->slotFacts[slot - analysis->plan->slots.items];
+}
+
 static Facts factsOf(const Analysis *analysis, MlirValue value) {
+  if (hasValues(analysis, value))
+    return (Facts){.scale = provedMagnitude(analysis, value)};
   const Slot *slot = slotOfValue(analysis->plan, value);
   int node = nodeOf(analysis->plan, definingOp(value));
   Facts facts = {0};
-  if (hasValues(analysis, value))
-    return (Facts){.scale = magnitudeOf(analysis, value)};
   if (isBoundary(slot))
-    facts = analysis->facts[indexOfSlot(analysis, slot)];
-  else if (node >= 0)
-    facts = analysis->facts[node];
+    facts = *factsOfSlot(analysis, slot);
+  else if (node != NO_NODE)
+    facts = analysis->nodeFacts[node];
   facts.scale = facts.scale > 0 ? facts.scale : 1;
   return facts;
 }
 
-static bool isOutOfRange(const Analysis *analysis, double magnitude) {
-  return magnitude * HEADROOM > dtypeMax(analysis->narrow) ||
-         (magnitude > 0 && magnitude < dtypeMinNormal(analysis->narrow));
-}
-
-// One op, and what its float operands that are not constants have in common.
-typedef struct Visit {
-  Analysis *analysis;
-  int node;
-  MlirOperation op;
-  const OpInfo *info;
-  Facts any, all;
-  Facts *result;
-} Visit;
-
+// The first reason stands.
 static void keepWide(const Visit *visit, const char *reason) {
   if (!visit->analysis->reasons[visit->node])
     visit->analysis->reasons[visit->node] = reason;
 }
 
-static void searchOperands(Analysis *analysis, MlirOperation op, Reach reach, const char *reason) {
-  for (int i = 0; i < operandCount(op); ++i)
-    if (dtypeIsFloat(valueDType(operandOf(op, i))))
-      allocated(analysis->graph,
-                VECTOR_PUSH(&analysis->searches, (Search){operandOf(op, i), reach, reason}));
+static void keepOperandsExact(const Visit *visit, Reach reach, const char *reason) {
+  Analysis *analysis = visit->analysis;
+  requestExactOperands(analysis->graph, &analysis->searches, visit->op, reach, reason);
 }
 
 static void keepWithSources(const Visit *visit, Reach reach, const char *reason) {
   keepWide(visit, reason);
-  searchOperands(visit->analysis, visit->op, reach, reason);
+  keepOperandsExact(visit, reach, reason);
 }
 
-static void mergeFacts(Facts *into, Facts facts) {
-  *into = (Facts){into->statistic || facts.statistic, into->position || facts.position,
-                  into->fromSum || facts.fromSum, into->guarded || facts.guarded,
-                  fmax(into->scale, facts.scale)};
-}
-
+// Also hands each operand's facts to the boundary that it feeds, if any.
 static void gatherOperands(Visit *visit) {
   Analysis *analysis = visit->analysis;
-  bool first = true;
+  bool isFirst = true;
   for (int i = 0; i < operandCount(visit->op); ++i) {
     const Port *port = portOf(analysis->plan, visit->node, i);
-    const Slot *slot = slotAt(analysis->plan, port->slot);
     if (!dtypeIsFloat(port->original))
       continue;
     Facts facts = factsOf(analysis, port->value);
-    if (isBoundary(slot))
-      mergeFacts(&analysis->facts[indexOfSlot(analysis, slot)], facts);
-    visit->any.scale = fmax(visit->any.scale, facts.scale);
+    const Slot *slot = slotAt(analysis->plan, port->slot);
+    if (isBoundary(slot)) {
+      Facts *carried = factsOfSlot(analysis, slot);
+      carried->set |= facts.set;
+      carried->scale = fmax(carried->scale, facts.scale);
+    }
+    visit->largestScale = fmax(visit->largestScale, facts.scale);
     if (isConstant(analysis->graph, port->value))
       continue;
-    mergeFacts(&visit->any, facts);
-    Facts *all = &visit->all;
-    *all = first ? facts
-                 : (Facts){all->statistic && facts.statistic, all->position && facts.position,
-                           all->fromSum && facts.fromSum, all->guarded && facts.guarded};
-    first = false;
+    visit->ofAny |= facts.set;
+    visit->ofAll = isFirst ? facts.set : visit->ofAll & facts.set;
+    isFirst = false;
   }
 }
 
 static double operandScale(const Visit *visit, int index) {
-  return index < operandCount(visit->op)
-             ? factsOf(visit->analysis, operandOf(visit->op, index)).scale
-             : 1;
-}
-
-// A layer of ordinary weights brings an ordinary input back to about one.
-static double layerScale(const Visit *visit) {
-  double a = operandScale(visit, 0);
-  double b = operandScale(visit, 1);
-  double bias = visit->info->role == ROLE_CONVOLUTION ? operandScale(visit, 2) : 0;
-  bool ordinary = !isOutOfRange(visit->analysis, a) && !isOutOfRange(visit->analysis, b);
-  double scale = ordinary ? 1 : a * b;
-  return bias * HEADROOM > dtypeMax(visit->analysis->narrow) ? fmax(scale, bias) : scale;
-}
-
-static double scaleOf(const Visit *visit) {
-  Role role = visit->info->role;
-  if (roleIsLinear(role))
-    return layerScale(visit);
-  if (role >= ROLE_BATCH_NORM && role <= ROLE_SOFTMAX)
+  if (index >= operandCount(visit->op))
     return 1;
-  if (role == ROLE_REDUCE || role == ROLE_MEAN || visit->info->op == OPERATOR_NONE)
-    return visit->any.scale;
-  double a = operandScale(visit, 0);
-  double bound = INFINITY;
-  switch (visit->info->op) {
-  case OPERATOR_MULTIPLY: return a * operandScale(visit, 1);
-  case OPERATOR_DIVIDE: return a / operandScale(visit, 1);
-  case OPERATOR_POW: return pow(a, fmin(operandScale(visit, 1), 4));
-  case OPERATOR_SQRT: return sqrt(a);
-  case OPERATOR_RSQRT: return 1 / sqrt(a);
-  case OPERATOR_RECIPROCAL: return 1 / a;
-  case OPERATOR_TANH:
-  case OPERATOR_ERF:
-  case OPERATOR_SIN: return fmin(a, 1);
-  case OPERATOR_EXP:
-  case OPERATOR_LOG:
-  case OPERATOR_COS:
-  case OPERATOR_SIGMOID: return 1;
-  case OPERATOR_CLAMP:
-    bound = magnitudeOf(visit->analysis, resultOf(visit->op));
-    return fmin(a, bound);
-  default: return visit->any.scale;
-  }
+  return factsOf(visit->analysis, operandOf(visit->op, index)).scale;
+}
+
+static double resultScale(const Visit *visit) {
+  OperandScales operands = {.first = operandScale(visit, 0),
+                            .second = operandScale(visit, 1),
+                            .third = operandScale(visit, 2),
+                            .largest = visit->largestScale};
+  return scaleOfResult(visit->analysis->ranges, visit->op, operands, visit->analysis->narrow);
 }
 
 // One tiny factor ruins its whole channel, whereas a tiny weight or addend is lost among others.
-static bool hasTinyFactor(const Visit *visit, MlirValue constant) {
-  Tensor tensor;
-  bool tiny = false;
-  bool isFactor = visit->info->op == OPERATOR_MULTIPLY || visit->info->op == OPERATOR_DIVIDE;
-  if (!isFactor || !readConstant(visit->analysis->graph, constant, &tensor, NULL))
+static bool hasUnfitFactor(const Visit *visit, MlirValue constant) {
+  if (visit->info->op != OPERATOR_MULTIPLY && visit->info->op != OPERATOR_DIVIDE)
     return false;
-  for (int64_t i = 0, count = tensorStoredCount(&tensor); i < count && !tiny; ++i)
-    tiny = isOutOfRange(visit->analysis, fabs(tensorGetReal(&tensor, i)));
+  Tensor tensor;
+  if (!readConstant(visit->analysis->graph, constant, &tensor, NULL))
+    return false;
+  bool unfit = false;
+  for (int64_t i = 0, count = tensorStoredCount(&tensor); i < count && !unfit; ++i)
+    unfit = isOutOfRange(visit->analysis->narrow, fabs(tensorGetReal(&tensor, i)));
   tensorRelease(&tensor);
-  return tiny;
+  return unfit;
+}
+
+// Judges a value by the best that is known of it: its elements, a range, or else its scale.
+static void checkMagnitude(const Visit *visit, MlirValue value, const Slot *slot, bool isBias) {
+  Analysis *analysis = visit->analysis;
+  if (!slot || !dtypeIsFloat(slot->from) || slot->kind != SLOT_DATA)
+    return;
+  Range range = rangeOf(analysis->ranges, value);
+  double magnitude = extentMagnitude(range.observed);
+  bool isUnfit = isOutOfRange(analysis->narrow, magnitude);
+  if (hasValues(analysis, value)) {
+    bool isTinyBias = isBias && magnitude < 1;
+    if ((isUnfit && !isTinyBias) || hasUnfitFactor(visit, value))
+      keepWide(visit, UNFIT_CONSTANT);
+  } else if (isTight(&range)) {
+    if (isUnfit)
+      keepWide(visit, magnitude > 1 ? "its range comes near overflow"
+                                    : "its range is too small for the narrow type");
+  } else if (isOutOfRange(analysis->narrow, factsOf(analysis, value).scale)) {
+    keepWide(visit, "constants have scaled its values out of the narrow type's range");
+  }
 }
 
 static void checkMagnitudes(const Visit *visit) {
-  Analysis *analysis = visit->analysis;
-  bool isLayer = roleIsLinear(visit->info->role);
-  for (int i = -resultCount(visit->op); i < operandCount(visit->op); ++i) {
-    MlirValue value = i < 0 ? mlirOperationGetResult(visit->op, -i - 1) : operandOf(visit->op, i);
-    const Slot *slot = i < 0 ? slotOfValue(analysis->plan, value)
-                             : slotAt(analysis->plan, portOf(analysis->plan, visit->node, i)->slot);
-    if (!slot || !dtypeIsFloat(slot->from) || slot->kind != SLOT_DATA)
-      continue;
-    Range range = rangeOf(analysis->ranges, value);
-    double magnitude = extentMagnitude(range.observed);
-    if (hasValues(analysis, value)) {
-      bool isTinyBias = isLayer && i > 1 && magnitude < 1;
-      if ((isOutOfRange(analysis, magnitude) && !isTinyBias) || hasTinyFactor(visit, value))
-        keepWide(visit, "the narrow type cannot hold one of its constants");
-    } else if (isTight(&range)) {
-      if (isOutOfRange(analysis, magnitude))
-        keepWide(visit, magnitude > 1 ? "its range comes near overflow"
-                                      : "its range is too small for the narrow type");
-    } else if (isOutOfRange(analysis, factsOf(analysis, value).scale)) {
-      keepWide(visit, "constants have scaled its values out of the narrow type's range");
-    }
+  enum { FACTORS = 2 };
+  const TypePlan *plan = visit->analysis->plan;
+  for (int i = 0; i < resultCount(visit->op); ++i) {
+    MlirValue result = mlirOperationGetResult(visit->op, i);
+    checkMagnitude(visit, result, slotOfValue(plan, result), false);
+  }
+  for (int i = 0; i < operandCount(visit->op); ++i) {
+    const Port *port = portOf(plan, visit->node, i);
+    bool isBias = roleContracts(visit->info->role) && i >= FACTORS;
+    checkMagnitude(visit, port->value, slotAt(plan, port->slot), isBias);
   }
 }
 
-static bool addsEpsilon(const Visit *visit) {
+// The positive number that the op adds to its data, or raises it to; else zero or less.
+static double floorAddedBy(const Visit *visit) {
+  Analysis *analysis = visit->analysis;
   Operator op = visit->info->op;
-  double least = 0;
   if (op == OPERATOR_CLAMP)
-    readReal(visit->op, "min_val", &least);
-  bool guards = visit->info->role != ROLE_REDUCE && (op == OPERATOR_ADD || op == OPERATOR_MAXIMUM);
-  for (int i = 0; guards && i < operandCount(visit->op); ++i) {
+    return clampBoundsOf(analysis->graph, visit->op).low;
+  if (op != OPERATOR_ADD && op != OPERATOR_MAXIMUM)
+    return 0;
+  double least = 0;
+  for (int i = 0; i < operandCount(visit->op); ++i) {
     MlirValue operand = operandOf(visit->op, i);
-    Extent extent = hasValues(visit->analysis, operand)
-                        ? rangeOf(visit->analysis->ranges, operand).proved
-                        : EMPTY_EXTENT;
-    least = extent.low > 0 && extent.low == extent.high ? extent.low : least;
+    if (!hasValues(analysis, operand))
+      continue;
+    Extent extent = rangeOf(analysis->ranges, operand).proved;
+    if (extent.low > 0 && extent.low == extent.high)
+      least = extent.low;
   }
-  if (least > 0 && isOutOfRange(visit->analysis, least))
-    keepWide(visit, "the narrow type cannot hold one of its constants");
-  return least > 0 && least <= LARGEST_EPSILON;
+  return least;
+}
+
+static void visitPossibleGuard(const Visit *visit) {
+  double least = floorAddedBy(visit);
+  if (least > 0 && isOutOfRange(visit->analysis->narrow, least))
+    keepWide(visit, UNFIT_CONSTANT);
+  if (least > 0 && least <= LARGEST_EPSILON)
+    visit->result->set |= FACT_GUARDED;
 }
 
 static void visitCast(const Visit *visit) {
   Analysis *analysis = visit->analysis;
   MlirValue source = operandOf(visit->op, 0);
-  if (!dtypeIsFloat(valueDType(source)))
-    visit->result->position =
-        magnitudeOf(analysis, source) > ldexp(2, DTYPES[analysis->narrow].mantissaBits);
-  else if (!dtypeIsFloat(valueDType(resultOf(visit->op))))
-    searchOperands(analysis, visit->op, REACH_LAYERS, "it feeds a cast to an integer");
+  double largestExactInteger = ldexp(2, DTYPES[analysis->narrow].mantissaBits);
+  if (!dtypeIsFloat(valueDType(source))) {
+    if (provedMagnitude(analysis, source) > largestExactInteger)
+      visit->result->set |= FACT_POSITION;
+  } else if (!dtypeIsFloat(valueDType(resultOf(visit->op)))) {
+    keepOperandsExact(visit, REACH_LAYERS, "it feeds a cast to an integer");
+  }
 }
 
 static void visitSum(const Visit *visit) {
   // The error of a sum grows with its length, and bf16 has three bits fewer to lose.
   double longest = visit->analysis->narrow == DTYPE_BF16 ? 4 : 16;
-  if (visit->any.fromSum || summedLength(visit->analysis->graph, visit->op) > longest) {
+  if ((visit->ofAny & FACT_FROM_SUM) || summedLength(visit->analysis->graph, visit->op) > longest) {
     keepWide(visit, "it is a long sum");
-    visit->result->statistic = true;
+    visit->result->set |= FACT_STATISTIC;
   }
-  visit->result->fromSum = true;
+  visit->result->set |= FACT_FROM_SUM;
 }
 
-// The ops that divide by a value, or take its root or logarithm.
+// A quotient has already applied its statistic to the data. The other results have yet to.
+static void markStatisticUnlessQuotient(const Visit *visit) {
+  if (visit->info->op != OPERATOR_DIVIDE)
+    visit->result->set |= FACT_STATISTIC;
+}
+
+static MlirValue divisorOf(MlirOperation quotient) { return operandOf(quotient, 1); }
+
+// The ops that divide by a value, or take its root, power or logarithm.
 static void visitNormalizer(const Visit *visit) {
-  Operator op = visit->info->op;
-  MlirValue operand = operandOf(visit->op, op == OPERATOR_DIVIDE);
-  Facts facts = factsOf(visit->analysis, operand);
-  if (facts.fromSum || facts.guarded) {
-    keepWithSources(visit, REACH_SUM,
-                    facts.fromSum ? "it is part of the statistics of a norm or a softmax"
-                                  : "it is part of a division that an epsilon guards");
-    visit->result->statistic |= op != OPERATOR_DIVIDE;
+  MlirValue operand =
+      visit->info->op == OPERATOR_DIVIDE ? divisorOf(visit->op) : operandOf(visit->op, 0);
+  unsigned facts = factsOf(visit->analysis, operand).set;
+  if (facts & FACT_FROM_SUM)
+    keepWithSources(visit, REACH_SUM, "it is part of the statistics of a norm or a softmax");
+  else if (facts & FACT_GUARDED)
+    keepWithSources(visit, REACH_SUM, "it is part of a division that an epsilon guards");
+  else
+    return;
+  markStatisticUnlessQuotient(visit);
+}
+
+// These reach 65504, where f16 overflows, from modest inputs.
+static bool growsFast(const Visit *visit) {
+  switch (visit->info->op) {
+  case OPERATOR_POW:
+  case OPERATOR_RECIPROCAL:
+  case OPERATOR_RSQRT: return true;
+  case OPERATOR_DIVIDE: return !isConstant(visit->analysis->graph, divisorOf(visit->op));
+  case OPERATOR_MULTIPLY: return operandOf(visit->op, 0).ptr == operandOf(visit->op, 1).ptr;
+  default: return false;
   }
 }
 
-// f16 overflows at 65504, which these reach from modest inputs.
 static bool mayOverflow(const Visit *visit) {
-  Operator op = visit->info->op;
-  MlirValue last = operandOf(visit->op, operatorArity(op) == 2);
-  bool grows = op == OPERATOR_POW || op == OPERATOR_RECIPROCAL || op == OPERATOR_RSQRT ||
-               (op == OPERATOR_DIVIDE && !isConstant(visit->analysis->graph, last)) ||
-               (op == OPERATOR_MULTIPLY && operandOf(visit->op, 0).ptr == last.ptr);
-  return grows && visit->analysis->narrow == DTYPE_F16 &&
-         evidenceOfFit(visit->analysis->ranges, visit->op, DTYPE_F32, DTYPE_F16) ==
-             EVIDENCE_ASSUMED;
+  Analysis *analysis = visit->analysis;
+  return analysis->narrow == DTYPE_F16 && growsFast(visit) &&
+         evidenceOfFit(analysis->ranges, visit->op, DTYPE_F32, DTYPE_F16) == EVIDENCE_ASSUMED;
 }
 
 static void visitArithmetic(const Visit *visit) {
   Operator op = visit->info->op;
+  // A front end's op may be malformed. A clamp has its bounds as attributes.
   if (op != OPERATOR_CLAMP && operandCount(visit->op) < operatorArity(op))
     return;
   switch (op) {
   case OPERATOR_SIN:
   case OPERATOR_COS:
     keepWithSources(visit, REACH_ALL, "it feeds the angle of a sine or a cosine");
-    visit->result->position = visit->result->statistic = false;
+    visit->result->set &= ~(unsigned)(FACT_POSITION | FACT_STATISTIC);
     break;
   case OPERATOR_EXP:
     keepWithSources(visit, REACH_LAYERS,
                     "it is or feeds an exponential, as in a softmax with its mask");
-    visit->result->statistic = true;
+    visit->result->set |= FACT_STATISTIC;
     break;
   case OPERATOR_FLOOR:
   case OPERATOR_CEIL:
@@ -303,111 +304,90 @@ static void visitArithmetic(const Visit *visit) {
   case OPERATOR_DIVIDE:
   case OPERATOR_POW:
   case OPERATOR_LOG: visitNormalizer(visit); break;
-  default: visit->result->guarded |= addsEpsilon(visit);
+  default: visitPossibleGuard(visit);
   }
   if (mayOverflow(visit)) {
     keepWide(visit, "a power or an inverse may overflow f16");
-    visit->result->statistic |= op != OPERATOR_DIVIDE;
+    markStatisticUnlessQuotient(visit);
   }
+}
+
+// A sum or a product of many values, whose rounding errors build up.
+static bool accumulates(const OpInfo *info) {
+  if (info->role == ROLE_REDUCE)
+    return info->op == OPERATOR_ADD || info->op == OPERATOR_MULTIPLY;
+  return info->role == ROLE_MEAN;
+}
+
+static void visitFloatOp(const Visit *visit) {
+  Role role = visit->info->role;
+  if (accumulates(visit->info))
+    visitSum(visit);
+  else if (role == ROLE_AVERAGE)
+    visit->result->set |= FACT_FROM_SUM;
+  else if (roleTakesStatistics(role))
+    keepWithSources(visit, REACH_LAYERS, "it is or feeds a norm or a softmax");
+  else if (role != ROLE_REDUCE && visit->info->op != OPERATOR_NONE)
+    visitArithmetic(visit);
+  else if (role == ROLE_OTHER)
+    keepWide(visit, "no rule shows that it is safe in a narrow type");
+
+  if (visit->ofAny & FACT_POSITION)
+    keepWide(visit, "it computes with positions or sizes cast from integers");
+  if ((visit->ofAny & FACT_STATISTIC) && !roleContracts(role))
+    keepWide(visit, "it takes a sum, a power or an inverse that is kept wide");
+  checkMagnitudes(visit);
 }
 
 static void visitNode(Analysis *analysis, int node) {
   MlirOperation op = opOfNode(analysis->plan, node);
-  Visit visit = {analysis, node, op, kindOf(analysis->graph, op).info,
-                 .result = &analysis->facts[node]};
+  Visit visit = {.analysis = analysis,
+                 .node = node,
+                 .op = op,
+                 .info = infoOf(analysis->graph, op),
+                 .result = &analysis->nodeFacts[node]};
   Role role = visit.info->role;
   gatherOperands(&visit);
-  if (!operandCount(op) || !resultCount(op) || role >= ROLE_FUNCTION)
+  if (operandCount(op) == 0 || resultCount(op) == 0 || roleIsStructure(role))
     return;
-  bool computesFloats = dtypeIsFloat(valueDType(operandOf(op, visit.info->op == OPERATOR_SELECT)));
-  *visit.result = roleIsLinear(role) ? (Facts){0} : visit.all;
-  visit.result->scale = computesFloats ? scaleOf(&visit) : 1;
+  bool computesFloats = dtypeIsFloat(valueDType(operandOf(op, firstDataOperand(visit.info))));
+  *visit.result = (Facts){.set = roleContracts(role) ? 0 : visit.ofAll,
+                          .scale = computesFloats ? resultScale(&visit) : 1};
   if (role == ROLE_CAST)
     visitCast(&visit);
-  if (role == ROLE_CAST || !computesFloats)
-    return;
-
-  if (role == ROLE_MEAN || (role == ROLE_REDUCE && (visit.info->op == OPERATOR_ADD ||
-                                                    visit.info->op == OPERATOR_MULTIPLY)))
-    visitSum(&visit);
-  else if (role == ROLE_AVERAGE)
-    visit.result->fromSum = true;
-  else if (role >= ROLE_LAYER_NORM && role <= ROLE_SOFTMAX)
-    keepWithSources(&visit, REACH_LAYERS, "it is or feeds a norm or a softmax");
-  else if (role != ROLE_REDUCE && visit.info->op != OPERATOR_NONE)
-    visitArithmetic(&visit);
-  else if (role == ROLE_OTHER)
-    keepWide(&visit, "no rule shows that it is safe in a narrow type");
-  if (visit.any.position)
-    keepWide(&visit, "it computes with positions or sizes cast from integers");
-  if (visit.any.statistic && !roleIsLinear(role))
-    keepWide(&visit, "it takes a sum, a power or an inverse that is kept wide");
-  checkMagnitudes(&visit);
+  else if (computesFloats)
+    visitFloatOp(&visit);
 }
 
-static bool advance(Analysis *analysis, size_t index, Reach reach) {
-  bool isNew = analysis->reached[index] < reach;
-  analysis->reached[index] = isNew ? reach : analysis->reached[index];
-  return isNew;
+static void visitAllNodes(Analysis *analysis) {
+  for (int node = 0; node < (int)analysis->graph->ops.count; ++node)
+    visitNode(analysis, node);
 }
 
-// The value is an argument or the result of control flow: its sources are whatever feeds its slot.
-static void searchSlot(Analysis *analysis, const Slot *slot, Search search) {
-  if (!advance(analysis, indexOfSlot(analysis, slot), search.reach))
-    return;
-  for (int index = slot->lastPort; index >= 0;
-       index = analysis->plan->ports.items[index].previousOfSlot) {
-    search.value = analysis->plan->ports.items[index].value;
-    allocated(analysis->graph, VECTOR_PUSH(&analysis->searches, search));
-  }
-}
-
-static void searchFrom(Analysis *analysis, Search search) {
-  MlirOperation op = definingOp(search.value);
-  const Slot *slot = slotOfValue(analysis->plan, search.value);
-  int node = nodeOf(analysis->plan, op);
-  if (slot && (node < 0 || isBoundary(slot))) {
-    searchSlot(analysis, slot, search);
-    return;
-  }
-  Role role = roleOf(analysis->graph, op);
-  bool isTheSum = search.reach == REACH_SUM && role == ROLE_MATMUL;
-  if (node < 0 || (roleIsLinear(role) && search.reach != REACH_ALL && !isTheSum) ||
-      !advance(analysis, (size_t)node, search.reach))
-    return;
-  if (!analysis->reasons[node])
-    analysis->reasons[node] = search.reason;
-  bool sums = isTheSum || role == ROLE_REDUCE || role == ROLE_MEAN || role == ROLE_AVERAGE ||
-              mlirOperationGetNumRegions(op) > 0;
-  searchOperands(analysis, op, search.reach == REACH_SUM && sums ? REACH_LAYERS : search.reach,
-                 search.reason);
+// Into a loop, or into a function that precedes its caller.
+static bool factsMayFlowBack(const TypePlan *plan) {
+  FOR_EACH (const Slot, slot, &plan->slots)
+    if (slot->kind == SLOT_BOUNDARY && slot->lastPort != NO_PORT)
+      return true;
+  return false;
 }
 
 void findSensitiveOps(const TypePlan *plan, Ranges *ranges, DType narrow, const char **reasons) {
   Graph *graph = plan->graph;
-  size_t count = graph->ops.count + plan->slots.count + 1;
-  Analysis analysis = {plan,
-                       graph,
-                       ranges,
-                       narrow,
-                       reasons,
-                       calloc(count, sizeof(Facts)),
-                       calloc(count, sizeof(Reach))};
-  // A second round carries facts into loops, and into functions that precede their callers.
-  bool flowsBack = false;
-  FOR_EACH (const Slot, slot, &plan->slots)
-    flowsBack |= isBoundary(slot) && slot->lastPort >= 0 && slot->kind == SLOT_BOUNDARY;
-  if (analysis.facts && analysis.reached) {
-    for (int round = 0; round <= flowsBack; ++round)
-      for (size_t node = 0; node < graph->ops.count; ++node)
-        visitNode(&analysis, (int)node);
-    // In order, so that each op gets the reason of the first op that needs it.
-    for (size_t next = 0; next < analysis.searches.count; ++next)
-      searchFrom(&analysis, analysis.searches.items[next]);
-  } else {
-    allocated(graph, false);
+  Analysis analysis = {.plan = plan,
+                       .graph = graph,
+                       .ranges = ranges,
+                       .narrow = narrow,
+                       .reasons = reasons,
+                       .nodeFacts = calloc(graph->ops.count + 1, sizeof(Facts)),
+                       .slotFacts = calloc(plan->slots.count + 1, sizeof(Facts))};
+  if (checkMemory(graph, analysis.nodeFacts && analysis.slotFacts)) {
+    visitAllNodes(&analysis);
+    if (factsMayFlowBack(plan))
+      visitAllNodes(&analysis);
+    keepSourcesWide(plan, &analysis.searches, reasons);
   }
   VECTOR_FREE(&analysis.searches);
-  free(analysis.facts);
-  free(analysis.reached);
+  free(analysis.nodeFacts);
+  free(analysis.slotFacts);
 }

@@ -7,14 +7,16 @@
 #ifndef PRECAST_ANALYSIS_TYPEPLAN_H
 #define PRECAST_ANALYSIS_TYPEPLAN_H
 
-#include "Dialects/Graph.h"
+#include "Rewrite/Graph.h"
 
-enum { NO_SLOT = -1 };
+#include <assert.h>
+
+enum { NO_SLOT = -1, NO_PORT = -1, NO_NODE = -1 };
 
 typedef enum SlotKind {
-  SLOT_DATA,
-  SLOT_AUXILIARY, // a parameter, an index or a truth value
-  SLOT_ACCUMULATOR,
+  SLOT_DATA,        // what an op computes in
+  SLOT_AUXILIARY,   // a parameter, an index or a truth value
+  SLOT_ACCUMULATOR, // what it sums in
   SLOT_CAST_INPUT,
   SLOT_BOUNDARY, // of a region, a private function or a variable
   SLOT_PUBLIC,   // of a public function
@@ -23,10 +25,10 @@ typedef enum SlotKind {
 typedef struct Slot {
   SlotKind kind;
   DType from, to;
-  DTypeSet legal;
+  DTypeSet legal;    // what `to` may be
   const char *limit; // if not null, why the type cannot change
-  int node;
-  int lastPort; // of the operands that feed it; the ports link to the earlier ones
+  int node;          // the op that it belongs to
+  int lastPort;      // of the operands that feed it, or NO_PORT; each links to the one before
 } Slot;
 
 // One operand of one op.
@@ -38,7 +40,7 @@ typedef struct Port {
 
 // One op. Nodes are in the order of the graph's ops.
 typedef struct Node {
-  int firstPort;
+  int firstPort; // it has one for each operand
   int firstSlot, slotCount;
   int data, accumulator;  // its slots for T and A, or NO_SLOT
   int yields, yieldCount; // the run of slots that its regions yield to
@@ -57,9 +59,9 @@ typedef struct TypePlan {
 bool planTypes(TypePlan *plan, Graph *graph);
 void planRelease(TypePlan *plan);
 
-// Negative for a null op, or one that is not in the plan.
+// NO_NODE for a null op, or one that is not in the plan.
 static inline int nodeOf(const TypePlan *plan, MlirOperation op) {
-  return op.ptr ? (int)mapGet(&plan->nodeOfOp, op.ptr, -1) : -1;
+  return op.ptr ? (int)mapGet(&plan->nodeOfOp, op.ptr, NO_NODE) : NO_NODE;
 }
 
 static inline MlirOperation opOfNode(const TypePlan *plan, int node) {
@@ -68,7 +70,7 @@ static inline MlirOperation opOfNode(const TypePlan *plan, int node) {
 
 // These are null where there is no slot.
 static inline Slot *slotAt(const TypePlan *plan, int index) {
-  return index < 0 ? NULL : &plan->slots.items[index];
+  return index == NO_SLOT ? NULL : &plan->slots.items[index];
 }
 
 static inline Slot *slotOfValue(const TypePlan *plan, MlirValue value) {
@@ -78,6 +80,36 @@ static inline Slot *slotOfValue(const TypePlan *plan, MlirValue value) {
 static inline Port *portOf(const TypePlan *plan, int node, int operand) {
   return &plan->ports.items[plan->nodes[node].firstPort + operand];
 }
+
+// Null for a use by an op that was built after the plan.
+static inline Port *portOfUse(const TypePlan *plan, MlirOpOperand use) {
+  int node = nodeOf(plan, mlirOpOperandGetOwner(use));
+  return node == NO_NODE ? NULL : portOf(plan, node, (int)mlirOpOperandGetOperandNumber(use));
+}
+
+static inline Slot *slotOfUse(const TypePlan *plan, MlirOpOperand use) {
+  const Port *port = portOfUse(plan, use);
+  return port ? slotAt(plan, port->slot) : NULL;
+}
+
+// The node's own slots are numbered from zero.
+static inline Slot *slotOfNode(const TypePlan *plan, int node, int index) {
+  assert(index < plan->nodes[node].slotCount);
+  return &plan->slots.items[plan->nodes[node].firstSlot + index];
+}
+
+// Whether the value is the result of a constant, a plain cast or an empty tensor.
+static inline bool isRemade(const TypePlan *plan, MlirValue value) {
+  int node = nodeOf(plan, definingOp(value));
+  return node != NO_NODE && plan->nodes[node].remade;
+}
+
+// Whether values pass through the slot, into or out of a region, a function or a variable.
+static inline bool isBoundary(const Slot *slot) {
+  return slot && (slot->kind == SLOT_BOUNDARY || slot->kind == SLOT_PUBLIC);
+}
+
+static inline bool slotChanges(const Slot *slot) { return slot && slot->to != slot->from; }
 
 static inline bool slotAccepts(const Slot *slot, DType dtype) {
   return !slot->limit && dtypeIn(dtype, slot->legal);

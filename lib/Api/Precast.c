@@ -1,3 +1,5 @@
+// The public functions that hand Precast's tables of passes and its dialect to a host, through
+// lib/Bridge.
 #include "precast/Precast.h"
 
 #include "Api/Outcome.h"

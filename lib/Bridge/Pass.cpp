@@ -1,3 +1,6 @@
+// Makes an MLIR pass, or a pipeline, of a PassSpec. The C API's external passes have no options and
+// cannot be registered by name. Here one class serves for every pass: it declares an MLIR option
+// for each row of the table, and hands their values back to C as lists of words.
 #include "Bridge/Registration.h"
 
 #include <mlir/CAPI/IR.h>

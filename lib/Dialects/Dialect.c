@@ -1,7 +1,14 @@
+// Finds an op's row: first its dialect, by the part of its name before the dot, among the built-in
+// dialects and those that hosts have added; then the row, in that dialect's table.
 #include "Dialects/Dialect.h"
 
+#include "Dialects/BuiltIn.h"
 #include "Support/Checked.h"
 
+#include <mlir-c/Dialect/Arith.h>
+#include <mlir-c/Dialect/Tensor.h>
+#include <mlir-c/Dialect/Tosa.h>
+#include <stdatomic.h>
 #include <string.h>
 
 static const Dialect *const BUILT_IN[] = {&TOSA_DIALECT, &RELAY_DIALECT,  &ARITH_DIALECT,
@@ -36,23 +43,28 @@ bool addDialect(const Dialect *dialect) {
     const Dialect *present = NULL;
     if (atomic_compare_exchange_strong(&hostDialects[i], &present, dialect))
       return true;
+    // Another thread may have added the same name since the search above.
     if (isNamed(present, dialect->name, length))
       return false;
   }
   return false;
 }
 
-OpKind findOpKind(const char *name) {
-  static const OpInfo UNKNOWN_OP = {"", ROLE_UNKNOWN};
-  static const Dialect UNKNOWN_DIALECT = {""};
-  const Dialect *dialect = findDialect(name, strcspn(name, "."));
-  if (!dialect)
-    return (OpKind){&UNKNOWN_OP, &UNKNOWN_DIALECT};
+static const OpInfo *findRow(const Dialect *dialect, const char *name) {
   for (size_t i = 0; i < dialect->opCount; ++i)
     if (strcmp(dialect->ops[i].name, name) == 0)
-      return (OpKind){&dialect->ops[i], dialect};
-  const OpInfo *info = dialect->classify ? dialect->classify(name) : NULL;
-  return (OpKind){info ? info : &UNKNOWN_OP, dialect};
+      return &dialect->ops[i];
+  return dialect->classify ? dialect->classify(name) : NULL;
+}
+
+OpKind findOpKind(const char *name) {
+  static const OpInfo UNKNOWN_OP = {.name = "", .role = ROLE_UNKNOWN};
+  static const Dialect UNKNOWN_DIALECT = {.name = ""};
+  const Dialect *dialect = findDialect(name, strcspn(name, "."));
+  if (!dialect)
+    return (OpKind){.info = &UNKNOWN_OP, .dialect = &UNKNOWN_DIALECT};
+  const OpInfo *info = findRow(dialect, name);
+  return (OpKind){.info = info ? info : &UNKNOWN_OP, .dialect = dialect};
 }
 
 const OpInfo *findRole(const Dialect *dialect, Role role, Operator op) {
@@ -62,19 +74,10 @@ const OpInfo *findRole(const Dialect *dialect, Role role, Operator op) {
   return NULL;
 }
 
-char portLetter(const OpInfo *info, bool isResult, int index) {
-  const char *side = isResult ? strchr(info->ports, ':') + 1 : info->ports;
-  int length = (int)strcspn(side, ":");
-  return length ? side[minInt(index, length - 1)] : (char)'.';
-}
+const Dialect *fallbackDialect(void) { return &ARITH_DIALECT; }
 
-DTypeSet typesOfLetter(const OpInfo *info, char letter) {
-  switch (letter) {
-  case 'T':
-  case 'A': return info->types;
-  case 'P': return REAL_DTYPES;
-  case 'I': return INDEX_DTYPES;
-  case 'B': return TRUTH_DTYPES;
-  default: return 0;
-  }
+void addEmittedDialects(MlirDialectRegistry registry) {
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__arith__(), registry);
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__tensor__(), registry);
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__tosa__(), registry);
 }

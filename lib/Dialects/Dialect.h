@@ -1,158 +1,124 @@
-// What Precast knows of a dialect: a table that gives each op a role, and how to build a few ops.
-// Rewrites ask for roles and never for names.
+// All that Precast knows of a dialect: a table with a row for each op, and hooks for what a row
+// cannot say. Only these hold the names of ops and attributes.
+//
+// A row gives an op its role and its types. Hooks whose names start with `describe` read one op in
+// terms that hold for every dialect, and fail with the reason in the query's error. Those that
+// start with `emit` or `write` go the other way. Rewrites call them through Rewrite/Describe.h and
+// Rewrite/Builder.h. FrontEnds/StableHlo.c is a small example of a whole dialect.
 #ifndef PRECAST_DIALECTS_DIALECT_H
 #define PRECAST_DIALECTS_DIALECT_H
 
-#include "IR/Ir.h"
+#include "Dialects/Query.h"
+#include "Dialects/Role.h"
+#include "IR/Emitter.h"
 #include "Numeric/Arithmetic.h"
 #include "Numeric/Convert.h"
-
-typedef enum Role {
-  ROLE_UNKNOWN,
-  ROLE_OTHER, // pure, but no rewrite knows more of it than its types
-  ROLE_CONSTANT,
-  ROLE_EMPTY, // a tensor with undefined contents
-  ROLE_CAST,
-  ROLE_ELEMENTWISE,
-  ROLE_REDUCE,
-  ROLE_MEAN,
-  // These only move or pick elements.
-  ROLE_RESHAPE, // to the shape of its result type
-  ROLE_TRANSPOSE,
-  ROLE_SLICE,
-  ROLE_PAD,
-  ROLE_TILE,
-  ROLE_REVERSE,
-  ROLE_CONCAT,
-  ROLE_PACK,
-  ROLE_BROADCAST,
-  ROLE_GATHER,
-  ROLE_MOVE,
-  ROLE_DROPOUT,
-  ROLE_MAX_POOL,
-  // Layers.
-  ROLE_AVERAGE,
-  ROLE_CONVOLUTION,
-  ROLE_MATMUL,
-  ROLE_BIAS_ADD,
-  ROLE_BATCH_NORM,
-  ROLE_LAYER_NORM,
-  ROLE_INSTANCE_NORM,
-  ROLE_GROUP_NORM,
-  ROLE_L2_NORMALIZE,
-  ROLE_SOFTMAX,
-  // From here on, an op may be needed even though its results are not.
-  ROLE_FUNCTION,
-  ROLE_CALL,
-  ROLE_YIELD,     // its operands become its parent's results, or the next iteration's arguments
-  ROLE_CONDITION, // the same, after a condition
-  ROLE_IF,
-  ROLE_WHILE,           // one set of values runs through both regions
-  ROLE_TWO_PHASE_WHILE, // each region yields the other's arguments
-  ROLE_FOR,
-  ROLE_VARIABLE,
-  ROLE_VARIABLE_ACCESS,
-} Role;
-
-static inline bool roleIsPure(Role role) { return role > ROLE_UNKNOWN && role < ROLE_FUNCTION; }
-static inline bool roleMovesData(Role role) {
-  return role >= ROLE_RESHAPE && role <= ROLE_MAX_POOL;
-}
-static inline bool roleIsLinear(Role role) {
-  return role == ROLE_CONVOLUTION || role == ROLE_MATMUL;
-}
-
-// A convolution or a matrix product. Axes count from the front.
-typedef struct Linear {
-  int input, weight, bias;   // operand numbers; the bias is -1 if the op has none
-  int inputAxis, outputAxis; // the channel axes of the input and of the result
-  int weightInputAxis, weightOutputAxis;
-  int64_t groups; // 0 makes each input channel a group
-  // Whether the weight holds all input channels but one group's outputs, instead of the reverse.
-  bool outputsPerGroup;
-  // Whether every output sums over all taps, so that no padding or gap hides part of a shift.
-  bool seesAllTaps;
-  // Whether the operands are matrices that could each be the weight.
-  bool symmetric;
-} Linear;
-
-// (data - mean) / sqrt(variance + epsilon) * gamma + beta. Any of the four may be null: a bias
-// add has only beta.
-typedef struct Norm {
-  MlirValue data, gamma, beta, mean, variance;
-  int axis;
-  double epsilon;
-} Norm;
-
-typedef struct Builder Builder;
-typedef struct Dialect Dialect;
-typedef struct Graph Graph;
-typedef struct OpInfo OpInfo;
 
 // As a row's axis: the attribute is required.
 #define NO_DEFAULT_AXIS INT64_MIN
 
+// The other attributes that a rewrite reads or sets. Each is null if the op has none.
+typedef struct AttrNames {
+  const char *accumulator;                        // the type in which the op adds
+  const char *low, *high;                         // a clamp's bounds, in its data's type
+  const char *epsilon;                            // of an l2 norm
+  const char *operandCount;                       // of a pack that repeats it
+  const char *signature, *visibility, *arguments; // of a function; the last has their attributes
+  const char *elementType, *initialValue;         // of a variable
+} AttrNames;
+
+// An op with a body that takes one element of each operand. Its last operands are its outputs,
+// which the body yields.
+typedef struct Structured {
+  bool isStructured;
+  bool isParallel;  // no loop comes back to an element of an output, so none is a sum
+  bool hasFreeBody; // the body may compute in other types than those of the operands
+} Structured;
+
+typedef struct OpInfo OpInfo;
 struct OpInfo {
   const char *name;
   Role role;
   Operator op; // of an elementwise op or a reduction
-  // The element types of "operands:results", a letter each; the last letter of a side repeats.
-  // Ports with one letter share a type: T is one of `types`, A its accumulator, P a float
-  // parameter, I an index. Each B is a truth value of any integer type, and a dot never changes.
-  // Null if the op's types must all stay.
+  // Which operands and results share an element type; Ports.h has the notation. Null if the op's
+  // types must all stay.
   const char *ports;
-  DTypeSet types;
-  const char *attr; // holds the constant's value, the axis or the permutation
-  int64_t axis;     // applies when `attr` is absent
-  bool hasAccType;
-  bool structured; // a linalg op, whose body takes one element of each operand
+  DTypeSet types; // that the ports marked T may have
+  // Holds what the role is about: a constant's value, an axis, a permutation, a new shape or a
+  // symbol's name.
+  const char *attr;
+  int64_t axis; // applies when `attr` is absent
+  AttrNames names;
+  Structured body;
+
+  // For an op whose name does not say what it does: the row for this one op. It is asked once in a
+  // pass, so it must not depend on element types, which the pass may change.
+  const OpInfo *(*refine)(MlirOperation op);
   // For a constant without `attr`: its value as elements, or null.
   MlirAttribute (*readOtherValue)(MlirOperation op);
-  bool (*describeLinear)(const OpInfo *info, MlirOperation op, Linear *linear, Error *error);
-  bool (*describeNorm)(const OpInfo *info, MlirOperation op, Norm *norm, Error *error);
+  bool (*describeContraction)(const Query *query, Contraction *contraction);
+  bool (*describeNorm)(const Query *query, Norm *norm);
 };
 
-// The row must have ports.
-char portLetter(const OpInfo *info, bool isResult, int index);
-DTypeSet typesOfLetter(const OpInfo *info, char letter);
+typedef enum Broadcasting {
+  BROADCAST_NUMPY,
+  BROADCAST_SAME_RANK, // as in NumPy, once the operands have one rank
+  BROADCAST_EXPLICIT,  // only by an op with ROLE_BROADCAST
+} Broadcasting;
 
-typedef enum Broadcasting { BROADCAST_NUMPY, BROADCAST_SAME_RANK, BROADCAST_EXPLICIT } Broadcasting;
-
-// Every function may be null.
-struct Dialect {
+// A hook may be null, unless the table has a row of the role that it serves.
+typedef struct Dialect {
   const char *name;
   const OpInfo *ops;
   size_t opCount;
+  // The row for an op that is not in the table, or null.
+  const OpInfo *(*classify)(const char *name);
+
   Broadcasting broadcasting;
   ConvertMode castMode;
   bool narrowPermutations; // array<i32> instead of array<i64>
-  bool isHost;             // made by precastDescribeOps
+  bool zeroCopiesSize;     // in a reshape's list, 0 stands for the operand's size on that axis
   bool looseTypes;         // a result's type may say less of its shape than the op's operands do
-  // For ops that are not in the table.
-  const OpInfo *(*classify)(const char *name);
+  bool isAuxiliary;        // its ops stand beside those of any model, and are no model's own
+  bool isHost;             // made by precastDescribeOps
+
   // Adds what an elementwise op's or a reduction's attributes and trailing operands say.
-  bool (*describeFormula)(Graph *graph, MlirOperation op, Formula *formula);
-  // For a pool whose row gives no axis.
-  int (*poolChannelAxis)(MlirOperation op);
+  bool (*describeFormula)(const Query *query, Formula *formula);
+  bool (*describeReducedAxes)(const Query *query, AxisSet *axes);
+  bool (*describeSlice)(const Query *query, Slice *slice);
+  bool (*describePadding)(const Query *query, Padding *padding);
+  // For a pool whose row gives no axis. Negative if it cannot be told.
+  int (*poolChannelAxis)(const Query *query);
+  // For a contraction that has no description: how many products one result sums.
+  double (*estimateSummedLength)(const Query *query);
+
   // Adjusts the types that T may take from `from`. A non-null result says why none may change.
-  const char *(*limitTypes)(Graph *graph, MlirOperation op, DType from, DTypeSet *types);
+  const char *(*limitTypes)(const Query *query, DType from, DTypeSet *types);
   // Whether a matrix product of this type must have a wider result.
   bool (*needsWideAccumulator)(DType dtype);
   bool (*castIsLegal)(DType from, DType to);
-  // A cast to i1 means "not zero", and one from i1 gives 0 or 1.
-  MlirValue (*buildCast)(Builder *b, MlirValue value, DType to);
-  MlirValue (*buildNotZero)(Builder *b, MlirValue value, DType to);
-  MlirValue (*buildReshape)(Builder *b, MlirValue value, const Shape *shape);
-  // `axis` is the channel axis of one of the dialect's convolutions or products.
-  MlirValue (*buildBiasAdd)(Builder *b, MlirValue data, MlirValue bias, int axis);
-  // For operators that need more than their operands and a row of the table. Null leaves it to
-  // that.
-  MlirValue (*buildElementwise)(Builder *b, Operator op, MlirType type, const MlirValue *operands);
-};
+  // Whether the dialect's ops take a tensor of this type's shape.
+  bool (*takesShapeOf)(MlirType tensor);
 
-extern const Dialect TOSA_DIALECT, RELAY_DIALECT, ARITH_DIALECT, MATH_DIALECT, TENSOR_DIALECT,
-    LINALG_DIALECT, SCF_DIALECT, FUNC_DIALECT, TF_DIALECT, TFL_DIALECT, ONNX_DIALECT,
-    STABLEHLO_DIALECT;
+  // A cast to i1 means "not zero", and one from i1 gives 0 or 1.
+  MlirValue (*emitCast)(Emitter *emitter, MlirValue value, DType to);
+  // Gives the truth value in any integer type.
+  MlirValue (*emitNotZero)(Emitter *emitter, MlirValue value, DType to);
+  // The operand from which a reshape takes its sizes, if that is not a vector of i64.
+  MlirValue (*emitShape)(Emitter *emitter, const Shape *list);
+  // `axis` is the channel axis of one of the dialect's contractions.
+  MlirValue (*emitBiasAdd)(Emitter *emitter, MlirValue data, MlirValue bias, int axis);
+  // The axes stay in the result, with size one.
+  MlirValue (*emitReduction)(Emitter *emitter, const OpInfo *info, MlirValue value, AxisSet axes);
+  // For operators that need more than their operands and a row of the table. A null value leaves
+  // the operator to that.
+  MlirValue (*emitElementwise)(Emitter *emitter, Operator op, MlirType type,
+                               const MlirValue *operands);
+  // Both change the op's lists in place, and a pad keeps its fill. The emitter stands before the
+  // op.
+  void (*writeSlice)(Emitter *emitter, MlirOperation op, const Slice *slice);
+  void (*writePadding)(Emitter *emitter, MlirOperation op, const Padding *padding);
+} Dialect;
 
 // An op's row and the row's dialect. Unknown ops get a row whose role is ROLE_UNKNOWN.
 typedef struct OpKind {
@@ -160,9 +126,14 @@ typedef struct OpKind {
   const Dialect *dialect;
 } OpKind;
 
+// By name alone, before any `refine`. Within a pass, ask kindOf instead.
 OpKind findOpKind(const char *name);
 // The first row with this role and operator, or null.
 const OpInfo *findRole(const Dialect *dialect, Role role, Operator op);
+// The dialect for the constants and casts that no other can make.
+const Dialect *fallbackDialect(void);
+// Adds MLIR's own dialects whose ops a pass may create in a module that has none of them yet.
+void addEmittedDialects(MlirDialectRegistry registry);
 
 // Adds a host's dialect, which must live as long as the program. False if the name is taken or
 // there are too many.

@@ -1,3 +1,5 @@
+// MLIR has several kinds of attribute for one meaning, and exporters use them all: an axis may be
+// an i32, an si64 or an index, and a list an array or a dense tensor. Each reader takes every kind.
 #include "IR/Attributes.h"
 
 #include "IR/Ir.h"
@@ -26,15 +28,18 @@ bool integerOfAttr(MlirAttribute attr, int64_t *value) {
     *value = mlirBoolAttrGetValue(attr);
   else if (mlirIntegerTypeIsUnsigned(type))
     *value = (int64_t)mlirIntegerAttrGetValueUInt(attr);
+  else if (mlirIntegerTypeIsSigned(type))
+    *value = mlirIntegerAttrGetValueSInt(attr);
   else
-    *value = mlirIntegerTypeIsSigned(type) ? mlirIntegerAttrGetValueSInt(attr)
-                                           : mlirIntegerAttrGetValueInt(attr);
+    *value = mlirIntegerAttrGetValueInt(attr);
   return true;
 }
 
 bool readInteger(MlirOperation op, const char *name, int64_t *value) {
   MlirAttribute attr = getAttr(op, name);
-  return !attr.ptr || integerOfAttr(attr, value);
+  if (!attr.ptr)
+    return true;
+  return integerOfAttr(attr, value);
 }
 
 bool readReal(MlirOperation op, const char *name, double *value) {
@@ -52,20 +57,28 @@ bool readReal(MlirOperation op, const char *name, double *value) {
 }
 
 bool readFlag(MlirOperation op, const char *name, bool *value) {
-  int64_t integer = *value;
-  if (!readInteger(op, name, &integer) || (integer != 0 && integer != 1))
+  int64_t integer = *value ? 1 : 0;
+  if (!readInteger(op, name, &integer))
     return false;
-  *value = integer;
+  if (integer != 0 && integer != 1)
+    return false;
+  *value = integer == 1;
   return true;
 }
 
 bool readString(MlirOperation op, const char *name, const char **value) {
   MlirAttribute attr = getAttr(op, name);
-  if (attr.ptr && mlirAttributeIsAString(attr))
-    *value = mlirStringAttrGetValue(attr).length ? mlirStringAttrGetValue(attr).data : "";
-  return !attr.ptr || mlirAttributeIsAString(attr);
+  if (!attr.ptr)
+    return true;
+  if (!mlirAttributeIsAString(attr))
+    return false;
+  // MLIR ends a string with a zero, unless it is empty.
+  MlirStringRef text = mlirStringAttrGetValue(attr);
+  *value = text.length ? text.data : "";
+  return true;
 }
 
+// Negative if the attribute is no list.
 static int64_t listLength(MlirAttribute list) {
   if (mlirAttributeIsADenseI64Array(list) || mlirAttributeIsADenseI32Array(list))
     return mlirDenseArrayGetNumElements(list);
@@ -74,21 +87,28 @@ static int64_t listLength(MlirAttribute list) {
   return mlirAttributeIsADenseIntElements(list) ? mlirElementsAttrGetNumElements(list) : -1;
 }
 
+static bool denseItem(MlirAttribute elements, int index, int64_t *value) {
+  int64_t size = dtypeSize(carrierDTypeOf(mlirAttributeGetType(elements)));
+  const void *data = mlirDenseElementsAttrGetRawData(elements);
+  int stored = mlirDenseElementsAttrIsSplat(elements) ? 0 : index;
+  if (size == sizeof(int32_t))
+    *value = ((const int32_t *)data)[stored];
+  else if (size == sizeof(int64_t))
+    *value = ((const int64_t *)data)[stored];
+  else
+    return false;
+  return true;
+}
+
 static bool listItem(MlirAttribute list, int index, int64_t *value) {
   if (mlirAttributeIsAArray(list))
     return integerOfAttr(mlirArrayAttrGetElement(list, index), value);
-  if (mlirAttributeIsADenseI64Array(list)) {
+  if (mlirAttributeIsADenseI64Array(list))
     *value = mlirDenseI64ArrayGetElement(list, index);
-  } else if (mlirAttributeIsADenseI32Array(list)) {
+  else if (mlirAttributeIsADenseI32Array(list))
     *value = mlirDenseI32ArrayGetElement(list, index);
-  } else {
-    int64_t size = dtypeSize(carrierDTypeOf(mlirAttributeGetType(list)));
-    const void *data = mlirDenseElementsAttrGetRawData(list);
-    index = mlirDenseElementsAttrIsSplat(list) ? 0 : index;
-    if (size != 4 && size != 8)
-      return false;
-    *value = size == 4 ? ((const int32_t *)data)[index] : ((const int64_t *)data)[index];
-  }
+  else
+    return denseItem(list, index, value);
   return true;
 }
 
@@ -105,6 +125,14 @@ bool readList(MlirOperation op, const char *name, Shape *list) {
       return false;
   *list = items;
   return true;
+}
+
+bool listIsAll(MlirOperation op, const char *name, int64_t value) {
+  Shape list = {0};
+  if (!readList(op, name, &list))
+    return false;
+  Shape expected = shapeFilled(list.rank, value);
+  return shapeEqual(&list, &expected);
 }
 
 int64_t integerOr(MlirOperation op, const char *name, int64_t fallback) {

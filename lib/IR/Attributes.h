@@ -35,6 +35,8 @@ bool readFlag(MlirOperation op, const char *name, bool *value);
 bool readString(MlirOperation op, const char *name, const char **value);
 // array<i64: ...>, array<i32: ...>, [...] or dense<...> of at most MAX_RANK integers.
 bool readList(MlirOperation op, const char *name, Shape *list);
+// Whether the attribute is absent, or is such a list with no other value in it.
+bool listIsAll(MlirOperation op, const char *name, int64_t value);
 
 // For verified ops.
 int64_t integerOr(MlirOperation op, const char *name, int64_t fallback);

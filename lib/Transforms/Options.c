@@ -1,116 +1,117 @@
+// Each option is a row that holds its name, its default, its parser and its place in Options. MLIR
+// has already cut the text into values, so a parser sees one word, or one list of them.
 #include "Transforms/Options.h"
 
 #include "Support/Checked.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
 
-const OptionSpec EXPLAIN_OPTION = {
-    "explain", OPTION_FLAG, "false",
-    "Remark on each op that is changed or declined, with the reason"};
-const OptionSpec STORAGE_OPTION = {
-    "storage", OPTION_TEXT, "keep",
-    "The form of new constants: keep (as their sources), inline or resource"};
-const OptionSpec MAX_GROWTH_OPTION = {
-    "max-growth", OPTION_TEXT, "1MiB",
-    "The most bytes that one fold may add, such as 4096 or 16MiB"};
-const OptionSpec CONVERT_IO_OPTION = {"convert-io", OPTION_FLAG, "false",
-                                      "Change the signatures of public functions too"};
-const OptionSpec ACCUMULATE_OPTION = {"accumulate", OPTION_TEXT, "f32",
-                                      "The type in which 16-bit floats are summed: f32 or narrow"};
-const OptionSpec OVERFLOW_OPTION = {"overflow", OPTION_TEXT, "saturate",
-                                    "For a constant that does not fit: saturate or error"};
-const OptionSpec KEEP_OPTION = {"keep", OPTION_LIST, "",
-                                "Op names, or patterns on location names, that stay in f32"};
-const OptionSpec STRICT_OPTION = {
-    "strict", OPTION_FLAG, "true",
-    "Refuse types that MLIR accepts but the TOSA specification lacks"};
-const OptionSpec FROM_TYPES_OPTION = {"from", OPTION_LIST, "", "The types to replace"};
-const OptionSpec TO_TYPES_OPTION = {"to", OPTION_LIST, "", "The type that replaces each"};
-const OptionSpec TO_HALF_OPTION = {"to", OPTION_TEXT, "f16", "The narrow type: f16 or bf16"};
-const OptionSpec TO_STORED_OPTION = {"to", OPTION_TEXT, "f16",
-                                     "The stored type: f16, bf16, f8E4M3FN or f8E5M2"};
-const OptionSpec PRECISION_OPTION = {"precision", OPTION_TEXT, "f32", "f32, f16 or bf16"};
-
-// Options are separated by spaces, except within quotes or braces.
-static const char *skipOption(const char *at, const char *end) {
-  int quote = 0;
-  for (int depth = 0; at < end && (quote || depth > 0 || !isspace((unsigned char)*at)); ++at) {
-    if (quote)
-      quote = *at == quote ? 0 : quote;
-    else if (*at == '"' || *at == '\'')
-      quote = (unsigned char)*at;
-    else
-      depth += (*at == '{') - (*at == '}');
-  }
-  return at;
+static const char *wordOf(OptionValue value) {
+  assert(value.count == 1);
+  return value.items[0];
 }
 
-static bool hasOption(const PassSpec *spec, const char *name, size_t length) {
-  for (const OptionSpec *const *option = spec->options; *option; ++option)
-    if (strlen((*option)->name) == length && memcmp((*option)->name, name, length) == 0)
-      return true;
-  return false;
+static bool isWord(OptionValue value, const char *word) {
+  return strcasecmp(wordOf(value), word) == 0;
 }
 
-bool checkOptionNames(const PassSpec *spec, MlirStringRef text, Error *error) {
-  const char *end = text.length ? text.data + text.length : text.data;
-  for (const char *at = text.data; at < end; at += at < end) {
-    const char *name = at;
-    at = skipOption(at, end);
-    const char *equals = memchr(name, '=', (size_t)(at - name));
-    size_t length = (size_t)((equals ? equals : at) - name);
-    if (!length || hasOption(spec, name, length))
-      continue;
-    Text valid = {0};
-    for (const OptionSpec *const *option = spec->options; *option; ++option)
-      textAppendItem(&valid, (*option)->name);
-    errorSet(error, "%s: unknown option '%.*s'; the options are: %s", spec->name, (int)length, name,
-             valid.length ? valid.data : "none");
-    textFree(&valid);
-    return false;
-  }
+static bool refuseWord(const char *word, const char *choices, Error *error) {
+  return FAIL(error, "'%s' is not one of: %s", word, choices);
+}
+
+static bool parseFlag(OptionValue value, void *field, Error *error) {
+  (void)error;
+  *(bool *)field = isWord(value, "true");
   return true;
 }
 
-// `choices` is a list as the error shows it: "a, b, c".
-static bool parseChoice(const char *text, const char *choices, int *index, Error *error) {
-  const char *choice = choices;
-  for (*index = 0; *choice; ++*index) {
-    size_t length = strcspn(choice, ",");
-    if (strlen(text) == length && strncasecmp(text, choice, length) == 0)
-      return true;
-    choice += length + strspn(choice + length, ", ");
-  }
-  return FAIL(error, "'%s' is not one of: %s", text, choices);
+static bool parseList(OptionValue value, void *field, Error *error) {
+  (void)error;
+  *(OptionValue *)field = value;
+  return true;
 }
 
-static bool parseType(const char *text, DTypeSet allowed, DType *dtype, Error *error) {
-  *dtype = dtypeParse(text, strlen(text));
+static bool parseStorage(OptionValue value, void *field, Error *error) {
+  StorageChoice *choice = field;
+  if (isWord(value, "keep"))
+    *choice = CHOOSE_AS_SOURCES;
+  else if (isWord(value, "inline"))
+    *choice = CHOOSE_INLINE;
+  else if (isWord(value, "resource"))
+    *choice = CHOOSE_RESOURCE;
+  else
+    return refuseWord(wordOf(value), "keep, inline, resource", error);
+  return true;
+}
+
+static bool parseOverflow(OptionValue value, void *field, Error *error) {
+  bool *refuses = field;
+  *refuses = isWord(value, "error");
+  if (!*refuses && !isWord(value, "saturate"))
+    return refuseWord(wordOf(value), "saturate, error", error);
+  return true;
+}
+
+static DType dtypeNamed(const char *word) { return dtypeParse(word, strlen(word)); }
+
+static bool parseAccumulate(OptionValue value, void *field, Error *error) {
+  bool *isNarrow = field;
+  *isNarrow = isWord(value, "narrow");
+  if (!*isNarrow && dtypeNamed(wordOf(value)) != DTYPE_F32)
+    return refuseWord(wordOf(value), "f32, narrow", error);
+  return true;
+}
+
+static bool parseType(const char *word, DTypeSet allowed, DType *dtype, Error *error) {
+  *dtype = dtypeNamed(word);
   if (dtypeIn(*dtype, allowed))
     return true;
-  Text valid = {0};
+  Text choices = {0};
   for (DType each = DTYPE_I1; each < DTYPE_COUNT; ++each)
     if (dtypeIn(each, allowed))
-      textAppendItem(&valid, dtypeName(each));
-  errorSet(error, "'%s' is not one of: %s", text, textString(&valid));
-  textFree(&valid);
+      textAppendItem(&choices, dtypeName(each));
+  refuseWord(word, textString(&choices), error);
+  textFree(&choices);
   return false;
 }
 
-static bool parseBytes(const char *text, int64_t *bytes, Error *error) {
-  static const char *const UNITS[][3] = {
+static bool parseHalfType(OptionValue value, void *field, Error *error) {
+  return parseType(wordOf(value), HALF_DTYPES, field, error);
+}
+
+static bool parseStoredType(OptionValue value, void *field, Error *error) {
+  return parseType(wordOf(value), HALF_DTYPES | FP8_DTYPES, field, error);
+}
+
+static bool parsePrecision(OptionValue value, void *field, Error *error) {
+  return parseType(wordOf(value), HALF_DTYPES | ONLY(F32), field, error);
+}
+
+// Zero if it is no unit.
+static int64_t bytesInUnit(const char *unit) {
+  enum { SPELLINGS = 3, BITS_PER_STEP = 10 };
+  static const char *const UNITS[][SPELLINGS] = {
       {"", "B", "bytes"}, {"K", "KB", "KiB"}, {"M", "MB", "MiB"}, {"G", "GB", "GiB"}};
+  for (size_t step = 0; step < COUNT_OF(UNITS); ++step)
+    for (int spelling = 0; spelling < SPELLINGS; ++spelling)
+      if (strcasecmp(unit, UNITS[step][spelling]) == 0)
+        return (int64_t)1 << (BITS_PER_STEP * step);
+  return 0;
+}
+
+static bool parseBytes(OptionValue value, void *field, Error *error) {
+  const char *word = wordOf(value);
   char *unit;
   errno = 0;
-  long long number = strtoll(text, &unit, 10);
-  for (size_t i = 0; isdigit((unsigned char)*text) && !errno && i < COUNT_OF(UNITS) * 3; ++i)
-    if (strcasecmp(unit, UNITS[i / 3][i % 3]) == 0 &&
-        checkedMultiply(number, (int64_t)1 << (10 * (i / 3)), bytes))
-      return true;
-  return FAIL(error, "'%s' is not a size, such as 4096, 64KiB or 16MiB", text);
+  long long number = strtoll(word, &unit, 10);
+  bool isSize = errno == 0 && isdigit((unsigned char)*word) && bytesInUnit(unit) > 0;
+  if (!isSize || !checkedMultiply(number, bytesInUnit(unit), field))
+    return FAIL(error, "'%s' is not a size, such as 4096, 64KiB or 16MiB", word);
+  return true;
 }
 
 static bool isSupportedPair(DType from, DType to) {
@@ -122,68 +123,107 @@ static bool isSupportedPair(DType from, DType to) {
   return dtypeIn(from, integers | ONLY(I4) | ONLY(U4)) && dtypeIn(to, integers);
 }
 
-static bool parsePairs(OptionValue from, OptionValue to, Options *options, Error *error) {
-  if (from.count != to.count)
-    return FAIL(error, "'from' lists %zu type(s) and 'to' %zu; they must pair up", from.count,
-                to.count);
-  for (size_t i = 0; i < from.count; ++i) {
-    DType source;
-    DType target;
-    if (!parseType(from.items[i], ANY_DTYPE, &source, error) ||
-        !parseType(to.items[i], ANY_DTYPE, &target, error))
-      return false;
-    if (!isSupportedPair(source, target))
-      return FAIL(error,
-                  "%s to %s is not supported; the pairs are: among f64, f32, f16 and bf16; among "
-                  "i8, i16, i32, i64, ui8, ui16, ui32 and ui64; i4 or ui4 to one of those; i1 to "
-                  "ui8, i8 or i32",
-                  dtypeName(source), dtypeName(target));
-    if (options->converted[source] && options->converted[source] != target)
-      return FAIL(error, "%s is given two targets", dtypeName(source));
-    options->converted[source] = target;
-  }
+static bool addPair(TypePairs *pairs, const char *fromWord, const char *toWord, Error *error) {
+  DType from;
+  DType to;
+  if (!parseType(fromWord, ANY_DTYPE, &from, error))
+    return false;
+  if (!parseType(toWord, ANY_DTYPE, &to, error))
+    return false;
+  if (!isSupportedPair(from, to))
+    return FAIL(error,
+                "%s to %s is not supported; the pairs are: among f64, f32, f16 and bf16; among "
+                "i8, i16, i32, i64, ui8, ui16, ui32 and ui64; i4 or ui4 to one of those; i1 to "
+                "ui8, i8 or i32",
+                dtypeName(from), dtypeName(to));
+  if (pairs->targetOf[from] && pairs->targetOf[from] != to)
+    return FAIL(error, "%s is given two targets", dtypeName(from));
+  pairs->targetOf[from] = to;
   return true;
 }
 
-static bool parseText(const OptionSpec *option, const char *text, Options *options, Error *error) {
-  int choice = 0;
-  bool valid;
-  if (option == &STORAGE_OPTION) {
-    valid = parseChoice(text, "keep, inline, resource", &choice, error);
-    options->storage = valid ? (StorageChoice)choice : CHOOSE_AS_SOURCES;
-  } else if (option == &OVERFLOW_OPTION) {
-    valid = parseChoice(text, "saturate, error", &choice, error);
-    options->refuseOverflow = choice;
-  } else if (option == &ACCUMULATE_OPTION) {
-    valid = dtypeParse(text, strlen(text)) == DTYPE_F32 ||
-            parseChoice(text, "f32, narrow", &choice, error);
-    options->accumulateNarrow = choice;
-  } else if (option == &MAX_GROWTH_OPTION) {
-    valid = parseBytes(text, &options->maxGrowth, error);
-  } else {
-    DTypeSet more = option == &TO_STORED_OPTION ? FP8_DTYPES : 0;
-    valid = parseType(text, HALF_DTYPES | (option == &PRECISION_OPTION ? ONLY(F32) : more),
-                      &options->target, error);
-  }
-  return valid || FAIL(error, "option '%s': %s", option->name, error->message);
+// A pass lists `from` before `to`, so that has been read.
+static bool parseTargets(OptionValue to, void *field, Error *error) {
+  TypePairs *pairs = field;
+  if (pairs->from.count != to.count)
+    return FAIL(error, "'from' lists %zu type(s) and 'to' %zu; they must pair up",
+                pairs->from.count, to.count);
+  for (size_t i = 0; i < to.count; ++i)
+    if (!addPair(pairs, pairs->from.items[i], to.items[i], error))
+      return false;
+  return true;
 }
+
+#define SPEC(name_, kind_, initial_, help_)                                                        \
+  .spec = {.name = (name_), .kind = OPTION_##kind_, .initial = (initial_), .help = (help_)}
+#define FIELD(field, parser) .parse = (parser), .offset = offsetof(Options, field)
+
+const Option EXPLAIN_OPTION = {
+    SPEC("explain", FLAG, "false",
+         "Remark on each op that is changed or declined, with the reason"),
+    FIELD(explain, parseFlag),
+};
+const Option STORAGE_OPTION = {
+    SPEC("storage", TEXT, "keep",
+         "The form of new constants: keep (as their sources), inline or resource"),
+    FIELD(storage, parseStorage),
+};
+const Option MAX_GROWTH_OPTION = {
+    SPEC("max-growth", TEXT, "1MiB", "The most bytes that one fold may add, such as 4096 or 16MiB"),
+    FIELD(maxGrowth, parseBytes),
+};
+const Option CONVERT_IO_OPTION = {
+    SPEC("convert-io", FLAG, "false", "Change the signatures of public functions too"),
+    FIELD(convertIo, parseFlag),
+};
+const Option ACCUMULATE_OPTION = {
+    SPEC("accumulate", TEXT, "f32", "The type in which 16-bit floats are summed: f32 or narrow"),
+    FIELD(accumulateNarrow, parseAccumulate),
+};
+const Option OVERFLOW_OPTION = {
+    SPEC("overflow", TEXT, "saturate", "For a constant that does not fit: saturate or error"),
+    FIELD(refuseOverflow, parseOverflow),
+};
+const Option KEEP_OPTION = {
+    SPEC("keep", LIST, "", "Op names, or patterns on location names, that stay in f32"),
+    FIELD(keep, parseList),
+};
+const Option STRICT_OPTION = {
+    SPEC("strict", FLAG, "true", "Refuse types that MLIR accepts but the TOSA specification lacks"),
+    FIELD(strict, parseFlag),
+};
+const Option FROM_TYPES_OPTION = {
+    SPEC("from", LIST, "", "The types to replace"),
+    FIELD(pairs.from, parseList),
+};
+const Option TO_TYPES_OPTION = {
+    SPEC("to", LIST, "", "The type that replaces each"),
+    FIELD(pairs, parseTargets),
+};
+const Option TO_HALF_OPTION = {
+    SPEC("to", TEXT, "f16", "The narrow type: f16 or bf16"),
+    FIELD(target, parseHalfType),
+    .pipelineName = "precision",
+};
+const Option TO_STORED_OPTION = {
+    SPEC("to", TEXT, "f16", "The stored type: f16, bf16, f8E4M3FN or f8E5M2"),
+    FIELD(target, parseStoredType),
+};
+const Option PRECISION_OPTION = {
+    SPEC("precision", TEXT, "f32", "f32, f16 or bf16"),
+    FIELD(target, parsePrecision),
+};
 
 bool parseOptions(const PassSpec *spec, const OptionValue *values, Options *options, Error *error) {
   *options = (Options){0};
-  OptionValue from = {0};
   for (size_t i = 0; spec->options[i]; ++i) {
-    const OptionSpec *option = spec->options[i];
-    bool isOn = option->kind == OPTION_FLAG && strcmp(values[i].items[0], "true") == 0;
-    options->explain |= isOn && option == &EXPLAIN_OPTION;
-    options->convertIo |= isOn && option == &CONVERT_IO_OPTION;
-    options->strict |= isOn && option == &STRICT_OPTION;
-    if (option == &KEEP_OPTION)
-      options->keep = values[i];
-    if (option == &FROM_TYPES_OPTION)
-      from = values[i];
-    if ((option == &TO_TYPES_OPTION && !parsePairs(from, values[i], options, error)) ||
-        (option->kind == OPTION_TEXT && !parseText(option, values[i].items[0], options, error)))
+    const Option *option = optionOf(spec->options[i]);
+    if (option->parse(values[i], (char *)options + option->offset, error))
+      continue;
+    // A list's error is about a pair of options, so it is not put down to one.
+    if (option->spec.kind == OPTION_LIST)
       return FAIL(error, "%s: %s", spec->name, error->message);
+    return FAIL(error, "%s: option '%s': %s", spec->name, option->spec.name, error->message);
   }
   return true;
 }

@@ -4,22 +4,39 @@
 
 #include "IR/ConstantStore.h"
 
+// The lists `from` and `to`.
+typedef struct TypePairs {
+  OptionValue from;            // as written, until `to` is read
+  DType targetOf[DTYPE_COUNT]; // DTYPE_NONE for a type that stays
+} TypePairs;
+
+// A pass's own options are set, and the others zero.
 typedef struct Options {
   bool explain, convertIo, strict;
   bool refuseOverflow, accumulateNarrow;
   StorageChoice storage;
   int64_t maxGrowth;
-  DType target;                 // of mixed precision or compression
-  DType converted[DTYPE_COUNT]; // what each type becomes; DTYPE_NONE if it stays
+  DType target; // of mixed precision or compression
+  TypePairs pairs;
   OptionValue keep;
 } Options;
 
-extern const OptionSpec EXPLAIN_OPTION, STORAGE_OPTION, MAX_GROWTH_OPTION, CONVERT_IO_OPTION,
+// Every OptionSpec of a pass is the start of one of these.
+typedef struct Option {
+  OptionSpec spec;
+  // Reads the value into the field of Options that lies at `offset`.
+  bool (*parse)(OptionValue value, void *field, Error *error);
+  size_t offset;
+  const char *pipelineName; // the pipeline's option that sets it, if that has another name
+} Option;
+
+static inline const Option *optionOf(const OptionSpec *spec) { return (const Option *)spec; }
+
+extern const Option EXPLAIN_OPTION, STORAGE_OPTION, MAX_GROWTH_OPTION, CONVERT_IO_OPTION,
     ACCUMULATE_OPTION, OVERFLOW_OPTION, KEEP_OPTION, STRICT_OPTION, FROM_TYPES_OPTION,
     TO_TYPES_OPTION, TO_HALF_OPTION, TO_STORED_OPTION, PRECISION_OPTION;
 
-// Both put the pass's name and the valid choices in the error.
-bool checkOptionNames(const PassSpec *spec, MlirStringRef text, Error *error);
+// Puts the pass's name and the valid choices in the error.
 bool parseOptions(const PassSpec *spec, const OptionValue *values, Options *options, Error *error);
 
 #endif

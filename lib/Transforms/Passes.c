@@ -1,11 +1,10 @@
-// The table of passes, and the pipeline.
+// The table of passes, and the pipeline. lib/Bridge makes an MLIR pass of each row. Running one
+// parses its options, opens a graph on the module, and calls the row's function.
 #include "Transforms/Passes.h"
 
 #include "Support/Checked.h"
+#include "Transforms/OptionText.h"
 
-#include <mlir-c/Dialect/Arith.h>
-#include <mlir-c/Dialect/Tensor.h>
-#include <mlir-c/Dialect/Tosa.h>
 #include <string.h>
 
 typedef struct Pass {
@@ -14,17 +13,13 @@ typedef struct Pass {
 } Pass;
 
 static bool checkValues(const PassSpec *spec, const OptionValue *values, Error *error) {
-  return parseOptions(spec, values, &(Options){0}, error);
-}
-
-static void addDialects(MlirDialectRegistry registry) {
-  mlirDialectHandleInsertDialect(mlirGetDialectHandle__arith__(), registry);
-  mlirDialectHandleInsertDialect(mlirGetDialectHandle__tensor__(), registry);
-  mlirDialectHandleInsertDialect(mlirGetDialectHandle__tosa__(), registry);
+  Options ignored;
+  return parseOptions(spec, values, &ignored, error);
 }
 
 static bool run(const PassSpec *spec, const OptionValue *values, MlirOperation module,
                 RunState *state) {
+  const Pass *pass = (const Pass *)spec;
   Options options;
   Error error;
   if (!parseOptions(spec, values, &options, &error)) {
@@ -34,95 +29,102 @@ static bool run(const PassSpec *spec, const OptionValue *values, MlirOperation m
   Graph graph;
   if (graphOpen(&graph, module, options.storage, state)) {
     graph.explains = options.explain;
-    ((const Pass *)spec)->transform(&graph, &options);
+    pass->transform(&graph, &options);
   }
   return graphClose(&graph);
 }
 
-#define OPTIONS(...) ((const OptionSpec *const[]){__VA_ARGS__, NULL})
-#define REWRITING &EXPLAIN_OPTION, &STORAGE_OPTION
-#define RETYPING &CONVERT_IO_OPTION, &ACCUMULATE_OPTION, REWRITING
-#define PASS(name, transform, summary, ...)                                                        \
-  {{"precast-" name, summary, OPTIONS(__VA_ARGS__), checkOptionNames, checkValues, addDialects,    \
-    run},                                                                                          \
-   transform}
+#define OPTION(name) &name##_OPTION.spec
+#define REWRITING OPTION(EXPLAIN), OPTION(STORAGE)
+#define RETYPING OPTION(CONVERT_IO), OPTION(ACCUMULATE), REWRITING
+
+#define SPEC(name_, summary_, ...)                                                                 \
+  .name = "precast-" name_, .summary = (summary_),                                                 \
+  .options = (const OptionSpec *const[]){__VA_ARGS__, NULL}, .checkNames = checkOptionNames,       \
+  .checkValues = checkValues
+#define PASS(name, transform_, summary, ...)                                                       \
+  {.spec = {SPEC(name, summary, __VA_ARGS__), .addDialects = addEmittedDialects, .run = run},      \
+   .transform = (transform_)}
+
+typedef enum PassId {
+  SIMPLIFY_INFERENCE,
+  FOLD_CONSTANTS,
+  FOLD_BATCH_NORM,
+  FOLD_TRANSPOSES,
+  CONVERT_PRECISION,
+  MIXED_PRECISION,
+  COMPRESS_WEIGHTS,
+  RELAY_TO_TOSA,
+  SUMMARY,
+} PassId;
 
 static const Pass PASSES[] = {
-    PASS("simplify-inference", simplifyInference,
-         "Turn norm ops into arithmetic, and remove dropout", REWRITING),
-    PASS("fold-constants", foldConstants, "Fold ops on constants into one constant",
-         &MAX_GROWTH_OPTION, REWRITING),
-    PASS("fold-batch-norm", foldBatchNorm,
-         "Fold per-channel scales and shifts into the weights beside them", &MAX_GROWTH_OPTION,
-         REWRITING),
-    PASS("fold-transposes", foldTransposes, "Remove the changes of layout between layers",
-         &MAX_GROWTH_OPTION, REWRITING),
-    PASS("convert-precision", convertPrecision, "Convert every tensor of one type to another",
-         &FROM_TYPES_OPTION, &TO_TYPES_OPTION, &OVERFLOW_OPTION, RETYPING),
-    PASS("mixed-precision", mixPrecision, "Move f32 ops to a narrow float wherever that is safe",
-         &TO_HALF_OPTION, &KEEP_OPTION, RETYPING),
-    PASS("compress-weights", compressWeights, "Store large weights narrow, and compute wide",
-         &TO_STORED_OPTION, REWRITING),
-    PASS("relay-to-tosa", lowerRelayToTosa, "Lower the relay dialect to TOSA", &STRICT_OPTION,
-         REWRITING),
-    PASS("summary", printSummary, "Print ops by kind and constant bytes by type", NULL),
+    [SIMPLIFY_INFERENCE] = PASS("simplify-inference", simplifyInference,
+                                "Turn norm ops into arithmetic, and remove dropout", REWRITING),
+    [FOLD_CONSTANTS] =
+        PASS("fold-constants", foldConstants, "Fold ops on constants into one constant",
+             OPTION(MAX_GROWTH), REWRITING),
+    [FOLD_BATCH_NORM] = PASS("fold-batch-norm", foldBatchNorm,
+                             "Fold per-channel scales and shifts into the weights beside them",
+                             OPTION(MAX_GROWTH), REWRITING),
+    [FOLD_TRANSPOSES] =
+        PASS("fold-transposes", foldTransposes, "Remove the changes of layout between layers",
+             OPTION(MAX_GROWTH), REWRITING),
+    [CONVERT_PRECISION] =
+        PASS("convert-precision", convertPrecision, "Convert every tensor of one type to another",
+             OPTION(FROM_TYPES), OPTION(TO_TYPES), OPTION(OVERFLOW), RETYPING),
+    [MIXED_PRECISION] = PASS("mixed-precision", mixPrecision,
+                             "Move f32 ops to a narrow float wherever that is safe",
+                             OPTION(TO_HALF), OPTION(KEEP), RETYPING),
+    [COMPRESS_WEIGHTS] =
+        PASS("compress-weights", compressWeights, "Store large weights narrow, and compute wide",
+             OPTION(TO_STORED), REWRITING),
+    [RELAY_TO_TOSA] = PASS("relay-to-tosa", lowerRelayToTosa, "Lower the relay dialect to TOSA",
+                           OPTION(STRICT), REWRITING),
+    [SUMMARY] = PASS("summary", printSummary, "Print ops by kind and constant bytes by type", NULL),
 };
-
-static void appendValue(Text *text, const OptionSpec *option, OptionValue value) {
-  if (!value.count)
-    return;
-  textFormat(text, " %s=", option->name);
-  for (size_t i = 0; i < value.count; ++i) {
-    const char *quote = option->kind != OPTION_LIST ? "" : strchr(value.items[i], '"') ? "'" : "\"";
-    // The outer braces keep MLIR from taking the quotes of the first and last item for a pair.
-    textFormat(text, "%s%s%s%s", i ? "," : *quote ? "{" : "", quote, value.items[i], quote);
-  }
-  if (option->kind == OPTION_LIST)
-    textFormat(text, "}");
-}
-
-// Appends the pass that runs `transform`, with each of the pipeline's options that it has too.
-static void appendStage(Text *text, void (*transform)(Graph *, const Options *),
-                        const PassSpec *pipeline, const OptionValue *values) {
-  const Pass *pass = PASSES;
-  while (pass->transform != transform)
-    ++pass;
-  textFormat(text, "%s%s{", text->length ? "," : "", pass->spec.name);
-  for (const OptionSpec *const *option = pass->spec.options; *option; ++option) {
-    const OptionSpec *source = *option == &TO_HALF_OPTION ? &PRECISION_OPTION : *option;
-    for (size_t i = 0; pipeline->options[i]; ++i)
-      if (pipeline->options[i] == source)
-        appendValue(text, *option, values[i]);
-  }
-  textFormat(text, "}");
-}
-
-static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text *text) {
-  // A transpose with several users hides a batch norm from its convolution, and a folded batch
-  // norm brings reshapes together: hence the two rounds. It also turns a norm of a constant into
-  // arithmetic on constants.
-  static void (*const STAGES[])(Graph *, const Options *) = {simplifyInference, foldConstants,
-                                                             foldTransposes,    foldBatchNorm,
-                                                             foldConstants,     foldTransposes};
-  // Narrowing can remove one of the model's own casts, from between ops that then fold.
-  static void (*const NARROW_STAGES[])(Graph *, const Options *) = {mixPrecision, foldTransposes,
-                                                                    foldBatchNorm};
-  for (size_t i = 0; i < COUNT_OF(STAGES); ++i)
-    appendStage(text, STAGES[i], spec, values);
-  Options options;
-  bool narrows = parseOptions(spec, values, &options, &(Error){0}) && options.target != DTYPE_F32;
-  for (size_t i = 0; narrows && i < COUNT_OF(NARROW_STAGES); ++i)
-    appendStage(text, NARROW_STAGES[i], spec, values);
-}
-
-const PassSpec OPTIMIZE_PIPELINE = {
-    "precast-optimize",
-    "Simplify, fold and clean up, then move to the given precision",
-    OPTIONS(&PRECISION_OPTION, &MAX_GROWTH_OPTION, &KEEP_OPTION, RETYPING),
-    checkOptionNames,
-    checkValues,
-    .expand = expandOptimize};
 
 const PassSpec *passAt(size_t index) {
   return index < COUNT_OF(PASSES) ? &PASSES[index].spec : NULL;
 }
+
+// A transpose with several users hides a batch norm from its convolution, and a folded batch norm
+// brings reshapes together: hence the two rounds. Folding also turns a norm of a constant into
+// arithmetic on constants.
+static const PassId FOLDING_STAGES[] = {SIMPLIFY_INFERENCE, FOLD_CONSTANTS, FOLD_TRANSPOSES,
+                                        FOLD_BATCH_NORM,    FOLD_CONSTANTS, FOLD_TRANSPOSES};
+// Narrowing can remove one of the model's own casts, from between ops that then fold.
+static const PassId NARROWING_STAGES[] = {MIXED_PRECISION, FOLD_TRANSPOSES, FOLD_BATCH_NORM};
+
+// Appends the pass, with each of the pipeline's options that it has too.
+static void appendStage(Text *text, PassId id, const PassSpec *pipeline,
+                        const OptionValue *values) {
+  const PassSpec *pass = &PASSES[id].spec;
+  textFormat(text, "%s%s{", text->length ? "," : "", pass->name);
+  for (size_t i = 0; pass->options[i]; ++i) {
+    const Option *option = optionOf(pass->options[i]);
+    const char *name = option->pipelineName ? option->pipelineName : option->spec.name;
+    for (size_t source = 0; pipeline->options[source]; ++source)
+      if (strcmp(pipeline->options[source]->name, name) == 0)
+        appendOption(text, &option->spec, values[source]);
+  }
+  textFormat(text, "}");
+}
+
+// The values have been checked.
+static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text *text) {
+  for (size_t i = 0; i < COUNT_OF(FOLDING_STAGES); ++i)
+    appendStage(text, FOLDING_STAGES[i], spec, values);
+  Options options;
+  Error ignored;
+  if (!parseOptions(spec, values, &options, &ignored) || options.target == DTYPE_F32)
+    return;
+  for (size_t i = 0; i < COUNT_OF(NARROWING_STAGES); ++i)
+    appendStage(text, NARROWING_STAGES[i], spec, values);
+}
+
+const PassSpec OPTIMIZE_PIPELINE = {
+    SPEC("optimize", "Simplify, fold and clean up, then move to the given precision",
+         OPTION(PRECISION), OPTION(MAX_GROWTH), OPTION(KEEP), RETYPING),
+    .expand = expandOptimize,
+};

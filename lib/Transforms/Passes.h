@@ -2,7 +2,7 @@
 #ifndef PRECAST_TRANSFORMS_PASSES_H
 #define PRECAST_TRANSFORMS_PASSES_H
 
-#include "Dialects/Builder.h"
+#include "Rewrite/Graph.h"
 #include "Transforms/Options.h"
 
 // Null past the last.

@@ -1,6 +1,16 @@
-// Counts what a module holds.
+// Counts what a module holds, and prints it. Each section is one walk over the ops:
+//
+//   ops: 4
+//     <one row for each name, the most frequent first>
+//   constant bytes: 4100
+//     <one row for each element type>
+//   multiply-adds: 2048, 100.0% narrow
+//   narrow ops: 0 proved to fit, 0 observed to, 1 assumed to
 #include "Analysis/Ranges.h"
 #include "Bridge/Bridge.h"
+#include "Dialects/Ports.h"
+#include "Rewrite/Describe.h"
+#include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
 #include "Transforms/Passes.h"
 
@@ -19,25 +29,32 @@ typedef struct Tally {
   int64_t total;
 } Tally;
 
-// The row for `key`, whose name is empty if it is new. Null if memory ran out.
+// The row for `key`, whose count is zero if it is new. Null if memory ran out.
 static Row *rowFor(Graph *graph, Tally *tally, const void *key) {
-  int64_t index = mapGet(&tally->rowOfKey, key, (int64_t)tally->rows.count);
-  bool exists =
-      index < (int64_t)tally->rows.count ||
-      allocated(graph, VECTOR_PUSH(&tally->rows, (Row){.count = 0}) && mapSet(&tally->rowOfKey, key, index));
-  return exists ? &tally->rows.items[index] : NULL;
+  int64_t index = mapGet(&tally->rowOfKey, key, -1);
+  if (index >= 0)
+    return &tally->rows.items[index];
+  index = (int64_t)tally->rows.count;
+  Row empty = {0};
+  if (!checkMemory(graph, VECTOR_PUSH(&tally->rows, empty)))
+    return NULL;
+  if (!checkMemory(graph, mapSet(&tally->rowOfKey, key, index)))
+    return NULL;
+  return &tally->rows.items[index];
 }
 
 static int compareRows(const void *left, const void *right) {
   const Row *a = left;
   const Row *b = right;
-  return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
-                              : strcmp(a->name.text, b->name.text);
+  if (a->count == b->count)
+    return strcmp(a->name.text, b->name.text);
+  return a->count > b->count ? -1 : 1;
 }
 
+// Frees the tally.
 static void appendTally(Text *text, const char *title, Tally *tally) {
   textFormat(text, "%s: %" PRId64 "\n", title, tally->total);
-  if (tally->rows.count)
+  if (tally->rows.items)
     qsort(tally->rows.items, tally->rows.count, sizeof(Row), compareRows);
   FOR_EACH (const Row, row, &tally->rows)
     textFormat(text, "  %-32s %12" PRId64 "\n", row->name.text, row->count);
@@ -46,14 +63,27 @@ static void appendTally(Text *text, const char *title, Tally *tally) {
 }
 
 static void appendOps(Text *text, Graph *graph) {
-  Tally tally = {0};
+  Tally tally = {.total = (int64_t)graph->ops.count};
   FOR_EACH (MlirOperation, op, &graph->ops) {
     Row *row = rowFor(graph, &tally, opName(*op));
-    if (row && !row->count++)
+    if (!row)
+      break;
+    if (row->count == 0)
       snprintf(row->name.text, sizeof row->name.text, "%s", opName(*op));
-    ++tally.total;
+    ++row->count;
   }
   appendTally(text, "ops", &tally);
+}
+
+// Whether this is a blob that was met before. If not, it now has been.
+static bool isCountedAlready(Graph *graph, Map *blobs, MlirAttribute attr) {
+  if (storageOf(attr) != STORAGE_RESOURCE || isElided(attr))
+    return false;
+  const void *blob = bridgeBlobOf(attr).id;
+  if (mapGet(blobs, blob, false))
+    return true;
+  checkMemory(graph, mapSet(blobs, blob, true));
+  return false;
 }
 
 // A splat counts as one element, and a blob once. An elided constant counts as if it had data.
@@ -61,57 +91,68 @@ static void appendConstants(Text *text, Graph *graph) {
   Tally tally = {0};
   Map blobs = {0};
   FOR_EACH (MlirOperation, op, &graph->ops) {
-    const OpInfo *info = kindOf(graph, *op).info;
+    const OpInfo *info = infoOf(graph, *op);
     MlirAttribute attr = info->role == ROLE_CONSTANT ? getAttr(*op, info->attr) : NO_ATTR;
     int64_t bytes = attr.ptr ? constantBytes(attr) : 0;
-    const void *blob = bytes && storageOf(attr) == STORAGE_RESOURCE && !isElided(attr)
-                           ? bridgeBlobOf(attr).id
-                           : NULL;
-    if (!bytes || (blob && mapGet(&blobs, blob, false)))
+    if (bytes == 0 || isCountedAlready(graph, &blobs, attr))
       continue;
-    allocated(graph, !blob || mapSet(&blobs, blob, true));
     MlirType element = elementTypeOf(mlirAttributeGetType(attr));
     Row *row = rowFor(graph, &tally, element.ptr);
-    if (row && !row->count)
+    if (!row)
+      break;
+    if (row->count == 0)
       row->name = typeText(element);
-    if (row && checkedAdd(tally.total, bytes, &tally.total))
+    if (checkedAdd(tally.total, bytes, &tally.total))
       row->count += bytes;
   }
   mapFree(&blobs);
   appendTally(text, "constant bytes", &tally);
 }
 
+// Zero for an op that is no contraction, or whose sizes are not known.
+static double multiplyAddsOf(Graph *graph, MlirOperation op) {
+  if (!roleContracts(roleOf(graph, op)) || resultCount(op) != 1 || operandCount(op) < 2)
+    return 0;
+  double count = summedLength(graph, op) * (double)valueCount(resultOf(op));
+  return isfinite(count) && count > 0 ? count : 0;
+}
+
 static void appendMultiplyAdds(Text *text, Graph *graph) {
   double total = 0;
   double narrow = 0;
   FOR_EACH (MlirOperation, op, &graph->ops) {
-    if (!roleIsLinear(roleOf(graph, *op)) || resultCount(*op) != 1 || operandCount(*op) < 2)
-      continue;
-    double count = summedLength(graph, *op) * (double)valueCount(resultOf(*op));
-    count = isfinite(count) && count > 0 ? count : 0;
+    double count = multiplyAddsOf(graph, *op);
     total += count;
-    narrow += dtypeIn(valueDType(operandOf(*op, 0)), HALF_DTYPES | FP8_DTYPES) ? count : 0;
+    if (count > 0 && dtypeIn(valueDType(operandOf(*op, 0)), HALF_DTYPES | FP8_DTYPES))
+      narrow += count;
   }
   if (total > 0)
     textFormat(text, "multiply-adds: %.0f, %.1f%% narrow\n", total, 100 * narrow / total);
 }
 
+// The 16-bit float that the op computes in, if it does.
 static DType narrowTypeOf(Graph *graph, MlirOperation op) {
-  Role role = roleOf(graph, op);
-  if (!roleIsPure(role) || role == ROLE_CAST || !operandCount(op) || !resultCount(op) ||
-      !mlirTypeIsATensor(mlirValueGetType(resultOf(op))))
+  const OpInfo *info = infoOf(graph, op);
+  if (!roleIsPure(info->role) || info->role == ROLE_CAST || operandCount(op) == 0 ||
+      resultCount(op) == 0 || !mlirTypeIsATensor(mlirValueGetType(resultOf(op))))
     return DTYPE_NONE;
-  DType dtype = valueDType(operandOf(op, kindOf(graph, op).info->op == OPERATOR_SELECT));
+  DType dtype = valueDType(operandOf(op, firstDataOperand(info)));
   return dtypeIn(dtype, HALF_DTYPES) ? dtype : DTYPE_NONE;
 }
 
-static void appendEvidence(Text *text, Graph *graph) {
-  bool hasNarrow = false;
+static bool hasNarrowOps(Graph *graph) {
   FOR_EACH (MlirOperation, op, &graph->ops)
-    hasNarrow |= narrowTypeOf(graph, *op) != DTYPE_NONE;
-  Ranges ranges = {0};
-  int64_t counts[3] = {0};
-  if (hasNarrow && analyzeRanges(&ranges, graph, true)) {
+    if (narrowTypeOf(graph, *op))
+      return true;
+  return false;
+}
+
+static void appendEvidence(Text *text, Graph *graph) {
+  if (!hasNarrowOps(graph))
+    return;
+  Ranges ranges;
+  if (analyzeRanges(&ranges, graph, SUM_ALL_WEIGHTS)) {
+    int64_t counts[EVIDENCE_COUNT] = {0};
     FOR_EACH (MlirOperation, op, &graph->ops) {
       DType narrow = narrowTypeOf(graph, *op);
       if (narrow)
@@ -132,7 +173,8 @@ void printSummary(Graph *graph, const Options *options) {
   appendConstants(&text, graph);
   appendMultiplyAdds(&text, graph);
   appendEvidence(&text, graph);
-  if (allocated(graph, !text.failed) && !graph->failed)
+  checkMemory(graph, !text.failed);
+  if (!graph->failed)
     bridgePrint(textString(&text));
   textFree(&text);
 }

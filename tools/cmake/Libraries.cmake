@@ -2,7 +2,7 @@
 
 # The layers' functions have plain names that a host may have too. So the archive holds one object,
 # linked from the layers, in which they are local.
-set(layers Transforms Analysis Dialects IR Bridge Numeric Support)
+set(layers Transforms Analysis Rewrite Dialects IR Bridge Numeric Support)
 list(TRANSFORM layers PREPEND Precast)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE layer_files)
 set(object ${CMAKE_CURRENT_BINARY_DIR}/Precast.o)

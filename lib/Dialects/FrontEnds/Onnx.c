@@ -1,103 +1,124 @@
-// onnx-mlir's dialect, in generic form.
-#include "Dialects/Builder.h"
-#include "Dialects/Describe.h"
+// onnx-mlir's dialect, in generic form. Nobody has verified its ops, so the hooks check all that
+// they read. Its rows have no ports, so its ops keep their types.
+#include "Dialects/BuiltIn.h"
+#include "IR/Constant.h"
 #include "Support/Checked.h"
 
 #include <string.h>
 
-static MlirAttribute elementsOf(MlirAttribute list, DType dtype, bool isScalar) {
-  if (!isScalar && !mlirAttributeIsAArray(list))
+// One of the attributes in which onnx.Constant may hold plain numbers instead of elements.
+typedef struct ValueForm {
+  const char *name;
+  DType dtype;
+  bool isScalar;
+} ValueForm;
+
+static const ValueForm VALUE_FORMS[] = {
+    {.name = "value_int", .dtype = DTYPE_I64, .isScalar = true},
+    {.name = "value_ints", .dtype = DTYPE_I64},
+    {.name = "value_float", .dtype = DTYPE_F32, .isScalar = true},
+    {.name = "value_floats", .dtype = DTYPE_F32},
+};
+
+static bool storeNumber(MlirAttribute number, Tensor *tensor, int64_t index) {
+  if (tensor->dtype == DTYPE_I64)
+    return integerOfAttr(number, tensorAt(tensor, index));
+  if (!mlirAttributeIsAFloat(number))
+    return false;
+  float *element = tensorAt(tensor, index);
+  *element = (float)mlirFloatAttrGetValueDouble(number);
+  return true;
+}
+
+// Null if the attribute is not of that form.
+static MlirAttribute elementsOf(MlirAttribute attr, const ValueForm *form) {
+  if (!form->isScalar && !mlirAttributeIsAArray(attr))
     return NO_ATTR;
-  intptr_t count = isScalar ? 1 : mlirArrayAttrGetNumElements(list);
-  int64_t *data = malloc((size_t)(count + 1) * sizeof *data);
-  bool valid = data != NULL;
-  for (intptr_t i = 0; valid && i < count; ++i) {
-    MlirAttribute item = isScalar ? list : mlirArrayAttrGetElement(list, i);
-    valid = dtype == DTYPE_F32 ? mlirAttributeIsAFloat(item) : integerOfAttr(item, &data[i]);
-    if (valid && dtype == DTYPE_F32)
-      memcpy((float *)data + i, &(float){(float)mlirFloatAttrGetValueDouble(item)}, sizeof(float));
-  }
-  Tensor tensor = {dtype, isScalar ? (Shape){0} : SHAPE(count), false, data};
-  MlirType type = tensorType(mlirAttributeGetContext(list), dtype, &tensor.shape);
+  Shape shape = form->isScalar ? (Shape){0} : SHAPE(mlirArrayAttrGetNumElements(attr));
+  Tensor tensor;
+  Error ignored;
+  if (!tensorAllocate(&tensor, form->dtype, &shape, false, &ignored))
+    return NO_ATTR;
+  bool valid = true;
+  for (int64_t i = 0; valid && i < tensorCount(&tensor); ++i)
+    valid = storeNumber(form->isScalar ? attr : mlirArrayAttrGetElement(attr, i), &tensor, i);
+  MlirType type = tensorType(mlirAttributeGetContext(attr), form->dtype, &shape);
   MlirAttribute elements =
-      valid ? makeConstantAttr(type, &tensor, STORAGE_INLINE, "", &(Error){0}) : NO_ATTR;
-  free(data);
+      valid ? makeConstantAttr(type, &tensor, STORAGE_INLINE, "", &ignored) : NO_ATTR;
+  tensorRelease(&tensor);
   return elements;
 }
 
 static MlirAttribute readOtherValue(MlirOperation op) {
-  static const struct {
-    const char *name;
-    DType dtype;
-    bool isScalar;
-  } FORMS[] = {{"value_int", DTYPE_I64, true},
-               {"value_ints", DTYPE_I64, false},
-               {"value_float", DTYPE_F32, true},
-               {"value_floats", DTYPE_F32, false}};
-  for (size_t i = 0; i < COUNT_OF(FORMS); ++i)
-    if (hasAttr(op, FORMS[i].name))
-      return elementsOf(getAttr(op, FORMS[i].name), FORMS[i].dtype, FORMS[i].isScalar);
+  for (size_t i = 0; i < COUNT_OF(VALUE_FORMS); ++i)
+    if (hasAttr(op, VALUE_FORMS[i].name))
+      return elementsOf(getAttr(op, VALUE_FORMS[i].name), &VALUE_FORMS[i]);
   return NO_ATTR;
 }
 
-static bool describeBatchNorm(const OpInfo *info, MlirOperation op, Norm *norm, Error *error) {
+static bool describeBatchNorm(const Query *query, Norm *norm) {
   bool training = false;
-  if (!readFlag(op, "training_mode", &training) || training)
-    return FAIL(error, "it is in training mode");
-  return describePlainNorm(info, op, norm, error);
+  bool isFlag = readFlag(query->op, "training_mode", &training);
+  if (!isFlag || training)
+    return FAIL(query->error, "it is in training mode");
+  return describePlainNorm(query, norm);
 }
 
 // The data is NC..., and the weight OI.... A missing bias is an operand of type none.
-static bool describeConvolution(const OpInfo *info, MlirOperation op, Linear *linear,
-                                Error *error) {
-  (void)info;
-  Shape pads = {0};
+static bool describeConvolution(const Query *query, Contraction *convolution) {
+  enum { BIAS = 2 };
+  MlirOperation op = query->op;
+  ChannelAxes axes = {.input = 1, .output = 1, .weightInput = 1, .weightOutput = 0};
+  *convolution = plainConvolution(axes, valueRank(operandOf(op, 1)));
+  if (operandCount(op) > BIAS)
+    convolution->bias = BIAS;
+  Shape pads;
   const char *autoPad = "NOTSET";
-  *linear = (Linear){0, 1, operandCount(op) > 2 ? 2 : -1, 1, 1, 1, 0, .groups = 1};
-  if (!readInteger(op, "group", &linear->groups) || linear->groups < 1 ||
-      !readList(op, "pads", &pads) || !readString(op, "auto_pad", &autoPad))
-    return FAIL(error, "its group, pads or auto_pad attribute is malformed");
-  Shape none = shapeFilled(pads.rank, 0);
-  linear->seesAllTaps =
-      shapeEqual(&pads, &none) && (strcmp(autoPad, "NOTSET") == 0 || strcmp(autoPad, "VALID") == 0);
+  bool hasGroups = readInteger(op, "group", &convolution->groups);
+  bool hasPads = readList(op, "pads", &pads);
+  bool hasAutoPad = readString(op, "auto_pad", &autoPad);
+  if (!hasGroups || convolution->groups < 1 || !hasPads || !hasAutoPad)
+    return FAIL(query->error, "its group, pads or auto_pad attribute is malformed");
+  bool padsItself = strcmp(autoPad, "NOTSET") != 0 && strcmp(autoPad, "VALID") != 0;
+  convolution->seesAllTaps = listIsAll(op, "pads", 0) && !padsItself;
   return true;
 }
 
+#define OP(name_, role_) .name = "onnx." name_, .role = ROLE_##role_
+
 static const OpInfo OPS[] = {
-    {"onnx.Constant", ROLE_CONSTANT, .attr = "value", .readOtherValue = readOtherValue},
-    {"onnx.NoValue", ROLE_OTHER},
-    {"onnx.Concat", ROLE_CONCAT, .attr = "axis", .axis = NO_DEFAULT_AXIS},
-    {"onnx.Reshape", ROLE_RESHAPE},
-    {"onnx.BatchNormalizationInferenceMode", ROLE_BATCH_NORM, .axis = 1,
+    {OP("Constant", CONSTANT), .attr = "value", .readOtherValue = readOtherValue},
+    {OP("NoValue", OTHER)},
+    {OP("Concat", CONCAT), .attr = "axis", .axis = NO_DEFAULT_AXIS},
+    {OP("Reshape", RESHAPE)},
+    {OP("BatchNormalizationInferenceMode", BATCH_NORM), .axis = 1,
      .describeNorm = describeBatchNorm},
-    {"onnx.Conv", ROLE_CONVOLUTION, .describeLinear = describeConvolution},
-    {"onnx.Add", ROLE_ELEMENTWISE, OPERATOR_ADD},
-    {"onnx.Sub", ROLE_ELEMENTWISE, OPERATOR_SUBTRACT},
-    {"onnx.Mul", ROLE_ELEMENTWISE, OPERATOR_MULTIPLY},
-    {"onnx.Div", ROLE_ELEMENTWISE, OPERATOR_DIVIDE},
-    {"onnx.Sqrt", ROLE_ELEMENTWISE, OPERATOR_SQRT},
+    {OP("Conv", CONVOLUTION), .describeContraction = describeConvolution},
+    {OP("Add", ELEMENTWISE), .op = OPERATOR_ADD},
+    {OP("Sub", ELEMENTWISE), .op = OPERATOR_SUBTRACT},
+    {OP("Mul", ELEMENTWISE), .op = OPERATOR_MULTIPLY},
+    {OP("Div", ELEMENTWISE), .op = OPERATOR_DIVIDE},
+    {OP("Sqrt", ELEMENTWISE), .op = OPERATOR_SQRT},
 };
 
-static bool describeOnnxFormula(Graph *graph, MlirOperation op, Formula *formula) {
+static bool describeOnnxFormula(const Query *query, Formula *formula) {
   (void)formula;
-  return !hasAttr(op, "axis") || GRAPH_FAIL(graph, "it broadcasts by the rules before opset 7");
+  if (hasAttr(query->op, "axis"))
+    return FAIL(query->error, "it broadcasts by the rules before opset 7");
+  return true;
 }
 
-static MlirValue buildOnnxCast(Builder *b, MlirValue value, DType to) {
-  return buildOp(b, "onnx.Cast", typeWithDType(mlirValueGetType(value), to), VALUES(value),
-                 ATTRS({"to", mlirTypeAttrGet(scalarType(b->graph->context, to))}));
+static MlirValue emitCast(Emitter *emitter, MlirValue value, DType to) {
+  MlirValue cast = emitConversion(emitter, "onnx.Cast", value, to);
+  setAttr(definingOp(cast), "to", mlirTypeAttrGet(scalarType(emitter->context, to)));
+  return cast;
 }
 
-static MlirValue buildOnnxReshape(Builder *b, MlirValue value, const Shape *shape) {
-  Shape list = shapeWithInferredDims(shape);
-  return buildOp(b, "onnx.Reshape", typeWithShape(mlirValueGetType(value), shape),
-                 VALUES(value, buildList(b, &list)), NULL);
-}
-
-const Dialect ONNX_DIALECT = {"onnx",
-                              OPS,
-                              COUNT_OF(OPS),
-                              .looseTypes = true,
-                              .describeFormula = describeOnnxFormula,
-                              .buildCast = buildOnnxCast,
-                              .buildReshape = buildOnnxReshape};
+const Dialect ONNX_DIALECT = {
+    .name = "onnx",
+    .ops = OPS,
+    .opCount = COUNT_OF(OPS),
+    .looseTypes = true,
+    .describeFormula = describeOnnxFormula,
+    .emitCast = emitCast,
+};

@@ -1,116 +1,120 @@
-// TensorFlow's and TensorFlow Lite's dialects, in generic form.
-#include "Dialects/Builder.h"
-#include "Dialects/Describe.h"
+// TensorFlow's and TensorFlow Lite's dialects, in generic form. Nobody has verified their ops, so
+// the hooks check all that they read. Their rows have no ports, so their ops keep their types.
+#include "Dialects/BuiltIn.h"
 #include "Support/Checked.h"
 
 #include <string.h>
 
-// "NHWC" and "NDHWC" have their channels last, "NCHW" and "NCDHW" second.
-static bool readChannelAxis(MlirOperation op, int *axis, Error *error) {
-  static const char *const FORMATS[] = {"NHWC", "NCHW", "NDHWC", "NCDHW"};
+// Null if the attribute is no string.
+static const char *dataFormatOf(MlirOperation op) {
   const char *format = "NHWC";
-  int rank = valueRank(operandOf(op, 0));
-  for (size_t i = 0; readString(op, "data_format", &format) && i < COUNT_OF(FORMATS); ++i) {
+  return readString(op, "data_format", &format) ? format : NULL;
+}
+
+// A format has a letter for each axis, and C is the channels.
+static bool readChannelAxis(const Query *query, int *axis) {
+  static const char *const FORMATS[] = {"NHWC", "NCHW", "NDHWC", "NCDHW"};
+  const char *format = dataFormatOf(query->op);
+  int rank = valueRank(operandOf(query->op, 0));
+  for (size_t i = 0; format && i < COUNT_OF(FORMATS); ++i) {
     if (strcmp(format, FORMATS[i]) == 0 && (rank < 0 || rank == (int)strlen(format))) {
       *axis = (int)strcspn(format, "C");
       return true;
     }
   }
-  return FAIL(error, "its data_format is not one that fits its input");
+  return FAIL(query->error, "its data_format is not one that fits its input");
 }
 
-static bool describeBatchNorm(const OpInfo *info, MlirOperation op, Norm *norm, Error *error) {
+static bool describeBatchNorm(const Query *query, Norm *norm) {
   bool training = true;
-  if (!readFlag(op, "is_training", &training) || training)
-    return FAIL(error, "it is in training mode");
-  if (!describePlainNorm(info, op, norm, error))
+  bool isFlag = readFlag(query->op, "is_training", &training);
+  if (!isFlag || training)
+    return FAIL(query->error, "it is in training mode");
+  if (!describePlainNorm(query, norm))
     return false;
-  if (!hasAttr(op, "epsilon"))
+  if (!hasAttr(query->op, "epsilon"))
     norm->epsilon = 1e-4F;
-  return readChannelAxis(op, &norm->axis, error);
+  return readChannelAxis(query, &norm->axis);
 }
 
 // The filter is HWIO, or HWIM if it is depthwise. Groups are implied by the input's channels.
-static bool describeConvolution(const OpInfo *info, MlirOperation op, Linear *linear,
-                                Error *error) {
-  (void)info;
+static bool describeConvolution(const Query *query, Contraction *convolution) {
+  enum { FILTER_INPUTS = 2, FILTER_OUTPUTS = 3, FILTER_RANK = 4 };
+  MlirOperation op = query->op;
   int axis;
-  Shape input;
-  Shape filter;
-  if (!readChannelAxis(op, &axis, error))
+  if (!readChannelAxis(query, &axis))
     return false;
-  if (!valueShape(operandOf(op, 1), &filter) || filter.rank != 4 || filter.dims[2] <= 0)
-    return FAIL(error, "its filter is not a tensor of four known dimensions");
-  *linear = (Linear){0, 1, -1, axis, axis, 2, 3, .groups = 1};
-  linear->seesAllTaps = strcmp(stringOr(op, "padding", ""), "VALID") == 0;
+  Shape filter;
+  if (!valueShape(operandOf(op, 1), &filter) || filter.rank != FILTER_RANK ||
+      filter.dims[FILTER_INPUTS] <= 0)
+    return FAIL(query->error, "its filter is not a tensor of four known dimensions");
+  ChannelAxes axes = {
+      .input = axis, .output = axis, .weightInput = FILTER_INPUTS, .weightOutput = FILTER_OUTPUTS};
+  *convolution = plainConvolution(axes, FILTER_RANK);
+  convolution->seesAllTaps = strcmp(stringOr(op, "padding", ""), "VALID") == 0;
+  Shape input;
   if (opIs(op, "tf.DepthwiseConv2dNative")) {
-    linear->groups = 0;
-    linear->outputsPerGroup = true;
+    convolution->groups = GROUP_PER_INPUT;
+    convolution->outputsPerGroup = true;
   } else if (valueShape(operandOf(op, 0), &input) && input.dims[axis] > 0) {
-    linear->groups = maxInt(1, input.dims[axis] / filter.dims[2]);
+    convolution->groups = maxInt(1, input.dims[axis] / filter.dims[FILTER_INPUTS]);
   }
   return true;
 }
 
-static bool describeBiasAdd(const OpInfo *info, MlirOperation op, Norm *norm, Error *error) {
-  (void)info;
-  const char *format = "NHWC";
+// Its format says only whether the channels come second or last, whatever the rank.
+static bool describeBiasAdd(const Query *query, Norm *norm) {
+  MlirOperation op = query->op;
+  const char *format = dataFormatOf(op);
   int rank = operandCount(op) == 2 && resultCount(op) == 1 ? valueRank(operandOf(op, 0)) : -1;
-  if (rank < 2 || !readString(op, "data_format", &format) || format[0] != 'N')
-    return FAIL(error, "its operands or its data_format are not what tf.BiasAdd takes");
-  *norm =
-      (Norm){operandOf(op, 0), .beta = operandOf(op, 1), .axis = format[1] == 'C' ? 1 : rank - 1};
+  if (rank < 2 || !format || format[0] != 'N')
+    return FAIL(query->error, "its operands or its data_format are not what tf.BiasAdd takes");
+  *norm = (Norm){
+      .data = operandOf(op, 0), .beta = operandOf(op, 1), .axis = format[1] == 'C' ? 1 : rank - 1};
   return true;
 }
 
-#define BATCH_NORM(name) {name, ROLE_BATCH_NORM, .describeNorm = describeBatchNorm}
-#define CONVOLUTION(name) {name, ROLE_CONVOLUTION, .describeLinear = describeConvolution}
+#define OP(name_, role_) .name = (name_), .role = ROLE_##role_
 
 static const OpInfo TF_OPS[] = {
-    {"tf.Const", ROLE_CONSTANT, .attr = "value"},
-    {"tf.Pack", ROLE_PACK, .attr = "axis"},
-    {"tf.Reshape", ROLE_RESHAPE},
-    BATCH_NORM("tf.FusedBatchNorm"),
-    BATCH_NORM("tf.FusedBatchNormV2"),
-    BATCH_NORM("tf.FusedBatchNormV3"),
-    CONVOLUTION("tf.Conv2D"),
-    CONVOLUTION("tf.DepthwiseConv2dNative"),
-    {"tf.BiasAdd", ROLE_BIAS_ADD, .describeNorm = describeBiasAdd},
-    {"tf.AddV2", ROLE_ELEMENTWISE, OPERATOR_ADD},
-    {"tf.Sub", ROLE_ELEMENTWISE, OPERATOR_SUBTRACT},
-    {"tf.Mul", ROLE_ELEMENTWISE, OPERATOR_MULTIPLY},
-    {"tf.RealDiv", ROLE_ELEMENTWISE, OPERATOR_DIVIDE},
-    {"tf.Sqrt", ROLE_ELEMENTWISE, OPERATOR_SQRT},
+    {OP("tf.Const", CONSTANT), .attr = "value"},
+    {OP("tf.Pack", PACK), .attr = "axis"},
+    {OP("tf.Reshape", RESHAPE)},
+    {OP("tf.FusedBatchNorm", BATCH_NORM), .describeNorm = describeBatchNorm},
+    {OP("tf.FusedBatchNormV2", BATCH_NORM), .describeNorm = describeBatchNorm},
+    {OP("tf.FusedBatchNormV3", BATCH_NORM), .describeNorm = describeBatchNorm},
+    {OP("tf.Conv2D", CONVOLUTION), .describeContraction = describeConvolution},
+    {OP("tf.DepthwiseConv2dNative", CONVOLUTION), .describeContraction = describeConvolution},
+    {OP("tf.BiasAdd", BIAS_ADD), .describeNorm = describeBiasAdd},
+    {OP("tf.AddV2", ELEMENTWISE), .op = OPERATOR_ADD},
+    {OP("tf.Sub", ELEMENTWISE), .op = OPERATOR_SUBTRACT},
+    {OP("tf.Mul", ELEMENTWISE), .op = OPERATOR_MULTIPLY},
+    {OP("tf.RealDiv", ELEMENTWISE), .op = OPERATOR_DIVIDE},
+    {OP("tf.Sqrt", ELEMENTWISE), .op = OPERATOR_SQRT},
 };
 
-static MlirValue buildTfCast(Builder *b, MlirValue value, DType to) {
-  return buildOp(b, "tf.Cast", typeWithDType(mlirValueGetType(value), to), VALUES(value), NULL);
+static MlirValue emitCast(Emitter *emitter, MlirValue value, DType to) {
+  return emitConversion(emitter, "tf.Cast", value, to);
 }
 
-static MlirValue buildTfReshape(Builder *b, MlirValue value, const Shape *shape) {
-  Shape list = shapeWithInferredDims(shape);
-  return buildOp(b, "tf.Reshape", typeWithShape(mlirValueGetType(value), shape),
-                 VALUES(value, buildList(b, &list)), NULL);
+static MlirValue emitBiasAdd(Emitter *emitter, MlirValue data, MlirValue bias, int axis) {
+  const char *format = axis == valueRank(data) - 1 ? "NHWC" : "NCHW";
+  return emitOp(emitter, "tf.BiasAdd", mlirValueGetType(data), VALUES(data, bias),
+                ATTRS({"data_format", stringAttr(emitter->context, format)}));
 }
 
-static MlirValue buildTfBiasAdd(Builder *b, MlirValue data, MlirValue bias, int axis) {
-  MlirAttribute format =
-      stringAttr(b->graph->context, axis == valueRank(data) - 1 ? "NHWC" : "NCHW");
-  return buildOp(b, "tf.BiasAdd", mlirValueGetType(data), VALUES(data, bias),
-                 ATTRS({"data_format", format}));
-}
-
-const Dialect TF_DIALECT = {"tf",
-                            TF_OPS,
-                            COUNT_OF(TF_OPS),
-                            .looseTypes = true,
-                            .buildCast = buildTfCast,
-                            .buildReshape = buildTfReshape,
-                            .buildBiasAdd = buildTfBiasAdd};
+const Dialect TF_DIALECT = {
+    .name = "tf",
+    .ops = TF_OPS,
+    .opCount = COUNT_OF(TF_OPS),
+    .looseTypes = true,
+    .emitCast = emitCast,
+    .emitBiasAdd = emitBiasAdd,
+};
 
 static const OpInfo TFL_OPS[] = {
-    {"tfl.pseudo_const", ROLE_CONSTANT, .attr = "value"},
-    {"tfl.pack", ROLE_PACK, .attr = "axis"},
+    {OP("tfl.pseudo_const", CONSTANT), .attr = "value"},
+    {OP("tfl.pack", PACK), .attr = "axis", .names = {.operandCount = "values_count"}},
 };
 
-const Dialect TFL_DIALECT = {"tfl", TFL_OPS, COUNT_OF(TFL_OPS)};
+const Dialect TFL_DIALECT = {.name = "tfl", .ops = TFL_OPS, .opCount = COUNT_OF(TFL_OPS)};

@@ -1,109 +1,174 @@
-// The relay dialect's table and builders.
-#include "Dialects/Builder.h"
-#include "Dialects/Describe.h"
+// The relay dialect's table and hooks. The verifier asks some of these hooks too, so they check the
+// attributes that they read; they may rely on the number and the ranks of the operands.
+#include "Dialects/BuiltIn.h"
 #include "Dialects/Relay/RelayOps.h"
 #include "Dialects/Relay/RelayWindow.h"
 #include "Support/Checked.h"
 
-static bool describeRelayNorm(const OpInfo *info, MlirOperation op, Norm *norm, Error *error) {
+// Where NHWC data and an OHWI weight have their channels.
+enum { NHWC_CHANNELS = 3, OHWI_OUTPUTS = 0, OHWI_INPUTS = 3, WINDOW_RANK = 4 };
+
+static bool describeRelayNorm(const Query *query, Norm *norm) {
+  if (!describePlainNorm(query, norm))
+    return false;
   bool center = true;
   bool scale = true;
-  if (!describePlainNorm(info, op, norm, error))
-    return false;
-  if (!readFlag(op, "center", &center) || !readFlag(op, "scale", &scale))
-    return FAIL(error, "attributes 'center' and 'scale' must be true or false");
-  norm->gamma = scale ? norm->gamma : NO_VALUE;
-  norm->beta = center ? norm->beta : NO_VALUE;
+  if (!readFlag(query->op, "center", &center) || !readFlag(query->op, "scale", &scale))
+    return FAIL(query->error, "attributes 'center' and 'scale' must be true or false");
+  if (!scale)
+    norm->gamma = NO_VALUE;
+  if (!center)
+    norm->beta = NO_VALUE;
+  norm->groups = integerOr(query->op, "num_groups", 1);
   return true;
 }
 
-static bool describeBiasAdd(const OpInfo *info, MlirOperation op, Norm *norm, Error *error) {
-  *norm = (Norm){operandOf(op, 0), .beta = operandOf(op, 1)};
-  return describeAxis(info, op, valueRank(norm->data), &norm->axis, error);
+static bool describeBiasAdd(const Query *query, Norm *norm) {
+  *norm = (Norm){.data = operandOf(query->op, 0), .beta = operandOf(query->op, 1)};
+  return readRowAxis(query, valueRank(norm->data), &norm->axis);
 }
 
-static bool describeConvolution(const OpInfo *info, MlirOperation op, Linear *linear,
-                                Error *error) {
-  (void)info;
+static bool describeConvolution(const Query *query, Contraction *convolution) {
   Window window;
-  if (!readWindow(op, &window, error))
+  if (!readWindow(query->op, &window, query->error))
     return false;
-  int channels = (int)window.toNhwc.dims[3];
-  *linear = (Linear){.input = 0,
-                     .weight = 1,
-                     .bias = -1,
-                     .inputAxis = channels,
-                     .outputAxis = channels,
-                     .weightInputAxis = (int)window.toOhwi.dims[3],
-                     .weightOutputAxis = (int)window.toOhwi.dims[0],
-                     .groups = window.groups,
-                     .outputsPerGroup = window.transposed,
-                     .seesAllTaps = !window.transposed && !windowIsPadded(&window)};
+  ChannelAxes axes = {.input = (int)window.toNhwc.dims[NHWC_CHANNELS],
+                      .output = (int)window.toNhwc.dims[NHWC_CHANNELS],
+                      .weightInput = (int)window.toOhwi.dims[OHWI_INPUTS],
+                      .weightOutput = (int)window.toOhwi.dims[OHWI_OUTPUTS]};
+  *convolution = plainConvolution(axes, WINDOW_RANK);
+  convolution->groups = window.groups;
+  convolution->outputsPerGroup = window.transposed;
+  convolution->seesAllTaps = !window.transposed && !windowIsPadded(&window);
   return true;
 }
 
-// [..., K] x [units, K]
-static bool describeDense(const OpInfo *info, MlirOperation op, Linear *linear, Error *error) {
-  (void)info, (void)error;
-  int last = valueRank(operandOf(op, 0)) - 1;
-  *linear = (Linear){0, 1, -1, last, last, 1, 0, .groups = 1, .seesAllTaps = true};
+// [..., K] x [units, K] -> [..., units]
+static bool describeDense(const Query *query, Contraction *product) {
+  int last = valueRank(operandOf(query->op, 0)) - 1;
+  *product = plainProduct();
+  for (int axis = 0; axis < last; ++axis)
+    addInputFreeAxis(product, axis, axis);
+  addSummedAxis(product, last, 1);
+  addWeightFreeAxis(product, 0, last);
   return true;
 }
 
 #define AXIS(initial) .attr = "axis", .axis = (initial)
 #define NORM(initial) AXIS(initial), .describeNorm = describeRelayNorm
-#define LINEAR(describe) .hasAccType = true, .describeLinear = (describe)
+#define ACCUMULATES .names.accumulator = "acc_type"
+#define LAYER(describe) ACCUMULATES, .describeContraction = (describe)
 
 static const OpInfo OPS[] = {
-#define X(name, verifier, operands, results, role, op, ports, types, ...)                          \
-  {"relay." #name, ROLE_##role, OPERATOR_##op, ports, types, __VA_ARGS__},
+#define X(name_, verifier, operands, results, role_, op_, ports_, types_, ...)                     \
+  {.name = "relay." #name_,                                                                        \
+   .role = ROLE_##role_,                                                                           \
+   .op = OPERATOR_##op_,                                                                           \
+   .ports = (ports_),                                                                              \
+   .types = (types_),                                                                              \
+   __VA_ARGS__},
     FOR_EACH_RELAY_OP(X)
 #undef X
 };
 
-static int poolChannelAxis(MlirOperation op) {
-  Window window;
-  return readWindow(op, &window, &(Error){0}) ? (int)window.toNhwc.dims[3] : -1;
+// One axis stands for a list of one.
+static bool readAxisList(MlirOperation op, Shape *list) {
+  *list = SHAPE(0);
+  if (readInteger(op, "axis", &list->dims[0]))
+    return true;
+  return readList(op, "axis", list);
 }
 
-static const char *limitTypes(Graph *graph, MlirOperation op, DType from, DTypeSet *types) {
+bool describeRelayReducedAxes(const Query *query, AxisSet *axes) {
+  MlirOperation op = query->op;
+  int rank = valueRank(operandOf(op, 0));
+  Shape list;
+  bool exclude = false;
+  if (!readAxisList(op, &list))
+    return FAIL(query->error, "attribute 'axis' must be a list of integers");
+  if (!readFlag(op, "exclude", &exclude))
+    return FAIL(query->error, "attribute 'exclude' must be true or false");
+  if (!hasAttr(op, "axis")) {
+    *axes = allAxes(rank);
+    return true;
+  }
+  AxisSet listed = 0;
+  for (int i = 0; i < list.rank; ++i) {
+    int axis = normalizeAxis(list.dims[i], rank);
+    if (axis < 0 || axisIn(axis, listed))
+      return FAIL(query->error,
+                  "attribute 'axis' is %s, which repeats an axis or lies outside [%d, %d]",
+                  shapeText(&list).text, -rank, rank - 1);
+    listed |= onlyAxis(axis);
+  }
+  *axes = exclude ? allAxes(rank) & ~listed : listed;
+  return true;
+}
+
+static int poolChannelAxis(const Query *query) {
+  Window window;
+  if (!readWindow(query->op, &window, query->error))
+    return NO_AXIS;
+  return (int)window.toNhwc.dims[NHWC_CHANNELS];
+}
+
+static const char *limitTypes(const Query *query, DType from, DTypeSet *types) {
   (void)types;
-  bool widens = roleIsLinear(roleOf(graph, op)) && valueDType(resultOf(op)) != from;
+  bool widens = roleContracts(query->info->role) && valueDType(resultOf(query->op)) != from;
   return widens && !dtypeIsFloat(from) ? "it is quantised" : NULL;
 }
 
-static MlirValue buildRelayCast(Builder *b, MlirValue value, DType to) {
-  return buildOp(b, "relay.cast", typeWithDType(mlirValueGetType(value), to), VALUES(value), NULL);
+static bool takesShapeOf(MlirType tensor) {
+  Shape shape;
+  return shapeOf(tensor, &shape);
 }
 
-static MlirValue buildNotZero(Builder *b, MlirValue value, DType to) {
-  return buildOp(b, "relay.not_equal", typeWithDType(mlirValueGetType(value), to),
-                 VALUES(value, buildScalarLike(b, value, 0)), NULL);
+static MlirValue emitCast(Emitter *emitter, MlirValue value, DType to) {
+  return emitConversion(emitter, "relay.cast", value, to);
 }
 
-static MlirValue buildRelayReshape(Builder *b, MlirValue value, const Shape *shape) {
-  Shape list = shapeWithInferredDims(shape);
-  // Only one size can be inferred. Where just the type changes, Relay's 0 copies each of the
-  // others.
-  for (int axis = 0; shapeDynamicCount(shape) > 1 && axis < list.rank; ++axis)
-    list.dims[axis] = maxInt(list.dims[axis], 0);
-  return buildOp(b, "relay.reshape", typeWithShape(mlirValueGetType(value), shape), VALUES(value),
-                 ATTRS({"newshape", listAttr(b->graph->context, &list)}));
+static MlirValue emitNotZero(Emitter *emitter, MlirValue value, DType to) {
+  MlirType scalar = tensorType(emitter->context, valueDType(value), &(Shape){0});
+  MlirValue zero = emitSmallConstant(emitter, "relay.const", scalar,
+                                     (NamedAttr){"value", splatElements(scalar, 0)});
+  return emitOp(emitter, "relay.not_equal", typeWithDType(mlirValueGetType(value), to),
+                VALUES(value, zero), NULL);
 }
 
-static MlirValue buildBiasAdd(Builder *b, MlirValue data, MlirValue bias, int axis) {
-  return buildOp(b, "relay.bias_add", mlirValueGetType(data), VALUES(data, bias),
-                 ATTRS({"axis", integerAttr(b->graph->context, 64, axis)}));
+static MlirValue emitBiasAdd(Emitter *emitter, MlirValue data, MlirValue bias, int axis) {
+  return emitOp(emitter, "relay.bias_add", mlirValueGetType(data), VALUES(data, bias),
+                ATTRS({"axis", integerAttr(emitter->context, 64, axis)}));
 }
 
-const Dialect RELAY_DIALECT = {"relay",
-                               OPS,
-                               COUNT_OF(OPS),
-                               BROADCAST_NUMPY,
-                               CONVERT_TRUNCATE,
-                               .poolChannelAxis = poolChannelAxis,
-                               .limitTypes = limitTypes,
-                               .buildCast = buildRelayCast,
-                               .buildNotZero = buildNotZero,
-                               .buildReshape = buildRelayReshape,
-                               .buildBiasAdd = buildBiasAdd};
+static MlirValue emitReduction(Emitter *emitter, const OpInfo *info, MlirValue value,
+                               AxisSet axes) {
+  Shape shape;
+  Shape list = {0};
+  valueShape(value, &shape);
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    if (!axisIn(axis, axes))
+      continue;
+    list = shapeInsert(&list, list.rank, axis);
+    shape.dims[axis] = 1;
+  }
+  return emitOp(emitter, info->name, typeWithShape(mlirValueGetType(value), &shape), VALUES(value),
+                ATTRS({"axis", listAttr(emitter->context, &list)},
+                      {"keepdims", mlirBoolAttrGet(emitter->context, true)}));
+}
+
+const Dialect RELAY_DIALECT = {
+    .name = "relay",
+    .ops = OPS,
+    .opCount = COUNT_OF(OPS),
+    .broadcasting = BROADCAST_NUMPY,
+    .castMode = CONVERT_TRUNCATE,
+    .zeroCopiesSize = true,
+    .describeReducedAxes = describeRelayReducedAxes,
+    .poolChannelAxis = poolChannelAxis,
+    .limitTypes = limitTypes,
+    .takesShapeOf = takesShapeOf,
+    .emitCast = emitCast,
+    .emitNotZero = emitNotZero,
+    .emitBiasAdd = emitBiasAdd,
+    .emitReduction = emitReduction,
+};

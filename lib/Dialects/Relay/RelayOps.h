@@ -1,4 +1,5 @@
-// The ops of the relay dialect. docs/relay.md describes them.
+// The ops of the relay dialect, as one list from which Relay.c makes its table and the verifier its
+// own. docs/relay.md describes them.
 #ifndef PRECAST_DIALECTS_RELAY_RELAYOPS_H
 #define PRECAST_DIALECTS_RELAY_RELAYOPS_H
 
@@ -15,20 +16,20 @@
   X(layer_norm, Norm, 3, 1, LAYER_NORM, NONE, "TP:T", REAL_DTYPES, NORM(-1)) \
   X(instance_norm, Norm, 3, 1, INSTANCE_NORM, NONE, "TP:T", REAL_DTYPES, NORM(1)) \
   X(group_norm, Norm, 3, 1, GROUP_NORM, NONE, "TP:T", REAL_DTYPES, NORM(1)) \
-  X(l2_normalize, L2Normalize, 1, 1, L2_NORMALIZE, NONE, "T:T", REAL_DTYPES, ) \
+  X(l2_normalize, L2Normalize, 1, 1, L2_NORMALIZE, NONE, "T:T", REAL_DTYPES, .names.epsilon = "eps") \
   X(dropout, Dropout, 1, 2, DROPOUT, NONE, "T:T", ANY_DTYPE, ) \
   X(softmax, Softmax, 1, 1, SOFTMAX, NONE, "T:T", REAL_DTYPES, AXIS(-1)) \
   X(pack, Join, -1, 1, PACK, NONE, "T:T", ANY_DTYPE, AXIS(0)) \
   X(concatenate, Join, -1, 1, CONCAT, NONE, "T:T", ANY_DTYPE, AXIS(0)) \
-  X(reshape, Reshape, 1, 1, RESHAPE, NONE, "T:T", ANY_DTYPE, ) \
+  X(reshape, Reshape, 1, 1, RESHAPE, NONE, "T:T", ANY_DTYPE, .attr = "newshape") \
   X(expand_dims, ExpandDims, 1, 1, RESHAPE, NONE, "T:T", ANY_DTYPE, AXIS(NO_DEFAULT_AXIS)) \
   X(transpose, Transpose, 1, 1, TRANSPOSE, NONE, "T:T", ANY_DTYPE, .attr = "axes") \
-  X(conv2d, Window, 2, 1, CONVOLUTION, NONE, "T:T", NUMBERS, LINEAR(describeConvolution)) \
-  X(conv2d_transpose, Window, 2, 1, CONVOLUTION, NONE, "T:T", NUMBERS, LINEAR(describeConvolution)) \
-  X(dense, Dense, 2, 1, MATMUL, NONE, "T:T", NUMBERS, LINEAR(describeDense)) \
+  X(conv2d, Window, 2, 1, CONVOLUTION, NONE, "T:T", NUMBERS, LAYER(describeConvolution)) \
+  X(conv2d_transpose, Window, 2, 1, CONVOLUTION, NONE, "T:T", NUMBERS, LAYER(describeConvolution)) \
+  X(dense, Dense, 2, 1, MATMUL, NONE, "T:T", NUMBERS, LAYER(describeDense)) \
   X(bias_add, BiasAdd, 2, 1, BIAS_ADD, NONE, "T:T", NUMBERS, AXIS(1), .describeNorm = describeBiasAdd) \
   X(max_pool2d, Window, 1, 1, MAX_POOL, NONE, "T:T", NUMBERS, ) \
-  X(avg_pool2d, Window, 1, 1, AVERAGE, NONE, "T:T", NUMBERS, .hasAccType = true) \
+  X(avg_pool2d, Window, 1, 1, AVERAGE, NONE, "T:T", NUMBERS, ACCUMULATES) \
   X(add, Elementwise, 2, 1, ELEMENTWISE, ADD, "T:T", NUMBERS, ) \
   X(subtract, Elementwise, 2, 1, ELEMENTWISE, SUBTRACT, "T:T", NUMBERS, ) \
   X(multiply, Elementwise, 2, 1, ELEMENTWISE, MULTIPLY, "T:T", NUMBERS, ) \
@@ -48,8 +49,8 @@
   X(logical_xor, Elementwise, 2, 1, ELEMENTWISE, LOGICAL_XOR, "B:B", TRUTH_DTYPES, ) \
   X(logical_not, Elementwise, 1, 1, ELEMENTWISE, LOGICAL_NOT, "B:B", TRUTH_DTYPES, ) \
   X(where, Elementwise, 3, 1, ELEMENTWISE, SELECT, "BT:T", ANY_DTYPE, ) \
-  X(sum, Reduce, 1, 1, REDUCE, ADD, "T:T", NUMBERS, .hasAccType = true) \
-  X(mean, Reduce, 1, 1, MEAN, ADD, "T:T", NUMBERS, .hasAccType = true) \
+  X(sum, Reduce, 1, 1, REDUCE, ADD, "T:T", NUMBERS, ACCUMULATES) \
+  X(mean, Reduce, 1, 1, MEAN, ADD, "T:T", NUMBERS, ACCUMULATES) \
   X(all, Reduce, 1, 1, REDUCE, LOGICAL_AND, "B:B", TRUTH_DTYPES, ) \
   X(any, Reduce, 1, 1, REDUCE, LOGICAL_OR, "B:B", TRUTH_DTYPES, ) \
   X(shape_of, ShapeOf, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, ) \
@@ -60,6 +61,10 @@
 // clang-format on
 
 #define NUMBERS (REAL_DTYPES | SIGNED_DTYPES | UNSIGNED_DTYPES)
+
+// The axes in an op's `axis` attribute: one, a list, or all if it is absent. With `exclude`, the
+// others.
+bool describeRelayReducedAxes(const Query *query, AxisSet *axes);
 
 // For the plugin's dialect registration.
 extern const DialectSpec RELAY_SPEC;

@@ -1,7 +1,9 @@
 // The relay dialect's verifiers. The rewrites rely on all that these check.
-#include "Dialects/Describe.h"
+#include "Dialects/BuiltIn.h"
+#include "Dialects/Ports.h"
 #include "Dialects/Relay/RelayOps.h"
 #include "Dialects/Relay/RelayWindow.h"
+#include "IR/Constant.h"
 #include "Support/Checked.h"
 
 #include <inttypes.h>
@@ -14,6 +16,10 @@ typedef struct Check {
   Shape data; // of operand #0
   Error *error;
 } Check;
+
+static Query queryOf(const Check *check) {
+  return (Query){.op = check->op, .info = check->info, .error = check->error};
+}
 
 static Shape operandShape(const Check *check, int index) {
   Shape shape;
@@ -48,7 +54,13 @@ static bool expectFlag(const Check *check, const char *name) {
 }
 
 static bool readAxis(const Check *check, int rank, int *axis) {
-  return describeAxis(check->info, check->op, rank, axis, check->error);
+  Query query = queryOf(check);
+  return readRowAxis(&query, rank, axis);
+}
+
+static bool readReducedAxes(const Check *check, AxisSet *axes) {
+  Query query = queryOf(check);
+  return describeRelayReducedAxes(&query, axes);
 }
 
 static bool verifyConst(const Check *check) {
@@ -68,7 +80,8 @@ static bool verifyCast(const Check *check) {
 static bool verifyNorm(const Check *check) {
   static const char *const NAMES[] = {"data", "gamma", "beta", "mean", "variance"};
   Norm norm;
-  if (!check->info->describeNorm(check->info, check->op, &norm, check->error) ||
+  Query query = queryOf(check);
+  if (!check->info->describeNorm(&query, &norm) ||
       !expectNumber(check, "epsilon", 0, dtypeMax(DTYPE_F32)))
     return false;
   int64_t channels = check->data.dims[norm.axis];
@@ -97,8 +110,7 @@ static bool verifyL2Normalize(const Check *check) {
   if (!hasAttr(check->op, "eps"))
     return FAIL(check->error, "attribute 'eps' is missing");
   return expectNumber(check, "eps", 0, dtypeMax(DTYPE_F32)) &&
-         describeReducedAxes(check->op, &(uint32_t){0}, check->error) &&
-         expectResult(check, 0, &check->data);
+         readReducedAxes(check, &(AxisSet){0}) && expectResult(check, 0, &check->data);
 }
 
 static bool verifyDropout(const Check *check) {
@@ -175,7 +187,8 @@ static bool verifyExpandDims(const Check *check) {
 
 static bool verifyTranspose(const Check *check) {
   Shape permutation;
-  if (!readPermutation(check->op, "axes", &permutation, check->error))
+  Query query = queryOf(check);
+  if (!readRowPermutation(&query, &permutation))
     return false;
   Shape shape = shapePermute(&check->data, &permutation);
   return expectResult(check, 0, &shape);
@@ -222,7 +235,7 @@ static bool verifyElementwise(const Check *check) {
 
 static bool verifyReduce(const Check *check) {
   uint32_t axes;
-  if (!describeReducedAxes(check->op, &axes, check->error) || !expectFlag(check, "keepdims"))
+  if (!readReducedAxes(check, &axes) || !expectFlag(check, "keepdims"))
     return false;
   Shape shape = {0};
   for (int axis = 0; axis < check->data.rank; ++axis)
@@ -283,13 +296,14 @@ static bool verifyPort(const Check *check, Letters *letters, bool isResult, int 
   if (!shapeOf(type, &(Shape){0}))
     return FAIL(check->error, "%s #%d must be a ranked tensor of at most %d axes", side, index,
                 MAX_RANK);
-  char letter = portLetter(check->info, isResult, index);
+  PortLetter letter =
+      isResult ? resultLetter(check->info, index) : operandLetter(check->info, index);
   DTypeSet allowed = typesOfLetter(check->info, letter);
   if (allowed != ANY_DTYPE && !dtypeIn(dtypeOf(type), allowed))
     return FAIL(check->error, "%s #%d cannot have element type %s", side, index,
                 typeText(elementTypeOf(type)).text);
   // A product may have a wider result, as with Relay's out_dtype.
-  bool widens = isResult && roleIsLinear(check->info->role) &&
+  bool widens = isResult && roleContracts(check->info->role) &&
                 dtypeIsFloat(dtypeOf(type)) == dtypeIsFloat(dtypeOf(letters->data)) &&
                 dtypeHolds(dtypeOf(type), dtypeOf(letters->data));
   if ((letter != 'T' && letter != 'P') || widens || check->info->role == ROLE_CAST)
@@ -305,7 +319,7 @@ static bool verifyPort(const Check *check, Letters *letters, bool isResult, int 
 
 static bool verifyAccumulator(const Check *check) {
   MlirAttribute attr = getAttr(check->op, "acc_type");
-  if (!attr.ptr || !check->info->hasAccType)
+  if (!attr.ptr || !check->info->names.accumulator)
     return true;
   DType data = valueDType(operandOf(check->op, 0));
   DType accumulator = mlirAttributeIsAType(attr) ? dtypeOf(mlirTypeAttrGetValue(attr)) : DTYPE_NONE;

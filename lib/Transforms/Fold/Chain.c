@@ -1,28 +1,49 @@
+// Follows a value from one only user to the next. An op that scales or shifts is a step, and joins
+// the pair of its side. An op that moves data is crossed, and the chain works out where that puts
+// the channels. Any other op ends the chain.
+//
+//                                        axis   repeat   pair
+//   %a = mul(%x, s)     [1, 4, 4, 8]     3      1        s, 0
+//   %b = transpose(%a)  [1, 8, 4, 4]     1      1
+//   %c = add(%b, t)     [1, 8, 4, 4]     1      1        s, t
+//   %d = reshape(%c)    [1, 128]         1      16       each channel is now 16 elements in a row
 #include "Transforms/Fold/Chain.h"
 
-#include "Dialects/Describe.h"
 #include "IR/Location.h"
+#include "IR/Marks.h"
+#include "Rewrite/Describe.h"
+#include "Rewrite/Erase.h"
+#include "Rewrite/Remarks.h"
 
 // Bounds the ops that are walked more than once.
 enum { MOST_POOLS = 2 };
 
 Step onlyUser(MlirValue value) {
   MlirOpOperand use = onlyUse(value);
-  return use.ptr ? (Step){mlirOpOperandGetOwner(use), (int)mlirOpOperandGetOperandNumber(use)}
-                 : (Step){0};
+  if (!use.ptr)
+    return (Step){.op = NO_OP};
+  return (Step){.op = mlirOpOperandGetOwner(use),
+                .dataOperand = (int)mlirOpOperandGetOperandNumber(use)};
 }
 
 bool chainInit(Chain *chain, Graph *graph, int64_t maxGrowth, Direction direction,
                MlirValue start) {
-  *chain =
-      (Chain){{graph, maxGrowth}, direction, .end = start, .axis = -1, .channels = 1, .repeat = 1};
-  return allocated(graph, scaleShiftInit(graph, &chain->segments[0].pair) &&
-                              scaleShiftInit(graph, &chain->segments[1].pair));
+  *chain = (Chain){.evaluator = {.graph = graph, .maxGrowth = maxGrowth},
+                   .direction = direction,
+                   .end = start,
+                   .side = BEFORE_RELU,
+                   .axis = NO_AXIS,
+                   .channels = 1,
+                   .repeat = 1};
+  for (Side side = 0; side < SIDE_COUNT; ++side)
+    if (!checkMemory(graph, scaleShiftInit(graph, &chain->segments[side].pair)))
+      return false;
+  return true;
 }
 
 void chainRelease(Chain *chain) {
-  scaleShiftRelease(&chain->segments[0].pair);
-  scaleShiftRelease(&chain->segments[1].pair);
+  for (Side side = 0; side < SIDE_COUNT; ++side)
+    scaleShiftRelease(&chain->segments[side].pair);
   VECTOR_FREE(&chain->steps);
   VECTOR_FREE(&chain->crossed);
 }
@@ -30,57 +51,64 @@ void chainRelease(Chain *chain) {
 // Whether the channels are exactly one axis of the chain's end.
 static bool isAligned(const Chain *chain) {
   Shape shape;
-  return chain->axis < 0 || !valueShape(chain->end, &shape) ||
-         (chain->repeat == 1 && dimsCompatible(shape.dims[chain->axis], chain->channels));
+  if (chain->axis == NO_AXIS || !valueShape(chain->end, &shape))
+    return true;
+  return chain->repeat == 1 && dimsCompatible(shape.dims[chain->axis], chain->channels);
 }
 
 // Whether the chain's end can stand in for the step's result, if need be by taking its type.
 static bool canReplaceResult(const Chain *chain, MlirOperation op) {
-  Graph *graph = chain->evaluator.graph;
   MlirType type = mlirValueGetType(resultOf(op));
   if (mlirTypeEqual(type, mlirValueGetType(chain->end)))
     return true;
+  bool mayTakeType = chain->direction == TOWARD_START &&
+                     dialectOf(chain->evaluator.graph, definingOp(chain->end))->looseTypes;
+  if (!mayTakeType || !mlirTypeIsATensor(type) || dtypeOf(type) != valueDType(chain->end))
+    return false;
   Shape from;
   Shape to;
-  return chain->direction == TOWARD_START &&
-         kindOf(graph, definingOp(chain->end)).dialect->looseTypes && mlirTypeIsATensor(type) &&
-         dtypeOf(type) == valueDType(chain->end) &&
-         (!valueShape(chain->end, &from) || !shapeOf(type, &to) || shapeCompatible(&from, &to));
+  bool areRanked = valueShape(chain->end, &from) && shapeOf(type, &to);
+  return !areRanked || shapeCompatible(&from, &to);
 }
 
-static bool fitsChain(const Chain *chain, Step step, const ScaleShift *pair) {
+static bool checkFit(const Chain *chain, MlirOperation op, const ScaleShift *pair) {
   Graph *graph = chain->evaluator.graph;
-  if (!canReplaceResult(chain, step.op))
+  if (!canReplaceResult(chain, op))
     return GRAPH_FAIL(graph, "its result's type is not that of its data");
-  if (pair->axis >= 0 && chain->axis >= 0 &&
+  if (pair->axis != NO_AXIS && chain->axis != NO_AXIS &&
       (pair->axis != chain->axis || scaleShiftChannels(pair) != chain->channels))
     return GRAPH_FAIL(graph, "it varies along axis %d, which is not the channel axis", pair->axis);
-  if (chain->direction == TOWARD_START && (chain->pastRelu || chain->pools) &&
-      !isAllPositive(&pair->scale))
+  if (chain->direction == TOWARD_START && chainIsNonlinear(chain) && !isAllPositive(&pair->scale))
     return GRAPH_FAIL(graph, "only a positive scale can move back through a ReLU or a max pool");
   return true;
 }
 
-static bool addStep(Chain *chain, Step step) {
+static bool appendPair(Chain *chain, Step step, const ScaleShift *pair) {
   Graph *graph = chain->evaluator.graph;
-  Segment *segment = &chain->segments[chain->pastRelu];
-  ScaleShift pair = {0};
-  bool success = (!hasAttr(step.op, KEEP_ATTR) || GRAPH_FAIL(graph, "it is marked " KEEP_ATTR)) &&
-                 readScaleShift(&chain->evaluator, step.op, step.dataOperand, &pair) &&
-                 fitsChain(chain, step, &pair) &&
-                 allocated(graph, scaleShiftAppend(graph, &segment->pair, &pair) &&
-                                      VECTOR_PUSH(&chain->steps, step));
-  if (success && pair.axis >= 0) {
-    chain->axis = pair.axis;
-    chain->channels = scaleShiftChannels(&pair);
+  Segment *segment = &chain->segments[chain->side];
+  if (!checkFit(chain, step.op, pair))
+    return false;
+  if (!checkMemory(graph, scaleShiftAppend(graph, &segment->pair, pair)))
+    return false;
+  if (!checkMemory(graph, VECTOR_PUSH(&chain->steps, step)))
+    return false;
+  if (pair->axis != NO_AXIS) {
+    chain->axis = pair->axis;
+    chain->channels = scaleShiftChannels(pair);
   }
-  if (success) {
-    segment->last = step;
-    segment->pair.axis = chain->axis;
-    chain->crossedBeforeLastStep = chain->crossed.count;
-  } else {
-    chain->refused = step.op;
-  }
+  segment->last = step.op;
+  segment->pair.axis = chain->axis;
+  chain->crossedBeforeLastStep = chain->crossed.count;
+  return true;
+}
+
+static bool addStep(Chain *chain, Step step) {
+  if (hasAttr(step.op, KEEP_ATTR))
+    return GRAPH_FAIL(chain->evaluator.graph, "it is marked " KEEP_ATTR);
+  ScaleShift pair;
+  bool success = readScaleShift(&chain->evaluator, step.op, step.dataOperand, &pair);
+  if (success)
+    success = appendPair(chain, step, &pair);
   scaleShiftRelease(&pair);
   return success;
 }
@@ -89,91 +117,123 @@ static bool crossTranspose(Chain *chain, MlirOperation op) {
   Shape permutation;
   if (!describePermutation(chain->evaluator.graph, op, &permutation))
     return false;
-  if (chain->axis >= 0)
+  if (chain->axis != NO_AXIS)
     chain->axis = (int)invertPermutation(&permutation).dims[chain->axis];
   return true;
 }
 
+static void moveChannels(Chain *chain, int axis, int64_t repeat) {
+  chain->axis = axis;
+  chain->repeat = repeat;
+}
+
+static int lastAxisOfSizeOne(const Shape *shape) {
+  for (int axis = shape->rank - 1; axis >= 0; --axis)
+    if (shape->dims[axis] == 1)
+      return axis;
+  return NO_AXIS;
+}
+
 // A reshape keeps the order of elements, so it keeps the distance from one channel to the next.
-static bool crossReshape(Chain *chain, MlirOperation op) {
-  Shape from;
-  Shape to;
-  if (!valueShape(chain->end, &from) || !valueShape(resultOf(op), &to))
-    return false;
-  if (chain->axis < 0)
-    return true;
-  // A single channel lies along any axis of size 1.
-  for (int axis = to.rank - 1; chain->channels == 1 && axis >= 0; --axis) {
-    if (to.dims[axis] == 1) {
-      chain->axis = axis;
-      chain->repeat = 1;
+// An axis holds the channels if a whole number of its steps makes that distance, and it is long
+// enough for whole rounds of them.
+static bool followChannels(Chain *chain, const Shape *from, const Shape *to) {
+  int64_t distance = shapeProduct(from, chain->axis + 1, from->rank) * chain->repeat;
+  int64_t leading = isAligned(chain) ? shapeProduct(from, 0, chain->axis) : -1;
+  for (int axis = to->rank - 1; axis >= 0; --axis) {
+    int64_t stride = shapeProduct(to, axis + 1, to->rank);
+    int64_t size = to->dims[axis];
+    if (distance > 0 && stride > 0 && distance % stride == 0 && size > 0 &&
+        size % (distance / stride * chain->channels) == 0) {
+      moveChannels(chain, axis, distance / stride);
       return true;
     }
-  }
-  int64_t distance = shapeProduct(&from, chain->axis + 1, from.rank) * chain->repeat;
-  int64_t leading = isAligned(chain) ? shapeProduct(&from, 0, chain->axis) : -1;
-  for (int axis = to.rank - 1; axis >= 0; --axis) {
-    int64_t stride = shapeProduct(&to, axis + 1, to.rank);
-    bool holdsChannels = distance > 0 && stride > 0 && distance % stride == 0 &&
-                         to.dims[axis] > 0 &&
-                         to.dims[axis] % (distance / stride * chain->channels) == 0;
     // With dynamic dimensions after the channels, those before them must show it.
-    bool sameFront =
-        leading > 0 && leading == shapeProduct(&to, 0, axis) && to.dims[axis] == chain->channels;
-    if (holdsChannels || sameFront) {
-      chain->axis = axis;
-      chain->repeat = holdsChannels ? distance / stride : 1;
+    if (leading > 0 && leading == shapeProduct(to, 0, axis) && size == chain->channels) {
+      moveChannels(chain, axis, 1);
       return true;
     }
   }
   return false;
 }
 
+static bool crossReshape(Chain *chain, MlirOperation op) {
+  Shape from;
+  Shape to;
+  if (!valueShape(chain->end, &from) || !valueShape(resultOf(op), &to))
+    return false;
+  if (chain->axis == NO_AXIS)
+    return true;
+  // A single channel lies along any axis of size 1.
+  if (chain->channels == 1 && lastAxisOfSizeOne(&to) != NO_AXIS) {
+    moveChannels(chain, lastAxisOfSizeOne(&to), 1);
+    return true;
+  }
+  return followChannels(chain, &from, &to);
+}
+
+// A scale that goes to the start is checked later, step by step. One that goes to the end is
+// known now.
 static bool mayCrossMonotonic(const Chain *chain) {
-  return chain->direction == TOWARD_START ||
-         (chain->direction == TOWARD_END &&
-          isAllPositive(&chain->segments[chain->pastRelu].pair.scale));
+  if (chain->direction == TOWARD_END)
+    return isAllPositive(&chain->segments[chain->side].pair.scale);
+  return chain->direction == TOWARD_START;
 }
 
 static bool crossPool(Chain *chain, MlirOperation op) {
-  OpKind kind = kindOf(chain->evaluator.graph, op);
-  int axis =
-      kind.dialect->poolChannelAxis ? kind.dialect->poolChannelAxis(op) : (int)kind.info->axis;
-  if (chain->pools == MOST_POOLS || (chain->axis >= 0 && chain->axis != axis) ||
-      !isAligned(chain) || !mayCrossMonotonic(chain))
+  bool keepsChannels =
+      chain->axis == NO_AXIS || chain->axis == poolChannelAxisOf(chain->evaluator.graph, op);
+  if (chain->pools == MOST_POOLS || !keepsChannels || !isAligned(chain) ||
+      !mayCrossMonotonic(chain))
     return false;
   ++chain->pools;
   return true;
 }
 
-static bool cross(Chain *chain, MlirOperation op) {
-  Graph *graph = chain->evaluator.graph;
-  if (resultCount(op) != 1 || valueDType(resultOf(op)) != valueDType(chain->end))
+static bool crossRelu(Chain *chain) {
+  if (chain->side == AFTER_RELU || !mayCrossMonotonic(chain))
     return false;
+  chain->side = AFTER_RELU;
+  return true;
+}
+
+static bool cross(Chain *chain, Step step) {
+  Graph *graph = chain->evaluator.graph;
+  MlirOperation op = step.op;
+  if (step.dataOperand != 0 || resultCount(op) != 1 ||
+      valueDType(resultOf(op)) != valueDType(chain->end))
+    return false;
+  if (isOperator(graph, op, OPERATOR_RELU))
+    return crossRelu(chain);
   switch (roleOf(graph, op)) {
   case ROLE_TRANSPOSE: return crossTranspose(chain, op);
   case ROLE_RESHAPE: return crossReshape(chain, op);
   case ROLE_MAX_POOL: return crossPool(chain, op);
   case ROLE_DROPOUT: return true;
-  default:
-    if (!isOperator(graph, op, OPERATOR_RELU) || chain->pastRelu || !mayCrossMonotonic(chain))
-      return false;
-    chain->pastRelu = true;
-    return true;
+  default: return false;
   }
 }
 
-void chainExtend(Chain *chain, Step step) {
+// False if the chain ends before this op.
+static bool takeOp(Chain *chain, Step step) {
   Graph *graph = chain->evaluator.graph;
-  for (; step.op.ptr; step = onlyUser(chain->end)) {
-    if (looksLikeScaleShift(graph, step.op, step.dataOperand)) {
-      if (!isAligned(chain) || !addStep(chain, step))
-        return;
-    } else if (step.dataOperand != 0 || !cross(chain, step.op) ||
-               !allocated(graph, VECTOR_PUSH(&chain->crossed, step.op))) {
-      return;
-    }
+  if (!looksLikeScaleShift(graph, step.op, step.dataOperand)) {
+    if (!cross(chain, step))
+      return false;
+    return checkMemory(graph, VECTOR_PUSH(&chain->crossed, step.op));
+  }
+  if (!isAligned(chain))
+    return false;
+  if (addStep(chain, step))
+    return true;
+  chain->refused = step.op;
+  return false;
+}
+
+void chainExtend(Chain *chain, Step step) {
+  while (step.op.ptr && takeOp(chain, step)) {
     chain->end = resultOf(step.op);
+    step = onlyUser(chain->end);
   }
 }
 
@@ -184,12 +244,12 @@ MlirLocation chainRemove(Chain *chain, ReplaceSegment *replace, void *argument) 
     fused = fuseLocations(fused, mlirOperationGetLocation(step->op));
     MlirValue value = operandOf(step->op, step->dataOperand);
     mlirValueSetType(value, mlirValueGetType(resultOf(step->op)));
-    for (int i = 0; i < 2; ++i) {
-      if (step->op.ptr != chain->segments[i].last.op.ptr)
+    for (Side side = 0; side < SIDE_COUNT; ++side) {
+      if (step->op.ptr != chain->segments[side].last.ptr)
         continue;
       Builder b = builderBefore(graph, step->op);
-      b.location = fused;
-      value = replace(&b, value, i, argument);
+      b.emitter.location = fused;
+      value = replace(&b, value, side, argument);
     }
     replaceNorm(graph, step->op, value);
   }

@@ -8,6 +8,7 @@
 // Where the scale is to go. It must be positive to cross a ReLU or a pool.
 typedef enum Direction { TOWARD_START, TOWARD_END, IN_PLACE } Direction;
 
+// An op, and the operand by which the chain enters it.
 typedef struct Step {
   MlirOperation op;
   int dataOperand;
@@ -16,24 +17,27 @@ typedef struct Step {
 // The value's only user, or a null op.
 Step onlyUser(MlirValue value);
 
-// The steps on one side of the ReLU, as one pair. Its axis is that at the last of them.
+// A chain without a ReLU lies wholly on the first side.
+typedef enum Side { BEFORE_RELU, AFTER_RELU, SIDE_COUNT } Side;
+
+// The steps on one side, as one pair. Its axis is that at the last of them.
 typedef struct Segment {
   ScaleShift pair;
-  Step last; // null if there is none
+  MlirOperation last; // null if there is none
 } Segment;
 
 typedef struct Chain {
   Evaluator evaluator;
   Direction direction;
-  Segment segments[2];
-  bool pastRelu;
-  int pools;
+  Segment segments[SIDE_COUNT];
   VECTOR(Step) steps;
-  OpList crossed;
+  OpList crossed; // the ops that are no steps: changes of layout, the ReLU and the pools
   size_t crossedBeforeLastStep;
+  int pools;
 
   MlirValue end;
-  // At the end, the channel is index / repeat % channels along `axis`, which is negative while
+  Side side; // of the end
+  // At the end, the channel is index / repeat % channels along `axis`, which is NO_AXIS while
   // every step has been uniform.
   int axis;
   int64_t channels, repeat;
@@ -46,8 +50,13 @@ bool chainInit(Chain *chain, Graph *graph, int64_t maxGrowth, Direction directio
 void chainExtend(Chain *chain, Step step);
 void chainRelease(Chain *chain);
 
-// Builds what takes the place of a segment's last step.
-typedef MlirValue ReplaceSegment(Builder *b, MlirValue data, int segment, void *argument);
+// Whether a ReLU or a max pool lies in it.
+static inline bool chainIsNonlinear(const Chain *chain) {
+  return chain->side == AFTER_RELU || chain->pools > 0;
+}
+
+// Builds what takes the place of the last step on one side.
+typedef MlirValue ReplaceSegment(Builder *b, MlirValue data, Side side, void *argument);
 
 // Removes all steps, and returns their locations, fused.
 MlirLocation chainRemove(Chain *chain, ReplaceSegment *replace, void *argument);

@@ -1,28 +1,53 @@
+// A vector of channels reaches the weight as a small table that broadcasts to it, so that one pass
+// over the weight applies it. Without groups, the table is the vector. With groups, one side's
+// channel depends on both of the weight's channel axes. For 4 inputs and 4 outputs in 2 groups, the
+// weight is [4 outputs, 2 inputs, taps...], and a scale s of the inputs becomes:
+//
+//   output 0:  s[0] s[1]
+//   output 1:  s[0] s[1]
+//   output 2:  s[2] s[3]
+//   output 3:  s[2] s[3]
 #include "Transforms/Fold/Layer.h"
 
 #include "IR/Location.h"
 #include "Numeric/Weights.h"
+#include "Rewrite/Constants.h"
+#include "Rewrite/Erase.h"
+
+#include <assert.h>
+
+typedef enum LayerSide { INPUTS, OUTPUTS } LayerSide;
+
+static Graph *graphOf(const Layer *layer) { return layer->evaluator.graph; }
+
+static MlirValue weightOperand(const Layer *layer) {
+  return operandOf(layer->op, layer->contraction.weight);
+}
+
+static bool hasWeightAsInput(const Layer *layer, int dataOperand) {
+  if (dataOperand != NO_OPERAND)
+    return dataOperand == layer->contraction.weight;
+  return isConstantExpression(graphOf(layer), operandOf(layer->op, layer->contraction.input)) &&
+         !isConstantExpression(graphOf(layer), weightOperand(layer));
+}
 
 bool layerOpen(Layer *layer, Graph *graph, int64_t maxGrowth, MlirOperation op, int dataOperand) {
-  *layer = (Layer){{graph, maxGrowth}, op};
-  Linear *linear = &layer->linear;
-  if (!describeLinear(graph, op, linear))
+  *layer = (Layer){.evaluator = {.graph = graph, .maxGrowth = maxGrowth}, .op = op};
+  Contraction *contraction = &layer->contraction;
+  if (!describeContraction(graph, op, contraction))
     return false;
-  bool swaps = dataOperand >= 0 ? dataOperand == linear->weight
-                                : isConstantExpression(graph, operandOf(op, linear->input)) &&
-                                      !isConstantExpression(graph, operandOf(op, linear->weight));
-  if (swaps && linear->symmetric)
-    *linear = swapLinear(linear);
-  if (dataOperand >= 0 && dataOperand != linear->input)
+  if (contraction->symmetric && hasWeightAsInput(layer, dataOperand))
+    *contraction = swapOperands(contraction);
+  if (dataOperand != NO_OPERAND && dataOperand != contraction->input)
     return GRAPH_FAIL(graph, "the scaled value is not the layer's input");
   layer->dtype = valueDType(resultOf(op));
-  MlirValue weight = operandOf(op, linear->weight);
-  Shape shape;
-  if (!dtypeIn(layer->dtype, REAL_DTYPES) || !dtypeIn(valueDType(weight), REAL_DTYPES))
+  if (!dtypeIn(layer->dtype, REAL_DTYPES) ||
+      !dtypeIn(valueDType(weightOperand(layer)), REAL_DTYPES))
     return GRAPH_FAIL(graph, "the layer is quantised");
-  if (!valueShape(weight, &shape))
+  Shape shape;
+  if (!valueShape(weightOperand(layer), &shape))
     return GRAPH_FAIL(graph, "the layer's weight has no known shape");
-  return countChannels(graph, op, linear, &shape, &layer->channels);
+  return countChannels(graph, op, contraction, &shape, &layer->channels);
 }
 
 void layerRelease(Layer *layer) {
@@ -31,56 +56,85 @@ void layerRelease(Layer *layer) {
   tensorRelease(&layer->newBias);
 }
 
-static bool readWeight(Layer *layer) {
-  return layer->weight.dtype ||
-         evaluate(&layer->evaluator, operandOf(layer->op, layer->linear.weight), &layer->weight);
+// Whether the result has size one along each of the first `count` axes of the list.
+static bool areSingle(MlirValue result, const AxisLinks *links, int count) {
+  Shape shape;
+  for (int i = 0; i < count; ++i)
+    if (!valueShape(result, &shape) || shape.dims[links->items[i].result] != 1)
+      return false;
+  return true;
 }
 
-// The channel of the input or output that the weight's element (input, output) belongs to.
-static int64_t channelOf(const Layer *layer, bool ofOutput, int64_t input, int64_t output) {
+// With other weights for each batch, or along a second free axis, each would need its own bias.
+bool layerPassesShift(const Layer *layer) {
+  const Contraction *contraction = &layer->contraction;
+  MlirValue result = resultOf(layer->op);
+  return contraction->seesAllTaps &&
+         areSingle(result, &contraction->batch, contraction->batch.count) &&
+         areSingle(result, &contraction->weightFree, contraction->weightFree.count - 1);
+}
+
+static bool readWeight(Layer *layer) {
+  if (layer->weight.dtype)
+    return true;
+  return evaluate(&layer->evaluator, weightOperand(layer), &layer->weight);
+}
+
+// The channel, on one side, of the weights at these places on the weight's two channel axes.
+static int64_t channelOf(const Layer *layer, LayerSide side, int64_t input, int64_t output) {
   const Channels *channels = &layer->channels;
   int64_t inputsInGroup = channels->inputs / channels->groups;
   int64_t outputsInGroup = channels->outputs / channels->groups;
-  if (layer->linear.outputsPerGroup)
-    return ofOutput ? input / inputsInGroup * outputsInGroup + output : input;
-  return ofOutput ? output : output / outputsInGroup * inputsInGroup + input;
+  if (layer->contraction.outputsPerGroup) {
+    int64_t group = input / inputsInGroup;
+    return side == INPUTS ? input : group * outputsInGroup + output;
+  }
+  int64_t group = output / outputsInGroup;
+  return side == OUTPUTS ? output : group * inputsInGroup + input;
 }
 
-// A table that broadcasts to the weight, with an entry for each of one side's channels. Groups
-// make a side's channel depend on both of the weight's channel axes.
 typedef struct Table {
-  Shape shape;
-  int64_t inputs, outputs, inputStride, outputStride;
+  Shape shape;             // of the weight's rank
+  int64_t inputs, outputs; // its sizes along the weight's two channel axes
+  int64_t inputStride, outputStride;
 } Table;
 
-static Table tableFor(const Layer *layer, bool ofOutput) {
-  const Linear *linear = &layer->linear;
+static Table tableFor(const Layer *layer, LayerSide side) {
+  ChannelAxes axes = layer->channels.axes;
   const Shape *weight = &layer->weight.shape;
-  bool needsBoth = layer->channels.groups > 1 && ofOutput == linear->outputsPerGroup;
-  Table table = {shapeFilled(weight->rank, 1),
-                 needsBoth || !ofOutput ? weight->dims[linear->weightInputAxis] : 1,
-                 needsBoth || ofOutput ? weight->dims[linear->weightOutputAxis] : 1};
-  table.shape.dims[linear->weightInputAxis] = table.inputs;
-  table.shape.dims[linear->weightOutputAxis] = table.outputs;
+  LayerSide sideInGroups = layer->contraction.outputsPerGroup ? OUTPUTS : INPUTS;
+  bool needsBoth = layer->channels.groups > 1 && side == sideInGroups;
+  Table table = {.shape = shapeFilled(weight->rank, 1),
+                 .inputs = needsBoth || side == INPUTS ? weight->dims[axes.weightInput] : 1,
+                 .outputs = needsBoth || side == OUTPUTS ? weight->dims[axes.weightOutput] : 1};
+  table.shape.dims[axes.weightInput] = table.inputs;
+  table.shape.dims[axes.weightOutput] = table.outputs;
   Shape strides = shapeStrides(&table.shape);
-  table.inputStride = strides.dims[linear->weightInputAxis];
-  table.outputStride = strides.dims[linear->weightOutputAxis];
+  table.inputStride = strides.dims[axes.weightInput];
+  table.outputStride = strides.dims[axes.weightOutput];
   return table;
 }
 
-static bool spreadOverWeight(Layer *layer, const Tensor *vector, bool ofOutput, Tensor *factors) {
+static int64_t indexIn(const Table *table, int64_t input, int64_t output) {
+  return input * table->inputStride + output * table->outputStride;
+}
+
+static bool spreadOverWeight(Layer *layer, const Tensor *vector, LayerSide side, Tensor *factors) {
+  assert(vector->dtype == DTYPE_F64);
   if (tensorIsUniform(vector)) {
     *factors = tensorReshape(vector, &(Shape){0});
     return true;
   }
-  Table table = tableFor(layer, ofOutput);
-  if (!tensorAllocate(factors, DTYPE_F64, &table.shape, false,
-                      &layer->evaluator.graph->compute.error))
+  assert(tensorCount(vector) ==
+         (side == INPUTS ? layer->channels.inputs : layer->channels.outputs));
+  Table table = tableFor(layer, side);
+  if (!tensorAllocate(factors, DTYPE_F64, &table.shape, false, graphError(graphOf(layer))))
     return false;
-  for (int64_t i = 0; i < table.inputs; ++i)
-    for (int64_t o = 0; o < table.outputs; ++o)
-      ((double *)factors->data)[i * table.inputStride + o * table.outputStride] =
-          ((const double *)vector->data)[channelOf(layer, ofOutput, i, o)];
+  const double *values = vector->data;
+  double *entries = factors->data;
+  for (int64_t input = 0; input < table.inputs; ++input)
+    for (int64_t output = 0; output < table.outputs; ++output)
+      entries[indexIn(&table, input, output)] = values[channelOf(layer, side, input, output)];
   return true;
 }
 
@@ -91,100 +145,130 @@ static int64_t bytesFreedByReplacing(Graph *graph, MlirValue value) {
   return onlyUse(value).ptr ? bytesFreedWith(graph, value) : 0;
 }
 
-static bool keepsDigits(Layer *layer) {
-  Graph *graph = layer->evaluator.graph;
-  if (layer->weight.dtype != DTYPE_F16)
-    return true;
-  double smallest = dtypeMinNormal(DTYPE_F16);
-  return extentMagnitude(tensorExtent(graph->compute.pool, &layer->newWeight)) >= smallest ||
-         extentMagnitude(tensorExtent(graph->compute.pool, &layer->weight)) == 0 ||
-         GRAPH_FAIL(graph, "the scaled weights would be too small for f16");
+static bool checkGrowthOfWeight(Layer *layer, const Tensor *scale) {
+  const Tensor *weight = &layer->weight;
+  bool staysSplat = weight->splat && tensorIsUniform(scale);
+  int64_t made = staysSplat ? 0 : tensorCount(weight) * dtypeSize(weight->dtype);
+  int64_t freed = bytesFreedByReplacing(graphOf(layer), weightOperand(layer));
+  return checkGrowth(&layer->evaluator, made, freed);
 }
 
-static bool scaleWeight(Layer *layer, const Tensor *scale, bool ofOutput) {
-  Graph *graph = layer->evaluator.graph;
-  if (tensorIsAll(scale, 1))
+static double magnitudeOf(const Layer *layer, const Tensor *tensor) {
+  return extentMagnitude(tensorExtent(graphOf(layer)->compute.pool, tensor));
+}
+
+static bool checkDigitsKept(Layer *layer) {
+  if (layer->weight.dtype == DTYPE_F16 &&
+      magnitudeOf(layer, &layer->newWeight) < dtypeMinNormal(DTYPE_F16) &&
+      magnitudeOf(layer, &layer->weight) != 0)
+    return GRAPH_FAIL(graphOf(layer), "the scaled weights would be too small for f16");
+  return true;
+}
+
+static bool scaleWeight(Layer *layer, const Tensor *scale, LayerSide side) {
+  Graph *graph = graphOf(layer);
+  if (isNoScale(scale))
     return true;
-  if (!isfinite(extentMagnitude(tensorExtent(graph->compute.pool, scale))))
+  if (!isfinite(magnitudeOf(layer, scale)))
     return GRAPH_FAIL(graph, "the combined scale is not finite");
   if (!readWeight(layer))
     return false;
-  const Tensor *weight = &layer->weight;
-  int64_t made = weight->splat && tensorIsUniform(scale) ? 0 : tensorCount(weight);
-  int64_t freed = bytesFreedByReplacing(graph, operandOf(layer->op, layer->linear.weight));
-  Tensor factors = {0};
-  bool success =
-      checkGrowth(&layer->evaluator, made * dtypeSize(weight->dtype), freed) &&
-      spreadOverWeight(layer, scale, ofOutput, &factors) &&
-      tensorScale(&graph->compute, weight, &factors, weight->dtype, &layer->newWeight, NULL) &&
-      keepsDigits(layer);
+  if (!checkGrowthOfWeight(layer, scale))
+    return false;
+  Tensor factors;
+  if (!spreadOverWeight(layer, scale, side, &factors))
+    return false;
+  bool isScaled = tensorScale(&graph->compute, &layer->weight, &factors, layer->weight.dtype,
+                              &layer->newWeight, NULL);
   tensorRelease(&factors);
-  return success;
+  if (!isScaled)
+    return false;
+  return checkDigitsKept(layer);
 }
 
 bool layerScaleOutputs(Layer *layer, const Tensor *scale) {
-  return scaleWeight(layer, scale, true);
-}
-bool layerScaleInputs(Layer *layer, const Tensor *scale) {
-  return scaleWeight(layer, scale, false);
+  return scaleWeight(layer, scale, OUTPUTS);
 }
 
+bool layerScaleInputs(Layer *layer, const Tensor *scale) {
+  return scaleWeight(layer, scale, INPUTS);
+}
+
+// Release the bias even if this fails.
 static bool readBias(Layer *layer, Tensor *bias) {
-  Graph *graph = layer->evaluator.graph;
-  MlirValue value = operandOf(layer->op, layer->linear.bias);
+  MlirValue value = operandOf(layer->op, layer->contraction.bias);
   if (mlirTypeIsANone(mlirValueGetType(value)))
-    return tensorSplat(bias, layer->dtype, &SHAPE(1), 0, &graph->compute.error);
+    return tensorSplat(bias, layer->dtype, &SHAPE(1), 0, graphError(graphOf(layer)));
   if (!evaluate(&layer->evaluator, value, bias))
     return false;
-  return (bias->dtype == layer->dtype && bias->shape.rank == 1 &&
-          (tensorCount(bias) == 1 || tensorCount(bias) == layer->channels.outputs)) ||
-         GRAPH_FAIL(graph, "the layer's bias does not match its result");
+  bool coversChannels = tensorCount(bias) == 1 || tensorCount(bias) == layer->channels.outputs;
+  if (bias->dtype != layer->dtype || bias->shape.rank != 1 || !coversChannels)
+    return GRAPH_FAIL(graphOf(layer), "the layer's bias does not match its result");
+  return true;
+}
+
+static bool computeBias(Layer *layer, const Tensor *scale, const Tensor *shift, Tensor *bias) {
+  Graph *graph = graphOf(layer);
+  if (!readBias(layer, bias))
+    return false;
+  if (scale && !tensorUpdate(&graph->compute, bias, OPERATOR_MULTIPLY, scale))
+    return false;
+  if (!tensorUpdate(&graph->compute, bias, OPERATOR_ADD, shift))
+    return false;
+  if (!roundShift(graph, bias, layer->dtype, &layer->newBias))
+    return false;
+  layer->newBias.splat |= tensorCount(bias) == 1;
+  layer->newBias.shape = SHAPE(layer->channels.outputs);
+  return true;
 }
 
 bool layerUpdateBias(Layer *layer, const Tensor *scale, const Tensor *shift) {
-  Graph *graph = layer->evaluator.graph;
-  if (tensorIsAll(scale, 1) && tensorIsAll(shift, 0))
+  assert(layerHasBias(layer));
+  if ((!scale || isNoScale(scale)) && isNoShift(shift))
     return true;
   Tensor bias = {0};
-  bool success = readBias(layer, &bias) &&
-                 tensorUpdate(&graph->compute, &bias, OPERATOR_MULTIPLY, scale) &&
-                 tensorUpdate(&graph->compute, &bias, OPERATOR_ADD, shift) &&
-                 roundVector(graph, &bias, layer->dtype, false, &layer->newBias);
-  if (success) {
-    layer->newBias.splat |= tensorCount(&bias) == 1;
-    layer->newBias.shape = SHAPE(layer->channels.outputs);
-  }
+  bool success = computeBias(layer, scale, shift, &bias);
   tensorRelease(&bias);
   return success;
 }
 
+// Adds up the table's entries that belong to each output channel.
+static bool sumByOutput(Layer *layer, const Table *table, const Tensor *entries, Tensor *totals) {
+  if (!tensorAllocate(totals, DTYPE_F64, &SHAPE(layer->channels.outputs), false,
+                      graphError(graphOf(layer))))
+    return false;
+  const double *terms = entries->data;
+  double *sums = totals->data;
+  for (int64_t output = 0; output < layer->channels.outputs; ++output)
+    sums[output] = 0;
+  for (int64_t input = 0; input < table->inputs; ++input)
+    for (int64_t output = 0; output < table->outputs; ++output)
+      sums[channelOf(layer, OUTPUTS, input, output)] += terms[indexIn(table, input, output)];
+  return true;
+}
+
 bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift) {
-  Compute *compute = &layer->evaluator.graph->compute;
+  assert(layerPassesShift(layer));
   if (!readWeight(layer))
     return false;
-  Table table = tableFor(layer, true);
-  Tensor factors = {0};
-  Tensor sums = {0};
-  bool success = spreadOverWeight(layer, shift, false, &factors) &&
-                 tensorReduceWeights(compute, REDUCE_WEIGHTED_SUM, &layer->weight, &factors,
-                                     &table.shape, &sums) &&
-                 tensorAllocate(outputShift, DTYPE_F64, &SHAPE(layer->channels.outputs), false,
-                                &compute->error);
-  for (int64_t o = 0; success && o < layer->channels.outputs; ++o)
-    ((double *)outputShift->data)[o] = 0;
-  for (int64_t i = 0; success && i < table.inputs; ++i)
-    for (int64_t o = 0; o < table.outputs; ++o)
-      ((double *)outputShift->data)[channelOf(layer, true, i, o)] +=
-          ((const double *)sums.data)[i * table.inputStride + o * table.outputStride];
+  Tensor factors;
+  if (!spreadOverWeight(layer, shift, INPUTS, &factors))
+    return false;
+  Table table = tableFor(layer, OUTPUTS);
+  Tensor entries = {0};
+  bool success = tensorReduceWeights(&graphOf(layer)->compute, REDUCE_WEIGHTED_SUM, &layer->weight,
+                                     &factors, &table.shape, &entries);
+  if (success)
+    success = sumByOutput(layer, &table, &entries, outputShift);
   tensorRelease(&factors);
-  tensorRelease(&sums);
+  tensorRelease(&entries);
   return success;
 }
 
 static void replaceParameter(Layer *layer, int operand, const Tensor *value, Storage sources,
                              MlirLocation folded) {
-  Builder b = builderBefore(layer->evaluator.graph, layer->op);
-  b.location = fuseLocations(mlirValueGetLocation(operandOf(layer->op, operand)), folded);
+  Builder b = builderBefore(graphOf(layer), layer->op);
+  b.emitter.location = fuseLocations(mlirValueGetLocation(operandOf(layer->op, operand)), folded);
   replaceOperand(b.graph, layer->op, operand, buildConstant(&b, value, sources));
 }
 
@@ -192,8 +276,8 @@ void layerCommit(Layer *layer, Storage sources, MlirLocation folded) {
   // The old weight may be freed below.
   tensorRelease(&layer->weight);
   if (layer->newWeight.dtype)
-    replaceParameter(layer, layer->linear.weight, &layer->newWeight, layer->evaluator.storage,
+    replaceParameter(layer, layer->contraction.weight, &layer->newWeight, layer->evaluator.storage,
                      folded);
   if (layer->newBias.dtype)
-    replaceParameter(layer, layer->linear.bias, &layer->newBias, sources, folded);
+    replaceParameter(layer, layer->contraction.bias, &layer->newBias, sources, folded);
 }

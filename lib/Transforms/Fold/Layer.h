@@ -3,34 +3,39 @@
 #ifndef PRECAST_TRANSFORMS_FOLD_LAYER_H
 #define PRECAST_TRANSFORMS_FOLD_LAYER_H
 
-#include "Dialects/Describe.h"
+#include "Rewrite/Describe.h"
 #include "Transforms/Fold/ScaleShift.h"
 
 typedef struct Layer {
   Evaluator evaluator;
   MlirOperation op;
-  Linear linear;
+  Contraction contraction;
   Channels channels;
   DType dtype;               // of the result
   Tensor weight;             // read when it is first needed
   Tensor newWeight, newBias; // zeroed where nothing changes
 } Layer;
 
-// With a negative `dataOperand`, either operand of a symmetric product may be the weight. Release
-// the layer even if this fails.
+// `dataOperand` must be the layer's input. With NO_OPERAND, either operand of a symmetric product
+// may be the weight. Release the layer even if this fails.
 bool layerOpen(Layer *layer, Graph *graph, int64_t maxGrowth, MlirOperation op, int dataOperand);
 void layerRelease(Layer *layer);
 
-static inline bool layerHasBias(const Layer *layer) { return layer->linear.bias >= 0; }
+static inline bool layerHasBias(const Layer *layer) {
+  return layer->contraction.bias != NO_OPERAND;
+}
+// Whether a shift of the input channels equals a shift of the output channels.
+bool layerPassesShift(const Layer *layer);
 
-// Each vector has one element, or one for each input or output channel.
+// The vectors below are f64, with one element, or one for each input or output channel.
 bool layerScaleOutputs(Layer *layer, const Tensor *scale);
 bool layerScaleInputs(Layer *layer, const Tensor *scale);
-// bias * scale + shift
+// bias * scale + shift. The scale may be null.
 bool layerUpdateBias(Layer *layer, const Tensor *scale, const Tensor *shift);
-// The f64 shift of each output that equals this shift of the inputs.
+// The shift of each output that equals this shift of the inputs.
 bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift);
 
+// `folded` is the location of what went into the new constants.
 void layerCommit(Layer *layer, Storage sources, MlirLocation folded);
 
 #endif

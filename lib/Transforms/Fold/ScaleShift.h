@@ -3,36 +3,38 @@
 #ifndef PRECAST_TRANSFORMS_FOLD_SCALESHIFT_H
 #define PRECAST_TRANSFORMS_FOLD_SCALESHIFT_H
 
-#include "Dialects/Builder.h"
-#include "Transforms/Evaluate.h"
+#include "Rewrite/Builder.h"
+#include "Rewrite/Evaluate.h"
 
 typedef struct ScaleShift {
   Tensor scale, shift; // f64 vectors, of one element or one for each channel
-  int axis;            // may be negative if both have one element
+  int axis;            // may be NO_AXIS if both have one element
 } ScaleShift;
 
-// x * 1 + 0
+// x * 1 + 0. Release the pair even if this fails.
 bool scaleShiftInit(Graph *graph, ScaleShift *pair);
 void scaleShiftRelease(ScaleShift *pair);
 int64_t scaleShiftChannels(const ScaleShift *pair);
 // Makes `pair` the result of applying it and then `next`. The caller settles the axis.
 bool scaleShiftAppend(Graph *graph, ScaleShift *pair, const ScaleShift *next);
 
-// Whether the op may scale or shift this operand by channel, going by its role and shapes alone.
-bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand);
-// Reads the pair of such an op. Release it even if this fails.
-bool readScaleShift(Evaluator *evaluator, MlirOperation op, int dataOperand, ScaleShift *pair);
-
 bool isAllPositive(const Tensor *vector);
-// Rounds a vector to `dtype`. Fails if it is not finite there, or, for a scale, all but vanishes.
-bool roundVector(Graph *graph, const Tensor *vector, DType dtype, bool isScale, Tensor *rounded);
-// Rounds both of a pair. Release `rounded` even if this fails.
+bool isAllFinite(const Tensor *vector);
+static inline bool isNoScale(const Tensor *scale) { return tensorIsAll(scale, 1); }
+static inline bool isNoShift(const Tensor *shift) { return tensorIsAll(shift, 0); }
+
+// Both fail if a value is too large for `dtype`. The second also fails if the scale all but
+// vanishes; release `rounded` even then.
+bool roundShift(Graph *graph, const Tensor *shift, DType dtype, Tensor *rounded);
 bool roundScaleShift(Graph *graph, const ScaleShift *pair, DType dtype, ScaleShift *rounded);
 
 // For a rounded pair. A scale of one and a shift of zero are left out.
 MlirValue buildScaleShift(Builder *b, MlirValue data, const ScaleShift *rounded, Storage sources);
 
-// Replaces the op's result with `value`, and a batch norm's other results with its statistics.
-void replaceNorm(Graph *graph, MlirOperation op, MlirValue value);
+// ReadScaleShift.c
+// Whether the op may scale or shift this operand by channel, going by its role and shapes alone.
+bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand);
+// Reads the pair of such an op. Release it even if this fails.
+bool readScaleShift(Evaluator *evaluator, MlirOperation op, int dataOperand, ScaleShift *pair);
 
 #endif

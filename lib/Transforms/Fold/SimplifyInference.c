@@ -1,20 +1,35 @@
-// Norms become arithmetic, and dropout goes.
-#include "Dialects/Describe.h"
+// Turns the ops that mean something special in training into the plain arithmetic of inference.
+//
+//   %y = batch_norm(%x, gamma, beta, mean, variance)   =>   %y = add(mul(%x, scale), shift)
+//   %y = layer_norm(%x, gamma, beta)                   =>   its means, differences and root
+//   %y = dropout(%x)                                   =>   %x
+//
+// Each op is handled alone, by its role, and its formula is built in its own dialect. A batch norm
+// with constant parameters has its scale and shift worked out here, in f64; with others, ops that
+// compute them are built.
+#include "IR/Marks.h"
+#include "Rewrite/Describe.h"
+#include "Rewrite/Erase.h"
+#include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
 #include "Transforms/Fold/ScaleShift.h"
 #include "Transforms/Passes.h"
 
 #include <math.h>
 
-// Gives the reason for declining, and no value.
-#define REFUSE(b, ...) (errorSet(&(b)->graph->compute.error, __VA_ARGS__), NO_VALUE)
-
 // An epsilon that rounded to zero would no longer guard its division.
 static MlirValue buildEpsilon(Builder *b, MlirValue like, double epsilon) {
-  return buildScalarLike(b, like,
-                         epsilon > 0 ? fmax(epsilon, dtypeMinSubnormal(valueDType(like))) : 0);
+  double kept = epsilon > 0 ? fmax(epsilon, dtypeMinSubnormal(valueDType(like))) : 0;
+  return buildScalarLike(b, like, kept);
 }
 
+// sqrt(variance + epsilon)
+static MlirValue buildDeviation(Builder *b, MlirValue variance, double epsilon) {
+  MlirValue guarded = buildAdd(b, variance, buildEpsilon(b, variance, epsilon));
+  return buildSqrt(b, guarded);
+}
+
+// A vector in the data's type, along its channels.
 static MlirValue buildParameter(Builder *b, MlirValue vector, MlirValue data, int axis) {
   return buildAlong(b, buildCast(b, vector, valueDType(data)), data, axis);
 }
@@ -26,43 +41,61 @@ static DType commonType(DType a, DType b) {
   return dtypeHolds(b, a) ? b : DTYPE_F32;
 }
 
-// batch_norm(x, gamma, beta, mean, variance)  =>  x * scale + shift
-static MlirValue expandBatchNorm(Builder *b, const Norm *norm) {
-  DType wide = valueDType(norm->data);
+static DType widestTypeIn(const Norm *norm) {
+  DType widest = valueDType(norm->data);
   const MlirValue parameters[] = {norm->gamma, norm->beta, norm->mean, norm->variance};
   for (size_t i = 0; i < COUNT_OF(parameters); ++i)
-    wide = parameters[i].ptr ? commonType(wide, valueDType(parameters[i])) : wide;
+    if (parameters[i].ptr)
+      widest = commonType(widest, valueDType(parameters[i]));
+  return widest;
+}
+
+// A parameter in the type of `like`, or `absent` if the norm has none.
+static MlirValue buildOptional(Builder *b, MlirValue parameter, MlirValue like, double absent) {
+  if (!parameter.ptr)
+    return buildScalarLike(b, like, absent);
+  return buildCast(b, parameter, valueDType(like));
+}
+
+// x * scale + shift, where scale = gamma / deviation and shift = beta - mean * scale
+static MlirValue expandBatchNorm(Builder *b, const Norm *norm) {
+  DType wide = widestTypeIn(norm);
   MlirValue variance = buildCast(b, norm->variance, wide);
-  MlirValue deviation =
-      buildSqrt(b, buildAdd(b, variance, buildEpsilon(b, variance, norm->epsilon)));
-  MlirValue gamma =
-      norm->gamma.ptr ? buildCast(b, norm->gamma, wide) : buildScalarLike(b, variance, 1);
+  MlirValue deviation = buildDeviation(b, variance, norm->epsilon);
+  MlirValue gamma = buildOptional(b, norm->gamma, variance, 1);
   MlirValue scale = buildDivide(b, gamma, deviation);
-  MlirValue beta =
-      norm->beta.ptr ? buildCast(b, norm->beta, wide) : buildScalarLike(b, variance, 0);
+  MlirValue beta = buildOptional(b, norm->beta, variance, 0);
   MlirValue mean = buildCast(b, norm->mean, wide);
   MlirValue shift = buildSubtract(b, beta, buildMultiply(b, mean, scale));
   MlirValue scaled = buildMultiply(b, norm->data, buildParameter(b, scale, norm->data, norm->axis));
   return buildAdd(b, scaled, buildParameter(b, shift, norm->data, norm->axis));
 }
 
+// Null if the pair does not fit that type.
+static MlirValue applyPairIn(Builder *b, DType dtype, MlirValue data, const ScaleShift *pair,
+                             Storage sources) {
+  ScaleShift rounded;
+  MlirValue result = NO_VALUE;
+  if (roundScaleShift(b->graph, pair, dtype, &rounded)) {
+    MlirValue applied = buildScaleShift(b, buildCast(b, data, dtype), &rounded, sources);
+    result = buildCast(b, applied, valueDType(data));
+  }
+  scaleShiftRelease(&rounded);
+  return result;
+}
+
 // Null if the parameters are not constants. A pair that the data's type cannot hold is applied in
 // a wider one.
 static MlirValue expandConstantBatchNorm(Builder *b, const Options *options, MlirOperation op) {
-  MlirValue data = operandOf(op, 0);
+  MlirValue data = operandOf(op, NORM_DATA);
   DType dtype = valueDType(data);
-  const DType candidates[] = {dtype, commonType(dtype, DTYPE_F32)};
-  Evaluator evaluator = {b->graph, options->maxGrowth};
+  Evaluator evaluator = {.graph = b->graph, .maxGrowth = options->maxGrowth};
   ScaleShift pair;
   MlirValue result = NO_VALUE;
-  bool isKnown = readScaleShift(&evaluator, op, 0, &pair);
-  for (size_t i = 0; isKnown && !result.ptr && i < (b->dialect->buildCast ? 2 : 1); ++i) {
-    ScaleShift rounded;
-    if (roundScaleShift(b->graph, &pair, candidates[i], &rounded)) {
-      MlirValue wide = buildCast(b, data, candidates[i]);
-      result = buildCast(b, buildScaleShift(b, wide, &rounded, evaluator.storage), dtype);
-    }
-    scaleShiftRelease(&rounded);
+  if (readScaleShift(&evaluator, op, NORM_DATA, &pair)) {
+    result = applyPairIn(b, dtype, data, &pair, evaluator.storage);
+    if (!result.ptr && b->dialect->emitCast)
+      result = applyPairIn(b, commonType(dtype, DTYPE_F32), data, &pair, evaluator.storage);
   }
   scaleShiftRelease(&pair);
   return result;
@@ -71,7 +104,7 @@ static MlirValue expandConstantBatchNorm(Builder *b, const Options *options, Mli
 static bool canExpandBatchNorm(const Dialect *dialect, const Norm *norm) {
   return canBuild(dialect, OPERATOR_SQRT, norm->variance) &&
          canBuild(dialect, OPERATOR_DIVIDE, norm->variance) &&
-         canBuild(dialect, OPERATOR_SUBTRACT, norm->variance) && dialect->buildCast;
+         canBuild(dialect, OPERATOR_SUBTRACT, norm->variance) && dialect->emitCast;
 }
 
 static MlirValue simplifyBatchNorm(Builder *b, const Options *options, MlirOperation op) {
@@ -80,28 +113,11 @@ static MlirValue simplifyBatchNorm(Builder *b, const Options *options, MlirOpera
     return NO_VALUE;
   if (!canBuild(b->dialect, OPERATOR_MULTIPLY, norm.data) ||
       !canBuild(b->dialect, OPERATOR_ADD, norm.data))
-    return REFUSE(b, "its dialect cannot broadcast a vector over data of this type");
+    return CANNOT_BUILD(b, "its dialect cannot broadcast a vector over data of this type");
   MlirValue result = expandConstantBatchNorm(b, options, op);
-  if (result.ptr || b->graph->compute.error.fatal || !canExpandBatchNorm(b->dialect, &norm))
+  if (result.ptr || graphError(b->graph)->fatal || !canExpandBatchNorm(b->dialect, &norm))
     return result;
   return expandBatchNorm(b, &norm);
-}
-
-static MlirValue buildReduction(Builder *b, Role role, MlirValue x, uint32_t axes) {
-  Shape shape;
-  Shape list = {0};
-  valueShape(x, &shape);
-  for (int axis = 0; axis < shape.rank; ++axis) {
-    if ((axes >> axis) & 1) {
-      list.dims[list.rank++] = axis;
-      shape.dims[axis] = 1;
-    }
-  }
-  MlirContext context = b->graph->context;
-  return buildOp(
-      b, findRole(b->dialect, role, OPERATOR_ADD)->name, typeWithShape(mlirValueGetType(x), &shape),
-      VALUES(x),
-      ATTRS({"axis", listAttr(context, &list)}, {"keepdims", mlirBoolAttrGet(context, true)}));
 }
 
 // Squares overflow f16 at 256, and bf16 has too few digits for a mean.
@@ -110,11 +126,30 @@ static MlirValue buildWidened(Builder *b, MlirValue x) {
 }
 
 // (x - mean) / sqrt(variance + epsilon) over the axes
-static MlirValue buildStandardized(Builder *b, MlirValue x, uint32_t axes, double epsilon) {
-  MlirValue centred = buildSubtract(b, x, buildReduction(b, ROLE_MEAN, x, axes));
-  MlirValue variance = buildReduction(b, ROLE_MEAN, buildMultiply(b, centred, centred), axes);
-  return buildDivide(b, centred,
-                     buildSqrt(b, buildAdd(b, variance, buildEpsilon(b, variance, epsilon))));
+static MlirValue buildStandardized(Builder *b, MlirValue x, AxisSet axes, double epsilon) {
+  MlirValue centred = buildSubtract(b, x, buildMean(b, x, axes));
+  MlirValue variance = buildMean(b, buildMultiply(b, centred, centred), axes);
+  return buildDivide(b, centred, buildDeviation(b, variance, epsilon));
+}
+
+// [N, C, H, W] becomes [N, groups, C / groups, H, W], which makes a group norm an instance norm.
+static bool splitIntoGroups(Graph *graph, const Norm *norm, Shape *shape) {
+  if (shape->rank == MAX_RANK || shape->dims[norm->axis] == DYNAMIC)
+    return GRAPH_FAIL(graph, "its channels cannot be split into groups");
+  if (shapeDynamicCount(shape) > 1)
+    return GRAPH_FAIL(graph, "a reshape into groups can work out only one dynamic dimension");
+  shape->dims[norm->axis] /= norm->groups;
+  *shape = shapeInsert(shape, norm->axis, norm->groups);
+  return true;
+}
+
+// A layer norm takes its statistics along the channels. The others take theirs along every axis
+// but the batch and the channels.
+static AxisSet axesOfStatistics(Role role, int rank, int channelAxis) {
+  enum { BATCH_AXIS = 0 };
+  if (role == ROLE_LAYER_NORM)
+    return onlyAxis(channelAxis);
+  return allAxes(rank) & ~onlyAxis(BATCH_AXIS) & ~onlyAxis(channelAxis);
 }
 
 static MlirValue simplifyStatisticsNorm(Builder *b, MlirOperation op) {
@@ -124,19 +159,11 @@ static MlirValue simplifyStatisticsNorm(Builder *b, MlirOperation op) {
     return NO_VALUE;
   Role role = roleOf(b->graph, op);
   Shape grouped = shape;
-  if (role == ROLE_GROUP_NORM) {
-    if (shape.rank == MAX_RANK || shape.dims[norm.axis] == DYNAMIC)
-      return REFUSE(b, "its channels cannot be split into groups");
-    if (shapeDynamicCount(&shape) > 1)
-      return REFUSE(b, "a reshape into groups can work out only one dynamic dimension");
-    int64_t groups = integerOr(op, "num_groups", 1);
-    grouped.dims[norm.axis] /= groups;
-    grouped = shapeInsert(&grouped, norm.axis, groups);
-  }
-  uint32_t channel = 1U << norm.axis;
-  uint32_t axes = role == ROLE_LAYER_NORM ? channel : ((1U << grouped.rank) - 1) & ~(channel | 1);
+  if (role == ROLE_GROUP_NORM && !splitIntoGroups(b->graph, &norm, &grouped))
+    return NO_VALUE;
   MlirValue x = buildReshape(b, buildWidened(b, norm.data), &grouped);
-  x = buildReshape(b, buildStandardized(b, x, axes, norm.epsilon), &shape);
+  x = buildStandardized(b, x, axesOfStatistics(role, grouped.rank, norm.axis), norm.epsilon);
+  x = buildReshape(b, x, &shape);
   if (norm.gamma.ptr)
     x = buildMultiply(b, x, buildParameter(b, norm.gamma, x, norm.axis));
   if (norm.beta.ptr)
@@ -144,27 +171,27 @@ static MlirValue simplifyStatisticsNorm(Builder *b, MlirOperation op) {
   return buildCast(b, x, valueDType(norm.data));
 }
 
-// x / sqrt(max(sum(x * x), eps))
+// x / sqrt(max(sum(x * x), epsilon))
 static MlirValue simplifyL2Normalize(Builder *b, MlirOperation op) {
-  uint32_t axes;
-  double epsilon = 0;
-  if (!describeReducedAxes(op, &axes, &b->graph->compute.error))
+  AxisSet axes;
+  if (!describeReducedAxes(b->graph, op, &axes))
     return NO_VALUE;
-  readReal(op, "eps", &epsilon);
+  double epsilon = 0;
+  readReal(op, infoOf(b->graph, op)->names.epsilon, &epsilon);
   MlirValue x = buildWidened(b, operandOf(op, 0));
-  MlirValue sum = buildReduction(b, ROLE_REDUCE, buildMultiply(b, x, x), axes);
-  MlirValue guarded =
-      buildElementwise(b, OPERATOR_MAXIMUM, VALUES(sum, buildEpsilon(b, sum, epsilon)));
-  return buildCast(b, buildDivide(b, x, buildSqrt(b, guarded)), valueDType(resultOf(op)));
+  MlirValue sum = buildSum(b, buildMultiply(b, x, x), axes);
+  MlirValue least = buildEpsilon(b, sum, epsilon);
+  MlirValue length = buildSqrt(b, buildElementwise(b, OPERATOR_MAXIMUM, VALUES(sum, least)));
+  return buildCast(b, buildDivide(b, x, length), valueDType(resultOf(op)));
 }
 
 // The result's type may fix dimensions that the operands leave open, or the reverse.
 static MlirValue withTypeOf(Builder *b, MlirValue value, MlirValue result) {
-  Shape shape;
   if (mlirTypeEqual(mlirValueGetType(value), mlirValueGetType(result)))
     return value;
-  if (!b->dialect->looseTypes && valueShape(result, &shape) && b->dialect->buildReshape)
-    return b->dialect->buildReshape(b, value, &shape);
+  Shape shape;
+  if (!b->dialect->looseTypes && canBuildReshape(b->dialect) && valueShape(result, &shape))
+    return buildReshapeOp(b, value, &shape);
   // Only a value that was just built, and so has no user, may change its type.
   if (isUsed(value))
     value = buildMultiply(b, value, buildScalarLike(b, value, 1));
@@ -176,20 +203,22 @@ static MlirValue buildOnesLike(Builder *b, MlirValue x) {
   Shape shape;
   if (valueShape(x, &shape) && shapeCount(&shape) >= 0)
     return buildSplat(b, valueDType(x), &shape, 1);
-  // A constant cannot have a dynamic shape, but a broadcast can.
+  // A constant cannot have a dynamic shape, but a selection broadcasts one to its condition's.
   MlirValue one = buildScalarLike(b, x, 1);
-  return buildElementwise(b, OPERATOR_SELECT,
-                          VALUES(buildElementwise(b, OPERATOR_EQUAL, VALUES(x, x)), one, one));
+  MlirValue condition = buildElementwise(b, OPERATOR_EQUAL, VALUES(x, x));
+  return buildElementwise(b, OPERATOR_SELECT, VALUES(condition, one, one));
 }
 
+// Its second result, if it has one, is the mask of the elements that it kept.
 static MlirValue simplifyDropout(Builder *b, MlirOperation op) {
-  MlirValue mask = mlirOperationGetResult(op, resultCount(op) - 1);
-  if (resultCount(op) > 1 && isUsed(mask)) {
-    if (!valueDType(mask))
-      return REFUSE(b, "a mask of ones cannot be made in its type");
-    mlirValueReplaceAllUsesOfWith(mask, withTypeOf(b, buildOnesLike(b, operandOf(op, 0)), mask));
-  }
-  return operandOf(op, 0);
+  MlirValue data = operandOf(op, 0);
+  MlirValue mask = resultCount(op) > 1 ? mlirOperationGetResult(op, 1) : NO_VALUE;
+  if (!mask.ptr || !isUsed(mask))
+    return data;
+  if (!valueDType(mask))
+    return CANNOT_BUILD(b, "a mask of ones cannot be made in its type");
+  mlirValueReplaceAllUsesOfWith(mask, withTypeOf(b, buildOnesLike(b, data), mask));
+  return data;
 }
 
 bool simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
@@ -205,13 +234,15 @@ bool simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
   case ROLE_DROPOUT: result = simplifyDropout(&b, op); break;
   default: return true;
   }
-  if (!result.ptr)
-    return decline(graph, op);
+  if (!result.ptr) {
+    decline(graph, op);
+    return false;
+  }
   explain(graph, op, role == ROLE_DROPOUT ? "removed %s" : "expanded %s into arithmetic",
           opName(op));
   result = withTypeOf(&b, result, resultOf(op));
   if (result.ptr != operandOf(op, 0).ptr)
-    setAttr(definingOp(result), RANGE_ATTR, getAttr(op, RANGE_ATTR));
+    copyMark(definingOp(result), op, RANGE_ATTR);
   replaceNorm(graph, op, result);
   eraseIfDead(graph, definingOp(result));
   return true;
@@ -219,6 +250,6 @@ bool simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
 
 void simplifyInference(Graph *graph, const Options *options) {
   FOR_EACH (MlirOperation, op, &graph->ops)
-    if (!graph->failed && !isErased(*op))
+    if (isLive(graph, *op))
       simplifyOp(graph, options, *op);
 }

@@ -1,171 +1,175 @@
-// weight  =>  cast(narrow weight)              for f16 and bf16
-// weight  =>  cast(fp8 weight) * scale         with a power of two for each output channel
-#include "Dialects/Describe.h"
-#include "Numeric/Weights.h"
+// Stores large weights narrow, and widens them where they are used, so that the file shrinks and
+// every op still computes in its own type.
+//
+//   %w = const : f32    =>    %n = const : f8E4M3FN
+//                             %c = cast(%n) {precast.compressed} : f32
+//                             %w = mul(%c, const scales)                 for fp8 only
+//
+// Each constant is judged alone. A short search forward from it finds any user that needs all of
+// its digits, and the axis of its layer's outputs, along which the scales lie. WeightEncoding.c
+// then narrows the values. The mark on the cast keeps later folds from undoing this.
+#include "IR/Marks.h"
+#include "Rewrite/Constants.h"
+#include "Rewrite/Describe.h"
+#include "Rewrite/Erase.h"
+#include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/RetypeCast.h"
+#include "Transforms/Precision/WeightEncoding.h"
 
-enum { FEWEST_ELEMENTS = 1024, LONGEST_SEARCH = 8 };
+enum { FEWEST_ELEMENTS = 1024 };
+// The searches go this many ops deep, and that for an angle passes through this many in all.
+enum { LONGEST_SEARCH = 8, MOST_OPS_SEARCHED = 256 };
 
-// The share of a weight's values that may round to zero.
-static const double MOST_FLUSHED = 0.05;
+static MlirOperation firstUser(MlirValue value) {
+  MlirOpOperand use = mlirValueGetFirstUse(value);
+  return use.ptr ? mlirOpOperandGetOwner(use) : NO_OP;
+}
 
-// An angle needs all of its digits. `budget` bounds the search.
-static bool feedsExactUser(Graph *graph, MlirValue value, int depth, int *budget) {
+static bool feedsAngle(Graph *graph, MlirValue value, int depth, int *opsSearched) {
   FOR_EACH_USE (use, value) {
     MlirOperation user = mlirOpOperandGetOwner(use);
-    Operator op = kindOf(graph, user).info->op;
-    if (op == OPERATOR_SIN || op == OPERATOR_COS || (depth == 0 && hasAttr(user, KEEP_ATTR)))
+    Operator op = infoOf(graph, user)->op;
+    if (op == OPERATOR_SIN || op == OPERATOR_COS)
       return true;
-    if (depth < LONGEST_SEARCH && --*budget > 0 && resultCount(user) == 1 &&
-        feedsExactUser(graph, resultOf(user), depth + 1, budget))
+    if (depth == LONGEST_SEARCH)
+      continue;
+    ++*opsSearched;
+    if (*opsSearched < MOST_OPS_SEARCHED && resultCount(user) == 1 &&
+        feedsAngle(graph, resultOf(user), depth + 1, opsSearched))
       return true;
   }
   return false;
 }
 
-// The axis of the weight that its layer's outputs lie along; the first, where there is no layer.
-static int outputAxisOf(Graph *graph, MlirValue weight, int depth) {
-  MlirOpOperand use = mlirValueGetFirstUse(weight);
-  MlirOperation user = use.ptr ? mlirOpOperandGetOwner(use) : NO_OP;
-  Role role = roleOf(graph, user);
-  Linear linear;
-  Shape own;
-  Shape other;
-  valueShape(weight, &own);
-  if (role == ROLE_GATHER)
-    return own.rank > 2;
-  if (roleIsLinear(role) && describeLinear(graph, user, &linear)) {
-    if (linear.symmetric && mlirOpOperandGetOperandNumber(use) == 0)
-      linear = swapLinear(&linear);
-    int axis = linear.groups ? linear.weightOutputAxis : linear.weightInputAxis;
-    return axis < own.rank ? axis : 0;
-  }
-  if (depth == LONGEST_SEARCH || (role != ROLE_TRANSPOSE && role != ROLE_RESHAPE) ||
-      resultCount(user) != 1 || !valueShape(resultOf(user), &other) || !other.rank)
+static bool needsAllDigits(Graph *graph, MlirOperation weight) {
+  if (hasAttr(weight, KEEP_ATTR))
+    return true;
+  FOR_EACH_USE (use, resultOf(weight))
+    if (hasAttr(mlirOpOperandGetOwner(use), KEEP_ATTR))
+      return true;
+  int opsSearched = 0;
+  return feedsAngle(graph, resultOf(weight), 0, &opsSearched);
+}
+
+static int outputAxisInLayer(Graph *graph, MlirOpOperand use, int rank) {
+  Contraction contraction;
+  if (!describeContraction(graph, mlirOpOperandGetOwner(use), &contraction))
     return 0;
-  int after = outputAxisOf(graph, resultOf(user), depth + 1);
-  Shape permutation;
-  if (role == ROLE_TRANSPOSE)
-    return describePermutation(graph, user, &permutation) ? (int)permutation.dims[after] : 0;
-  for (int axis = 0; axis < own.rank; ++axis)
-    if (own.dims[axis] == other.dims[after] &&
-        shapeProduct(&own, 0, axis) == shapeProduct(&other, 0, after))
-      return axis;
+  if (contraction.symmetric && (int)mlirOpOperandGetOperandNumber(use) == contraction.input)
+    contraction = swapOperands(&contraction);
+  if (!hasChannelAxes(&contraction))
+    return 0;
+  // A depthwise weight has few outputs for each input, so its inputs are the better channels.
+  ChannelAxes axes = channelAxesOf(&contraction);
+  int axis = contraction.groups == GROUP_PER_INPUT ? axes.weightInput : axes.weightOutput;
+  return axis < rank ? axis : 0;
+}
+
+// The axis of `before` that a reshape leaves as this axis of `after`; the first if there is none.
+static int axisBeforeReshape(const Shape *before, const Shape *after, int axis) {
+  for (int own = 0; own < before->rank; ++own)
+    if (before->dims[own] == after->dims[axis] &&
+        shapeProduct(before, 0, own) == shapeProduct(after, 0, axis))
+      return own;
   return 0;
 }
 
-typedef struct Compressed {
-  Tensor narrow;
-  Tensor scales; // a vector in the weight's type, for fp8
-  int axis;
-} Compressed;
-
-static bool compressToHalf(Graph *graph, const Tensor *weight, DType to, Compressed *result) {
-  Losses losses;
-  if (!tensorConvert(&graph->compute, weight, to, CONVERT_SATURATE, &result->narrow, &losses))
-    return false;
-  if (losses.overflowed)
-    return GRAPH_FAIL(graph, "some of its values are too large for %s", dtypeName(to));
-  // Most values lie well below the largest, and a subnormal has lost digits.
-  double magnitude = extentMagnitude(tensorExtent(graph->compute.pool, weight));
-  if ((double)losses.flushed > MOST_FLUSHED * (double)tensorCount(weight) ||
-      (magnitude > 0 && magnitude < 8 * dtypeMinNormal(to)))
-    return GRAPH_FAIL(graph, "its values are too small for %s", dtypeName(to));
-  return true;
-}
-
-// Turns each channel's largest magnitude into the factor that brings it to the top of the type.
-static bool chooseFactors(Graph *graph, Tensor *factors, DType wide, DType to) {
-  double *values = factors->data;
-  for (int64_t i = 0; i < tensorCount(factors); ++i) {
-    if (!isfinite(values[i]))
-      return GRAPH_FAIL(graph, "it holds an infinity, which no scale brings into range");
-    double scale = values[i] > 0 ? exp2(ceil(log2(values[i] / dtypeMax(to)))) : 1;
-    values[i] = 1 / fmax(scale, dtypeMinNormal(wide));
-  }
-  return true;
-}
-
-static bool compressToFp8(Graph *graph, const Tensor *weight, DType to, Compressed *result) {
-  Compute *compute = &graph->compute;
-  int64_t channels = weight->shape.dims[result->axis];
-  Shape shape = shapeAlong(weight->shape.rank, result->axis, channels);
-  if (channels * 4 > tensorCount(weight))
-    return GRAPH_FAIL(graph, "its scales would take the space that fp8 saves");
-  Tensor factors = {0};
-  int64_t flushed = 0;
-  bool success =
-      tensorReduceWeights(compute, REDUCE_MAX_MAGNITUDE, weight, NULL, &shape, &factors) &&
-      chooseFactors(graph, &factors, weight->dtype, to) &&
-      tensorScale(compute, weight, &factors, to, &result->narrow, &flushed) &&
-      tensorUpdate(compute, &factors, OPERATOR_RECIPROCAL, NULL) &&
-      tensorConvert(compute, &factors, weight->dtype, CONVERT_ROUND, &result->scales, NULL);
-  tensorRelease(&factors);
-  result->scales.shape = SHAPE(channels);
-  return success && ((double)flushed <= MOST_FLUSHED * (double)tensorCount(weight) ||
-                     GRAPH_FAIL(graph, "outliers would turn too many of its values to zero"));
-}
-
-static void replaceWeight(Builder *b, MlirOperation op, const Compressed *compressed,
-                          Storage storage) {
-  Builder own = builderBefore(b->graph, op);
-  MlirValue value = buildConstant(&own, &compressed->narrow, storage);
-  value = buildCast(b, value, valueDType(resultOf(op)));
-  // The cast may take two steps, and folding must not undo the first.
-  for (MlirOperation cast = definingOp(value); operandCount(cast);
-       cast = definingOp(operandOf(cast, 0)))
-    setAttr(cast, COMPRESSED_ATTR, mlirUnitAttrGet(b->graph->context));
-  if (compressed->scales.dtype)
-    value = buildMultiply(
-        b, value, buildConstantAlong(b, &compressed->scales, storage, value, compressed->axis));
-  explain(b->graph, op, "compressed %s to %s", opName(op), dtypeName(compressed->narrow.dtype));
-  replaceOp(b->graph, op, value);
+// The axis of the weight that its first user's outputs lie along, seen through transposes and
+// reshapes. It is the first axis where there is no layer.
+static int outputAxisOf(Graph *graph, MlirValue weight, int depth) {
+  MlirOperation user = firstUser(weight);
+  Role role = roleOf(graph, user);
+  Shape own;
+  valueShape(weight, &own);
+  // A table has a scale for each row. With three axes, the first is a batch.
+  if (role == ROLE_GATHER)
+    return own.rank > 2 ? 1 : 0;
+  if (roleContracts(role))
+    return outputAxisInLayer(graph, mlirValueGetFirstUse(weight), own.rank);
+  if (depth == LONGEST_SEARCH || (role != ROLE_TRANSPOSE && role != ROLE_RESHAPE))
+    return 0;
+  Shape moved;
+  if (resultCount(user) != 1 || !valueShape(resultOf(user), &moved) || moved.rank == 0)
+    return 0;
+  int axis = outputAxisOf(graph, resultOf(user), depth + 1);
+  if (role == ROLE_RESHAPE)
+    return axisBeforeReshape(&own, &moved, axis);
+  Shape permutation;
+  return describePermutation(graph, user, &permutation) ? (int)permutation.dims[axis] : 0;
 }
 
 static bool isLargeWeight(Graph *graph, MlirOperation op, DType to) {
   MlirAttribute attr = constantAttrOf(graph, op);
   if (!attr.ptr || !isUsed(resultOf(op)))
     return false;
-  DType dtype = valueDType(resultOf(op));
-  return dtypeIn(dtype, REAL_DTYPES) && dtypeBits(dtype) > dtypeBits(to) &&
-         valueCount(resultOf(op)) > 0 &&
-         constantBytes(attr) >= FEWEST_ELEMENTS * dtypeSize(dtype) &&
-         !hasAttr(mlirOpOperandGetOwner(mlirValueGetFirstUse(resultOf(op))), COMPRESSED_ATTR) &&
-         !hasAttr(op, COMPRESSED_ATTR);
+  MlirValue weight = resultOf(op);
+  DType dtype = valueDType(weight);
+  bool isCompressed = hasAttr(op, COMPRESSED_ATTR) || hasAttr(firstUser(weight), COMPRESSED_ATTR);
+  return dtypeIn(dtype, REAL_DTYPES) && dtypeBits(dtype) > dtypeBits(to) && !isCompressed &&
+         valueCount(weight) > 0 && constantBytes(attr) >= FEWEST_ELEMENTS * dtypeSize(dtype);
 }
 
-static bool compress(Builder *b, MlirOperation op, DType to, Compressed *result, Storage *storage) {
-  Graph *graph = b->graph;
-  MlirValue value = resultOf(op);
-  bool isFp8 = dtypeIn(to, FP8_DTYPES);
-  if (hasAttr(op, KEEP_ATTR) || feedsExactUser(graph, value, 0, &(int){256}))
+// One weight, on its way to being replaced.
+typedef struct Compression {
+  MlirOperation op;
+  Builder widener; // in the dialect of the cast
+  EncodedWeight encoded;
+  Storage storage;
+} Compression;
+
+static bool plan(Compression *compression, DType to) {
+  Graph *graph = compression->widener.graph;
+  MlirValue value = resultOf(compression->op);
+  if (needsAllDigits(graph, compression->op))
     return GRAPH_FAIL(graph, "it feeds an angle, or it or its user is marked " KEEP_ATTR);
-  if (isFp8 && !canBuild(b->dialect, OPERATOR_MULTIPLY, value))
+  if (encodingHasScales(to) && !canBuild(compression->widener.dialect, OPERATOR_MULTIPLY, value))
     return GRAPH_FAIL(graph, "its dialect has no broadcasting multiply for the scales");
+  int axis = outputAxisOf(graph, value, 0);
   Tensor weight;
-  result->axis = outputAxisOf(graph, value, 0);
-  bool success = readConstant(graph, value, &weight, storage) &&
-                 (isFp8 ? compressToFp8 : compressToHalf)(graph, &weight, to, result);
+  if (!readConstant(graph, value, &weight, &compression->storage))
+    return false;
+  bool success = encodeWeight(&graph->compute, &weight, to, axis, &compression->encoded);
   tensorRelease(&weight);
   return success;
 }
 
+static void apply(Compression *compression) {
+  MlirOperation op = compression->op;
+  const EncodedWeight *encoded = &compression->encoded;
+  Builder *b = &compression->widener;
+  Builder own = builderBefore(b->graph, op);
+  MlirValue narrow = buildConstant(&own, &encoded->narrow, compression->storage);
+  MlirValue wide = buildCast(b, narrow, valueDType(resultOf(op)));
+  // The cast may take two steps, and folding must not undo the first.
+  for (MlirValue cast = wide; cast.ptr != narrow.ptr; cast = operandOf(definingOp(cast), 0))
+    addMark(definingOp(cast), COMPRESSED_ATTR);
+  if (encoded->scales.dtype) {
+    MlirValue scales =
+        buildConstantAlong(b, &encoded->scales, compression->storage, wide, encoded->axis);
+    wide = buildMultiply(b, wide, scales);
+  }
+  explain(b->graph, op, "compressed %s to %s", opName(op), dtypeName(encoded->narrow.dtype));
+  replaceOp(b->graph, op, wide);
+}
+
+static void compressWeight(Graph *graph, MlirOperation op, DType to, const Dialect *usual) {
+  MlirValue weight = resultOf(op);
+  Compression compression = {
+      .op = op, .widener = builderBefore(graph, op), .storage = STORAGE_INLINE};
+  compression.widener.dialect = castDialect(graph, weight, firstUser(weight), usual);
+  if (plan(&compression, to))
+    apply(&compression);
+  else if (isElidedConstant(graph, weight))
+    declineForMissingWeights(graph, op);
+  else
+    decline(graph, op);
+  encodedWeightRelease(&compression.encoded);
+}
+
 void compressWeights(Graph *graph, const Options *options) {
   const Dialect *usual = usualCastDialect(graph);
-  FOR_EACH (MlirOperation, op, &graph->ops) {
-    if (graph->failed || isErased(*op) || !isLargeWeight(graph, *op, options->target))
-      continue;
-    Builder b = builderBefore(graph, *op);
-    b.dialect = castDialect(graph, resultOf(*op),
-                            mlirOpOperandGetOwner(mlirValueGetFirstUse(resultOf(*op))), usual);
-    Compressed compressed = {0};
-    Storage storage = STORAGE_INLINE;
-    if (compress(&b, *op, options->target, &compressed, &storage))
-      replaceWeight(&b, *op, &compressed, storage);
-    else
-      (isElided(constantAttrOf(graph, *op)) ? declineForMissingWeights : decline)(graph, *op);
-    tensorRelease(&compressed.narrow);
-    tensorRelease(&compressed.scales);
-  }
+  FOR_EACH (MlirOperation, op, &graph->ops)
+    if (isLive(graph, *op) && isLargeWeight(graph, *op, options->target))
+      compressWeight(graph, *op, options->target, usual);
 }

@@ -1,116 +1,159 @@
-// The policy that gives every slot of one type another, wherever the dialect has such an op.
-#include "Analysis/Ranges.h"
+// The policy that removes a type: every slot that has it gets the new one, unless there is a reason
+// to keep it. The engine (Retype.c) then puts casts round whatever was kept. With i64 to i32:
+//
+//   %a = add(%x, const 1) : i64          %h = cast(%x) : i32         the signature is public
+//   %b = shift_left(%a, %y) : i64   =>   %a = add(%h, const 1) : i32
+//                                        %w = cast(%a) : i64
+//                                        %b = shift_left(%w, %y)     its result depends on its
+//                                        width
+//
+// Unlike mixed precision, it does not ask whether the values fit.
+#include "IR/Marks.h"
+#include "Rewrite/Describe.h"
+#include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
+#include "Transforms/Precision/Accumulators.h"
 #include "Transforms/Precision/Retype.h"
 #include "Transforms/Precision/RetypeCast.h"
 
 // A 16-bit float that sums more values than this, one at a time, starts to drop some.
 enum { LONGEST_NARROW_SUM = 32 };
 
-// The middle of the model's own pair of casts, such as f32 -> f16 -> f32, which rounds on purpose.
-static bool isLossyMiddle(const TypePlan *plan, const Slot *slot, DType to) {
-  MlirOperation first = definingOp(operandOf(opOfNode(plan, slot->node), 0));
-  if (roleOf(plan->graph, first) != ROLE_CAST || slot->from == DTYPE_I1)
-    return false;
-  DType source = valueDType(operandOf(first, 0));
-  bool isNarrower = dtypeBits(to) < dtypeBits(slot->from);
-  return source && !dtypeHolds(slot->from, source) && !isNarrower;
+typedef struct Policy {
+  TypePlan plan;
+  Graph *graph;
+  const Options *options;
+  // A call or a region takes any type, but the casts round it are in the model's dialect.
+  DTypeSet modelTypes;
+} Policy;
+
+static DType targetOf(const Policy *policy, DType from) {
+  return policy->options->pairs.targetOf[from];
 }
 
-// A linalg op on memrefs, or one that its dialect pins. Its body must stay as it is too.
-static bool worksOnFixedTypes(const TypePlan *plan, MlirOperation op) {
-  if (!kindOf(plan->graph, op).info->structured)
-    return false;
-  const Slot *data = slotAt(plan, plan->nodes[nodeOf(plan, op)].data);
-  return resultCount(op) == 0 || (data && data->limit && !opIs(op, "linalg.generic"));
-}
-
+// A dialect that limits its casts has just the types of its constants.
 static DTypeSet typesOfDialect(const Dialect *dialect) {
   return dialect->castIsLegal ? findRole(dialect, ROLE_CONSTANT, OPERATOR_NONE)->types : ANY_DTYPE;
 }
 
-static const char *whyKept(const TypePlan *plan, const Options *options, DTypeSet modelTypes,
-                           const Slot *slot, DType to) {
-  Graph *graph = plan->graph;
-  MlirOperation op = opOfNode(plan, slot->node);
-  const OpInfo *info = kindOf(graph, op).info;
+// An op with a body that works on memory, or that its dialect pins. The body must stay as it is
+// too.
+static bool worksOnFixedTypes(const Policy *policy, MlirOperation op) {
+  const Structured *body = &infoOf(policy->graph, op)->body;
+  if (!body->isStructured)
+    return false;
+  const TypePlan *plan = &policy->plan;
+  const Slot *data = slotAt(plan, plan->nodes[nodeOf(plan, op)].data);
+  return resultCount(op) == 0 || (data && data->limit && !body->hasFreeBody);
+}
+
+// This op or the one that holds it; null if neither does.
+static MlirOperation findOpOnFixedTypes(const Policy *policy, MlirOperation op) {
+  if (worksOnFixedTypes(policy, op))
+    return op;
+  MlirOperation parent = mlirOperationGetParentOperation(op);
+  return worksOnFixedTypes(policy, parent) ? parent : NO_OP;
+}
+
+// The middle of the model's own pair of casts, such as f32 -> f16 -> f32, which rounds on purpose.
+static bool isLossyMiddle(Graph *graph, MlirOperation second, DType middle, DType to) {
+  MlirOperation first = definingOp(operandOf(second, 0));
+  if (roleOf(graph, first) != ROLE_CAST || middle == DTYPE_I1)
+    return false;
+  DType source = valueDType(operandOf(first, 0));
+  bool wouldRoundMore = dtypeBits(to) < dtypeBits(middle);
+  return source && !dtypeHolds(middle, source) && !wouldRoundMore;
+}
+
+static bool wouldDropTerms(const Policy *policy, MlirOperation op, DType from, DType to) {
+  const OpInfo *info = infoOf(policy->graph, op);
+  bool addsInOwnType =
+      info->role == ROLE_REDUCE && info->op == OPERATOR_ADD && !info->names.accumulator;
+  return addsInOwnType && dtypeIn(to, HALF_DTYPES) && dtypeBits(from) > 16 &&
+         !policy->options->accumulateNarrow && summedLength(policy->graph, op) > LONGEST_NARROW_SUM;
+}
+
+// Fails with the reason to keep the slot's type, if there is one.
+static bool checkMayConvert(const Policy *policy, const Slot *slot, DType to) {
+  Graph *graph = policy->graph;
+  MlirOperation op = opOfNode(&policy->plan, slot->node);
   if (isMarkedKeep(op))
-    return "it is marked " KEEP_ATTR;
+    return GRAPH_FAIL(graph, "it is marked " KEEP_ATTR);
   if (slot->limit)
-    return slot->limit;
-  if (worksOnFixedTypes(plan, op) || worksOnFixedTypes(plan, mlirOperationGetParentOperation(op)))
-    return "it is, or is in, a linalg op whose operands keep their types";
-  if (slot->kind == SLOT_PUBLIC && !options->convertIo)
-    return "it is public, and convert-io is off";
+    return GRAPH_FAIL(graph, "%s", slot->limit);
+  MlirOperation fixed = findOpOnFixedTypes(policy, op);
+  if (fixed.ptr)
+    return GRAPH_FAIL(graph, "it is, or is in, a %s op whose operands keep their types",
+                      dialectOf(graph, fixed)->name);
+  if (slot->kind == SLOT_PUBLIC && !policy->options->convertIo)
+    return GRAPH_FAIL(graph, "it is public, and convert-io is off");
   if (!dtypeIn(to, slot->legal))
-    return info->types ? "its dialect has no such op in the new type"
-                       : "its result depends on its width";
-  if (slot->kind == SLOT_BOUNDARY && !dtypeIn(to, modelTypes))
-    return "the model's dialect lacks the new type";
-  if (slot->kind == SLOT_CAST_INPUT && !dtypeIn(to, typesOfDialect(kindOf(graph, op).dialect)))
-    return "its dialect lacks the new type";
-  if (slot->kind == SLOT_CAST_INPUT && isLossyMiddle(plan, slot, to))
-    return "the model rounds to this type on purpose";
-  bool isPlainSum = info->role == ROLE_REDUCE && info->op == OPERATOR_ADD && !info->hasAccType;
-  if (isPlainSum && dtypeIn(to, HALF_DTYPES) && dtypeBits(slot->from) > 16 &&
-      !options->accumulateNarrow && summedLength(graph, op) > LONGEST_NARROW_SUM)
-    return "it has no accumulator type, and accumulate is f32";
-  return NULL;
+    return GRAPH_FAIL(graph, infoOf(graph, op)->types ? "its dialect has no such op in the new type"
+                                                      : "its result depends on its width");
+  if (slot->kind == SLOT_BOUNDARY && !dtypeIn(to, policy->modelTypes))
+    return GRAPH_FAIL(graph, "the model's dialect lacks the new type");
+  if (slot->kind == SLOT_CAST_INPUT && !dtypeIn(to, typesOfDialect(dialectOf(graph, op))))
+    return GRAPH_FAIL(graph, "its dialect lacks the new type");
+  if (slot->kind == SLOT_CAST_INPUT && isLossyMiddle(graph, op, slot->from, to))
+    return GRAPH_FAIL(graph, "the model rounds to this type on purpose");
+  if (wouldDropTerms(policy, op, slot->from, to))
+    return GRAPH_FAIL(graph, "it has no accumulator type, and accumulate is f32");
+  return true;
 }
 
-static bool touches(const Options *options, MlirOperation op) {
-  for (int i = -resultCount(op); i < operandCount(op); ++i)
-    if (options
-            ->converted[valueDType(i < 0 ? mlirOperationGetResult(op, -i - 1) : operandOf(op, i))])
-      return true;
-  return false;
+static void explainChoice(Graph *graph, MlirOperation op, const Slot *slot) {
+  if (slotChanges(slot))
+    explain(graph, op, "converted %s from %s to %s", opName(op), dtypeName(slot->from),
+            dtypeName(slot->to));
+  else
+    explain(graph, op, "kept %s in %s: %s", opName(op), dtypeName(slot->from),
+            graphError(graph)->message);
 }
 
-static void chooseTypes(TypePlan *plan, const Options *options, DTypeSet modelTypes, int index) {
-  Graph *graph = plan->graph;
-  const Node *node = &plan->nodes[index];
-  MlirOperation op = opOfNode(plan, index);
-  DTypeSet explained = 0;
-  for (int i = 0; i < node->slotCount; ++i) {
-    Slot *slot = slotAt(plan, node->firstSlot + i);
-    DType to = options->converted[slot->from];
+// An op without ports has no slots, and so would get no remark.
+static void explainIfUnknown(const Policy *policy, MlirOperation op) {
+  const OpInfo *info = infoOf(policy->graph, op);
+  if (!policy->graph->explains || info->ports || info->role == ROLE_CONSTANT)
+    return;
+  for (int i = 0; i < touchedValueCount(op); ++i) {
+    if (targetOf(policy, valueDType(touchedValue(op, i)))) {
+      explain(policy->graph, op, "kept %s as it is: Precast does not know which types it accepts",
+              opName(op));
+      return;
+    }
+  }
+}
+
+static void chooseTypes(Policy *policy, int node) {
+  MlirOperation op = opOfNode(&policy->plan, node);
+  DTypeSet explained = 0; // an op gets one remark for each of its types
+  for (int i = 0; i < policy->plan.nodes[node].slotCount; ++i) {
+    Slot *slot = slotOfNode(&policy->plan, node, i);
+    DType to = targetOf(policy, slot->from);
     if (!to || to == slot->from)
       continue;
-    const char *reason = whyKept(plan, options, modelTypes, slot, to);
-    slot->to = reason ? slot->from : to;
-    if (dtypeIn(slot->from, explained))
-      continue;
+    if (checkMayConvert(policy, slot, to))
+      slot->to = to;
+    if (!dtypeIn(slot->from, explained))
+      explainChoice(policy->graph, op, slot);
     explained |= DTYPE_BIT(slot->from);
-    if (reason)
-      explain(graph, op, "kept %s in %s: %s", opName(op), dtypeName(slot->from), reason);
-    else
-      explain(graph, op, "converted %s from %s to %s", opName(op), dtypeName(slot->from),
-              dtypeName(to));
   }
-  const OpInfo *info = kindOf(graph, op).info;
-  if (graph->explains && !info->ports && info->role != ROLE_CONSTANT && touches(options, op))
-    explain(graph, op, "kept %s as it is: Precast does not know which types it accepts",
-            opName(op));
+  explainIfUnknown(policy, op);
 }
 
 void convertPrecision(Graph *graph, const Options *options) {
-  bool hasPair = false;
-  for (DType dtype = DTYPE_I1; dtype < DTYPE_COUNT; ++dtype)
-    hasPair |= options->converted[dtype] != DTYPE_NONE;
-  if (!hasPair) {
-    errorSet(&graph->compute.error,
+  if (options->pairs.from.count == 0) {
+    failPass(graph, graph->module,
              "precast-convert-precision needs types, such as from=i64 to=i32");
-    reportError(graph, graph->module);
     return;
   }
-  // A call or an scf region takes any type, but the casts round it are in the model's dialect.
-  DTypeSet modelTypes = typesOfDialect(usualCastDialect(graph));
-  TypePlan plan;
-  if (planTypes(&plan, graph)) {
+  Policy policy = {
+      .graph = graph, .options = options, .modelTypes = typesOfDialect(usualCastDialect(graph))};
+  if (planTypes(&policy.plan, graph)) {
     for (int node = 0; node < (int)graph->ops.count; ++node)
-      chooseTypes(&plan, options, modelTypes, node);
-    settleAccumulators(&plan, options);
-    applyTypes(&plan, options, false);
+      chooseTypes(&policy, node);
+    settleAccumulators(&policy.plan, options);
+    applyTypes(&policy.plan, options, WARN_OF_FLUSHES);
   }
-  planRelease(&plan);
+  planRelease(&policy.plan);
 }

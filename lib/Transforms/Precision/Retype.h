@@ -5,12 +5,14 @@
 #include "Analysis/TypePlan.h"
 #include "Transforms/Options.h"
 
-// Sets the accumulators that go with the chosen types. Call it once, before applyTypes.
-void settleAccumulators(TypePlan *plan, const Options *options);
+// What to do when a constant's small values round to zero.
+typedef enum Flushes {
+  WARN_OF_FLUSHES,
+  EXPECT_FLUSHES, // the policy has judged them already
+} Flushes;
 
 // Retypes values, attributes and signatures, makes each constant in the types that its users want,
 // and places the casts. All constants are converted first, so that a failure changes nothing.
-// `expectsFlushes` is for policies that have already judged the small values in constants.
-void applyTypes(TypePlan *plan, const Options *options, bool expectsFlushes);
+void applyTypes(TypePlan *plan, const Options *options, Flushes flushes);
 
 #endif

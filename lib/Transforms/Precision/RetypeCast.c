@@ -1,66 +1,67 @@
+// Chooses the dialect of a new cast, and builds one of the model's own casts again between new
+// types. That is mostly one cast from the new operand to the wanted type, or none. But some casts
+// do more than change a type, and that part must stay:
+//
+//   cast(%x : f32) : i1, wanted as i8     =>   cast(cast(%x) : i1) : i8     still "not zero"
+//   cast(%x : i32) : i8, wanted as i16    =>   cast(cast(%x) : i8) : i16    still wraps at 8 bits
 #include "Transforms/Precision/RetypeCast.h"
 
-static bool isEmpty(MlirValue value) {
-  Shape shape;
-  for (int axis = 0; valueShape(value, &shape) && axis < shape.rank; ++axis)
-    if (shape.dims[axis] == 0)
-      return true;
-  return false;
+#include "IR/Marks.h"
+#include "Support/Checked.h"
+
+static bool canCast(const Dialect *dialect, MlirType tensor) {
+  return dialect->emitCast && (!dialect->takesShapeOf || dialect->takesShapeOf(tensor));
 }
 
 const Dialect *castDialect(Graph *graph, MlirValue value, MlirOperation user,
                            const Dialect *usual) {
   MlirType type = mlirValueGetType(value);
   if (!mlirTypeIsATensor(type))
-    return &ARITH_DIALECT;
-  const Dialect *candidates[] = {kindOf(graph, user).dialect,
-                                 kindOf(graph, definingOp(value)).dialect, usual};
-  for (int i = 0; i < 3; ++i) {
-    // Relay takes only ranked tensors, and TOSA no empty ones.
-    bool fits = candidates[i] == &RELAY_DIALECT ? valueRank(value) >= 0
-                                                : candidates[i] != &TOSA_DIALECT || !isEmpty(value);
-    if (candidates[i]->buildCast && fits)
+    return fallbackDialect();
+  const Dialect *candidates[] = {dialectOf(graph, user), dialectOf(graph, definingOp(value)),
+                                 usual};
+  for (size_t i = 0; i < COUNT_OF(candidates); ++i)
+    if (canCast(candidates[i], type))
       return candidates[i];
-  }
-  return &ARITH_DIALECT;
+  return fallbackDialect();
 }
 
 const Dialect *usualCastDialect(Graph *graph) {
   FOR_EACH (MlirOperation, op, &graph->ops) {
-    const Dialect *dialect = kindOf(graph, *op).dialect;
-    if (dialect->buildCast && dialect != &ARITH_DIALECT)
+    const Dialect *dialect = dialectOf(graph, *op);
+    if (dialect->emitCast && !dialect->isAuxiliary)
       return dialect;
   }
-  return &ARITH_DIALECT;
+  return fallbackDialect();
 }
 
 // Whether the cast wraps or saturates at its result type, which a wider result would not do.
 static bool limitsRange(const Dialect *dialect, DType original, DType result, DType wanted) {
   if (dtypeIsFloat(result) || !dtypeHolds(wanted, result))
     return false;
-  return dtypeIsFloat(original) ? dialect->castMode == CONVERT_ROUND
-                                : !dtypeHolds(result, original);
+  if (dtypeIsFloat(original))
+    return dialect->castMode == CONVERT_ROUND;
+  return !dtypeHolds(result, original);
 }
 
 MlirValue rebuildCast(Graph *graph, MlirOperation cast, DType original, DType wanted) {
   Builder b = builderBefore(graph, cast);
   MlirValue source = operandOf(cast, 0);
-  MlirValue value = source;
+  DType current = valueDType(source);
   DType result = valueDType(resultOf(cast));
-  if (result == DTYPE_I1 && wanted != DTYPE_I1 && valueDType(value) != DTYPE_I1 &&
-      b.dialect->buildNotZero)
-    return b.dialect->buildNotZero(&b, value, wanted);
+  if (result == DTYPE_I1 && wanted != DTYPE_I1 && current != DTYPE_I1 && b.dialect->emitNotZero)
+    return b.dialect->emitNotZero(&b.emitter, source, wanted);
+  MlirValue value = source;
   // Between i64 and a float, only the model's own types are known to hold the values.
-  bool crosses = dtypeIsFloat(original) != dtypeIsFloat(result);
-  bool detours = crosses && !isLegalCast(b.dialect, valueDType(value), wanted);
-  if (detours && valueDType(value) == DTYPE_I64)
+  bool changesClass = dtypeIsFloat(original) != dtypeIsFloat(result);
+  if (changesClass && current == DTYPE_I64 && !isLegalCast(b.dialect, current, wanted))
     value = buildCast(&b, value, original);
   if (result == DTYPE_I1 || limitsRange(b.dialect, original, result, wanted))
     value = buildCast(&b, value, result);
   value = buildCast(&b, value, wanted);
   if (value.ptr != source.ptr) {
-    setAttr(definingOp(value), COMPRESSED_ATTR, getAttr(cast, COMPRESSED_ATTR));
-    setAttr(definingOp(value), RANGE_ATTR, getAttr(cast, RANGE_ATTR));
+    copyMark(definingOp(value), cast, COMPRESSED_ATTR);
+    copyMark(definingOp(value), cast, RANGE_ATTR);
   }
   return value;
 }

@@ -1,43 +1,23 @@
-// Relay's convolutions, pools and dense layers as TOSA's, which take NHWC data and whose strides
-// must divide exactly.
+// Relay's convolutions, pools and dense layers as TOSA's, which differ in four ways:
+//
+//   TOSA takes only NHWC data and OHWI weights     so transposes go round the op
+//   its strides must divide exactly                so the padding shrinks, or the data is sliced
+//   it has no groups but depthwise ones            so each group becomes a convolution
+//   its matrix product has three axes              so reshapes go round it
+//
+// A pool of 2 x 2 with stride 2 on NCHW data of [1, 8, 5, 5] becomes:
+//
+//   transpose [1, 5, 5, 8], slice [1, 4, 5, 8], slice [1, 4, 4, 8], pool [1, 2, 2, 8], transpose
 #include "Dialects/Relay/RelayWindow.h"
+#include "Dialects/Tosa/Tosa.h"
+#include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
 #include "Transforms/RelayToTosa/Lowering.h"
+#include "Transforms/RelayToTosa/TosaMoves.h"
 
-// MLIR's limit on a list of tensors at level 8K.
-enum { MOST_CONCAT_INPUTS = 64 };
-
-static Shape shapeOfValue(MlirValue value) {
-  Shape shape;
-  valueShape(value, &shape);
-  return shape;
-}
-
-static MlirValue buildFlatConcat(Builder *b, const MlirValue *values, int count, int axis) {
-  if (count == 1)
-    return values[0];
-  Shape shape = shapeOfValue(values[0]);
-  for (int i = 1; i < count; ++i) {
-    Shape next = shapeOfValue(values[i]);
-    bool isDynamic = shape.dims[axis] == DYNAMIC || next.dims[axis] == DYNAMIC;
-    int64_t length = isDynamic ? DYNAMIC : shape.dims[axis] + next.dims[axis];
-    for (int d = 0; d < shape.rank; ++d)
-      shape.dims[d] = d == axis ? length : maxInt(shape.dims[d], next.dims[d]);
-  }
-  return buildOp(b, "tosa.concat", typeWithShape(mlirValueGetType(values[0]), &shape), values,
-                 count, ATTRS({"axis", integerAttr(b->graph->context, 32, axis)}));
-}
-
-MlirValue buildConcat(Builder *b, MlirValue *values, int count, int axis) {
-  while (count > 1) {
-    int joined = 0;
-    for (int i = 0; i < count; i += MOST_CONCAT_INPUTS)
-      values[joined++] =
-          buildFlatConcat(b, values + i, (int)minInt(MOST_CONCAT_INPUTS, count - i), axis);
-    count = joined;
-  }
-  return values[0];
-}
+// The axes of NHWC data, and of an OHWI weight. In both, the height and width come between.
+enum { CHANNELS = 3, KERNEL_OUTPUTS = 0, KERNEL_INPUTS = 3, RANK = 4 };
+enum { FIRST_SPATIAL = 1, SPATIAL_AXES = 2 };
 
 DType tosaAccumulatorOf(MlirOperation op) {
   DType data = valueDType(operandOf(op, 0));
@@ -49,63 +29,38 @@ DType tosaAccumulatorOf(MlirOperation op) {
   return DTYPE_I32;
 }
 
-static MlirValue buildSlice(Builder *b, MlirValue x, int axis, int64_t start, int64_t size) {
-  Shape shape = shapeOfValue(x);
-  if (start == 0 && size == shape.dims[axis])
-    return x;
-  Shape starts = shapeFilled(shape.rank, 0);
-  starts.dims[axis] = start;
-  shape.dims[axis] = size;
-  Shape sizes = shapeWithInferredDims(&shape);
-  return buildOp(b, "tosa.slice", typeWithShape(mlirValueGetType(x), &shape),
-                 VALUES(x, buildTosaShape(b, &starts), buildTosaShape(b, &sizes)), NULL);
-}
-
-// MLIR 22 rejects a tosa.pad of four axes at level 8K, so static shapes are padded by a concat.
-static MlirValue buildZeroPad(Builder *b, MlirValue x, int axis, int64_t before, int64_t after) {
-  Shape shape = shapeOfValue(x);
-  if (!before && !after)
-    return x;
-  if (shapeCount(&shape) < 0) {
-    Shape padding = shapeFilled(2 * shape.rank, 0);
-    padding.dims[(int64_t)2 * axis] = before;
-    padding.dims[(int64_t)2 * axis + 1] = after;
-    shape.dims[axis] += shape.dims[axis] == DYNAMIC ? 0 : before + after;
-    return buildOp(b, "tosa.pad", typeWithShape(mlirValueGetType(x), &shape),
-                   VALUES(x, buildTosaShape(b, &padding), buildZeroPoint(b, valueDType(x))), NULL);
-  }
-  MlirValue parts[3];
-  int count = 0;
-  shape.dims[axis] = before;
-  if (before)
-    parts[count++] = buildSplat(b, valueDType(x), &shape, 0);
-  parts[count++] = x;
-  shape.dims[axis] = after;
-  if (after)
-    parts[count++] = buildSplat(b, valueDType(x), &shape, 0);
-  return buildConcat(b, parts, count, axis);
+// Puts the window's padding on one axis into the data.
+static MlirValue movePaddingIntoData(Builder *b, MlirValue x, int axis, WindowAxis *geometry) {
+  x = buildZeroPad(b, x, axis, geometry->before, geometry->after);
+  geometry->before = 0;
+  geometry->after = 0;
+  return x;
 }
 
 // Makes the last window end exactly where the padded data does: by less padding, or more for a
 // pool that rounds up, and by dropping data that no window reads.
-static MlirValue fitWindow(Builder *b, MlirValue x, Window *window, bool padsExplicitly) {
-  for (int i = 0; i < 2; ++i) {
-    WindowAxis *axis = &window->axes[i];
-    int64_t size = window->data.dims[i + 1];
-    if (size == DYNAMIC && axis->stride != 1)
-      return CANNOT_LOWER(b, "a stride needs a static height and width");
-    int64_t read =
-        size == DYNAMIC ? 0 : (window->result.dims[i + 1] - 1) * axis->stride + windowSpan(axis);
-    if (padsExplicitly || (size != DYNAMIC && read <= axis->before)) {
-      x = buildZeroPad(b, x, i + 1, axis->before, axis->after);
-      size += size == DYNAMIC ? 0 : axis->before + axis->after;
-      axis->before = axis->after = 0;
-    }
-    if (size == DYNAMIC)
-      continue;
-    axis->after = maxInt(0, read - axis->before - size);
-    x = buildSlice(b, x, i + 1, 0, minInt(size, read - axis->before));
+static MlirValue fitAxis(Builder *b, MlirValue x, Window *window, int spatial, bool padsData) {
+  WindowAxis *geometry = &window->axes[spatial];
+  int axis = FIRST_SPATIAL + spatial;
+  int64_t size = window->data.dims[axis];
+  if (size == DYNAMIC) {
+    if (geometry->stride != 1)
+      return CANNOT_BUILD(b, "a stride needs a static height and width");
+    return padsData ? movePaddingIntoData(b, x, axis, geometry) : x;
   }
+  int64_t read = (window->result.dims[axis] - 1) * geometry->stride + windowSpan(geometry);
+  // If the windows read only padding, slicing would leave no data at all.
+  if (padsData || read <= geometry->before) {
+    size += geometry->before + geometry->after;
+    x = movePaddingIntoData(b, x, axis, geometry);
+  }
+  geometry->after = maxInt(0, read - geometry->before - size);
+  return buildSlice(b, x, axis, 0, minInt(size, read - geometry->before));
+}
+
+static MlirValue fitWindow(Builder *b, MlirValue x, Window *window, bool padsData) {
+  for (int spatial = 0; x.ptr && spatial < SPATIAL_AXES; ++spatial)
+    x = fitAxis(b, x, window, spatial, padsData);
   return x;
 }
 
@@ -119,115 +74,157 @@ static MlirAttribute paddingAttr(const Builder *b, const Window *window) {
                   &SHAPE(axes[0].before, axes[0].after, axes[1].before, axes[1].after));
 }
 
+static MlirAttribute dtypeAttr(const Builder *b, DType dtype) {
+  return mlirTypeAttrGet(scalarType(b->graph->context, dtype));
+}
+
 static MlirValue buildLayoutBack(Builder *b, MlirValue x, const Window *window) {
   Shape back = invertPermutation(&window->toNhwc);
   return buildTranspose(b, x, &back);
 }
 
-MlirValue lowerPool(Builder *b, MlirOperation op) {
-  Window window;
-  if (!readWindow(op, &window, &b->graph->compute.error))
-    return NO_VALUE;
-  bool averages = opIs(op, "relay.avg_pool2d");
-  bool countsPadding = averages && flagOr(op, "count_include_pad", false);
-  for (int i = 0; i < 2; ++i) {
-    if (window.axes[i].dilation != 1)
-      return CANNOT_LOWER(b, "TOSA's pools have no dilation");
-    if (!countsPadding &&
-        maxInt(window.axes[i].before, window.axes[i].after) >= window.axes[i].kernel)
-      return CANNOT_LOWER(b, "one of its windows would hold only padding");
+static bool checkPool(Graph *graph, const Window *window, bool countsPadding) {
+  for (int spatial = 0; spatial < SPATIAL_AXES; ++spatial) {
+    const WindowAxis *geometry = &window->axes[spatial];
+    if (geometry->dilation != 1)
+      return GRAPH_FAIL(graph, "TOSA's pools have no dilation");
+    if (!countsPadding && maxInt(geometry->before, geometry->after) >= geometry->kernel)
+      return GRAPH_FAIL(graph, "one of its windows would hold only padding");
   }
-  MlirValue x =
-      fitWindow(b, buildTranspose(b, operandOf(op, 0), &window.toNhwc), &window, countsPadding);
-  if (!x.ptr)
-    return NO_VALUE;
-  MlirContext context = b->graph->context;
-  MlirValue zero = averages ? buildZeroPoint(b, valueDType(x)) : NO_VALUE;
-  x = buildOp(
-      b, averages ? "tosa.avg_pool2d" : "tosa.max_pool2d",
-      typeWithShape(mlirValueGetType(x), &window.result), (MlirValue[]){x, zero, zero},
-      averages ? 3 : 1,
-      ATTRS({"kernel", PAIR(b, &window, kernel)}, {"stride", PAIR(b, &window, stride)},
-            {"pad", paddingAttr(b, &window)},
-            {"acc_type",
-             averages ? mlirTypeAttrGet(scalarType(context, tosaAccumulatorOf(op))) : NO_ATTR}));
-  return buildLayoutBack(b, x, &window);
+  return true;
 }
 
-// tosa.transpose_conv2d has no dilation, so the kernel gets zeros between its taps.
+static MlirValue buildPool(Builder *b, MlirOperation op, MlirValue x, const Window *window) {
+  MlirType type = typeWithShape(mlirValueGetType(x), &window->result);
+  NamedAttr kernel = {"kernel", PAIR(b, window, kernel)};
+  NamedAttr stride = {"stride", PAIR(b, window, stride)};
+  NamedAttr pad = {"pad", paddingAttr(b, window)};
+  if (roleOf(b->graph, op) == ROLE_MAX_POOL)
+    return emitOp(&b->emitter, "tosa.max_pool2d", type, VALUES(x), ATTRS(kernel, stride, pad));
+  MlirValue zero = emitTosaZeroPoint(&b->emitter, valueDType(x));
+  return emitOp(&b->emitter, "tosa.avg_pool2d", type, VALUES(x, zero, zero),
+                ATTRS(kernel, stride, pad, {"acc_type", dtypeAttr(b, tosaAccumulatorOf(op))}));
+}
+
+MlirValue lowerPool(Builder *b, MlirOperation op) {
+  Window window;
+  if (!readWindow(op, &window, graphError(b->graph)))
+    return NO_VALUE;
+  // TOSA's average leaves its own padding out of the count, so such padding goes into the data.
+  bool countsPadding = flagOr(op, "count_include_pad", false);
+  if (!checkPool(b->graph, &window, countsPadding))
+    return NO_VALUE;
+  MlirValue x = buildTranspose(b, operandOf(op, 0), &window.toNhwc);
+  x = fitWindow(b, x, &window, countsPadding);
+  if (!x.ptr)
+    return NO_VALUE;
+  return buildLayoutBack(b, buildPool(b, op, x, &window), &window);
+}
+
+// tosa.transpose_conv2d has no dilation, so the kernel gets zeros between its taps: each tap
+// becomes a row of its own, the rows are padded, and the zeros after the last tap are cut off
+// again.
 static MlirValue dilateKernel(Builder *b, MlirValue weight, int axis, const WindowAxis *geometry) {
-  Shape shape = shapeOfValue(weight);
   if (geometry->dilation == 1 || geometry->kernel == 1)
     return weight;
-  Shape split = SHAPE(shapeProduct(&shape, 0, axis + 1), 1, shapeProduct(&shape, axis + 1, 4));
-  weight = buildZeroPad(b, buildReshape(b, weight, &split), 1, 0, geometry->dilation - 1);
+  Shape shape = rankedShapeOf(weight);
+  Shape rows = SHAPE(shapeProduct(&shape, 0, axis + 1), 1, shapeProduct(&shape, axis + 1, RANK));
+  weight = buildReshape(b, weight, &rows);
+  weight = buildZeroPad(b, weight, 1, 0, geometry->dilation - 1);
   shape.dims[axis] *= geometry->dilation;
-  return buildSlice(b, buildReshape(b, weight, &shape), axis, 0, windowSpan(geometry));
+  weight = buildReshape(b, weight, &shape);
+  return buildSlice(b, weight, axis, 0, windowSpan(geometry));
 }
 
 typedef struct Convolution {
   Window window;
-  const char *name;
   DType result, accumulator;
 } Convolution;
 
-static MlirValue buildConvolution(Builder *b, const Convolution *conv, MlirValue x,
-                                  MlirValue weight, int64_t channels) {
+static MlirValue buildConvolution(Builder *b, const Convolution *conv, const char *name,
+                                  MlirValue x, MlirValue weight, int64_t outputs) {
   const Window *window = &conv->window;
   Shape shape = window->result;
-  shape.dims[3] = channels;
-  MlirValue zero = buildZeroPoint(b, valueDType(x));
-  MlirValue bias = buildSplat(b, conv->result, &SHAPE(channels), 0);
-  MlirContext context = b->graph->context;
-  return buildOp(b, conv->name, tensorType(context, conv->result, &shape),
-                 VALUES(x, weight, bias, zero, zero),
-                 ATTRS({window->transposed ? "out_pad" : "pad", paddingAttr(b, window)},
-                       {"stride", PAIR(b, window, stride)},
-                       {"dilation", window->transposed ? NO_ATTR : PAIR(b, window, dilation)},
-                       {"acc_type", mlirTypeAttrGet(scalarType(context, conv->accumulator))}));
+  shape.dims[CHANNELS] = outputs;
+  MlirValue zero = emitTosaZeroPoint(&b->emitter, valueDType(x));
+  MlirValue bias = buildSplat(b, conv->result, &SHAPE(outputs), 0);
+  return emitOp(&b->emitter, name, tensorType(b->graph->context, conv->result, &shape),
+                VALUES(x, weight, bias, zero, zero),
+                ATTRS({window->transposed ? "out_pad" : "pad", paddingAttr(b, window)},
+                      {"stride", PAIR(b, window, stride)},
+                      {"dilation", window->transposed ? NO_ATTR : PAIR(b, window, dilation)},
+                      {"acc_type", dtypeAttr(b, conv->accumulator)}));
+}
+
+// A transposed convolution's weight holds every group's inputs, and any other's every group's
+// outputs.
+static MlirValue buildGroup(Builder *b, const Convolution *conv, MlirValue x, MlirValue weight,
+                            int64_t group) {
+  const Window *window = &conv->window;
+  int64_t outputs = window->result.dims[CHANNELS] / window->groups;
+  int64_t inputs = window->weight.dims[KERNEL_INPUTS];
+  if (window->transposed)
+    inputs /= window->groups;
+  if (window->groups > 1)
+    x = buildSlice(b, x, CHANNELS, group * inputs, inputs);
+  if (window->transposed) {
+    weight = buildSlice(b, weight, KERNEL_INPUTS, group * inputs, inputs);
+    return buildConvolution(b, conv, "tosa.transpose_conv2d", x, weight, outputs);
+  }
+  weight = buildSlice(b, weight, KERNEL_OUTPUTS, group * outputs, outputs);
+  return buildConvolution(b, conv, "tosa.conv2d", x, weight, outputs);
 }
 
 static MlirValue buildGroups(Builder *b, const Convolution *conv, MlirValue x, MlirValue weight) {
-  const Window *window = &conv->window;
-  int64_t outputs = window->result.dims[3] / window->groups;
-  int64_t inputs =
-      window->transposed ? window->weight.dims[3] / window->groups : window->weight.dims[3];
   ValueList parts = {0};
-  for (int64_t group = 0; group < window->groups; ++group) {
-    MlirValue data = window->groups == 1 ? x : buildSlice(b, x, 3, group * inputs, inputs);
-    MlirValue kernel = window->transposed ? buildSlice(b, weight, 3, group * inputs, inputs)
-                                          : buildSlice(b, weight, 0, group * outputs, outputs);
-    allocated(b->graph, VECTOR_PUSH(&parts, buildConvolution(b, conv, data, kernel, outputs)));
+  for (int64_t group = 0; group < conv->window.groups; ++group) {
+    MlirValue part = buildGroup(b, conv, x, weight, group);
+    checkMemory(b->graph, VECTOR_PUSH(&parts, part));
   }
-  MlirValue result = parts.count && !b->graph->failed
-                         ? buildConcat(b, parts.items, (int)parts.count, 3)
-                         : NO_VALUE;
+  MlirValue result = NO_VALUE;
+  if (!b->graph->failed)
+    result = buildConcat(b, parts.items, (int)parts.count, CHANNELS);
   VECTOR_FREE(&parts);
   return result;
 }
 
-// Relay's padding crops the result. TOSA's out_pad extends it, or crops less than a kernel.
+// Relay's padding crops the result. TOSA's out_pad extends it, or crops less than a kernel; a slice
+// after it crops the rest.
 static MlirValue buildTransposed(Builder *b, Convolution *conv, MlirValue x, MlirValue weight) {
   Window *window = &conv->window;
   Shape wanted = window->result;
-  int64_t cropped[2];
-  for (int i = 0; i < 2; ++i) {
-    WindowAxis *axis = &window->axes[i];
-    if (wanted.dims[i + 1] == DYNAMIC)
-      return CANNOT_LOWER(b, "it needs a static height and width");
-    weight = dilateKernel(b, weight, i + 1, axis);
-    int64_t most = windowSpan(axis) - 1;
-    int64_t atEnd = axis->after - axis->outputPadding;
-    cropped[i] = maxInt(0, axis->before - most);
-    window->result.dims[i + 1] += cropped[i] + maxInt(0, atEnd - most);
-    axis->before = -minInt(axis->before, most);
-    axis->after = -minInt(atEnd, most);
+  int64_t leftToCrop[SPATIAL_AXES]; // at the start of each axis
+  for (int spatial = 0; spatial < SPATIAL_AXES; ++spatial) {
+    WindowAxis *geometry = &window->axes[spatial];
+    int axis = FIRST_SPATIAL + spatial;
+    if (wanted.dims[axis] == DYNAMIC)
+      return CANNOT_BUILD(b, "it needs a static height and width");
+    weight = dilateKernel(b, weight, axis, geometry);
+    int64_t mostCropped = windowSpan(geometry) - 1;
+    int64_t cropAtEnd = geometry->after - geometry->outputPadding;
+    leftToCrop[spatial] = maxInt(0, geometry->before - mostCropped);
+    window->result.dims[axis] += leftToCrop[spatial] + maxInt(0, cropAtEnd - mostCropped);
+    geometry->before = -minInt(geometry->before, mostCropped);
+    geometry->after = -minInt(cropAtEnd, mostCropped);
   }
-  conv->name = "tosa.transpose_conv2d";
   x = buildGroups(b, conv, x, weight);
-  for (int i = 0; x.ptr && i < 2; ++i)
-    x = buildSlice(b, x, i + 1, cropped[i], wanted.dims[i + 1]);
+  for (int spatial = 0; x.ptr && spatial < SPATIAL_AXES; ++spatial) {
+    int axis = FIRST_SPATIAL + spatial;
+    x = buildSlice(b, x, axis, leftToCrop[spatial], wanted.dims[axis]);
+  }
   return x;
+}
+
+// [groups * M, H, W, 1] becomes [H, W, groups, M].
+static MlirValue buildDepthwise(Builder *b, const Convolution *conv, MlirValue x,
+                                MlirValue weight) {
+  const Window *window = &conv->window;
+  int64_t outputs = window->weight.dims[KERNEL_OUTPUTS];
+  const int64_t *kernel = &window->weight.dims[FIRST_SPATIAL];
+  weight = buildReshape(b, weight,
+                        &SHAPE(window->groups, outputs / window->groups, kernel[0], kernel[1]));
+  weight = buildTranspose(b, weight, &SHAPE(2, 3, 0, 1));
+  return buildConvolution(b, conv, "tosa.depthwise_conv2d", x, weight, outputs);
 }
 
 static MlirValue buildForward(Builder *b, Convolution *conv, MlirValue x, MlirValue weight) {
@@ -235,20 +232,16 @@ static MlirValue buildForward(Builder *b, Convolution *conv, MlirValue x, MlirVa
   x = fitWindow(b, x, window, false);
   if (!x.ptr)
     return NO_VALUE;
-  if (window->groups == 1 || window->weight.dims[3] != 1)
-    return buildGroups(b, conv, x, weight);
-  const int64_t *ohwi = window->weight.dims;
-  weight =
-      buildReshape(b, weight, &SHAPE(window->groups, ohwi[0] / window->groups, ohwi[1], ohwi[2]));
-  conv->name = "tosa.depthwise_conv2d";
-  return buildConvolution(b, conv, x, buildTranspose(b, weight, &SHAPE(2, 3, 0, 1)), ohwi[0]);
+  if (window->groups > 1 && window->weight.dims[KERNEL_INPUTS] == 1)
+    return buildDepthwise(b, conv, x, weight);
+  return buildGroups(b, conv, x, weight);
 }
 
 MlirValue lowerConvolution(Builder *b, MlirOperation op) {
-  Convolution conv = {.name = "tosa.conv2d"};
-  if (!readWindow(op, &conv.window, &b->graph->compute.error))
+  Convolution conv;
+  if (!readWindow(op, &conv.window, graphError(b->graph)))
     return NO_VALUE;
-  // A float convolution's result has the type of its operands, and an i8 one's is i32.
+  // In TOSA, a float convolution's result has the type of its operands, and an i8 one's is i32.
   DType result = valueDType(resultOf(op));
   DType operands = dtypeIsFloat(result) ? result : valueDType(operandOf(op, 0));
   conv.result = dtypeIsFloat(result) ? result : DTYPE_I32;
@@ -256,24 +249,30 @@ MlirValue lowerConvolution(Builder *b, MlirOperation op) {
   MlirValue x = buildTranspose(b, buildCast(b, operandOf(op, 0), operands), &conv.window.toNhwc);
   MlirValue weight =
       buildTranspose(b, buildCast(b, operandOf(op, 1), operands), &conv.window.toOhwi);
-  x = (conv.window.transposed ? buildTransposed : buildForward)(b, &conv, x, weight);
-  return x.ptr ? buildLayoutBack(b, buildCast(b, x, result), &conv.window) : NO_VALUE;
+  x = conv.window.transposed ? buildTransposed(b, &conv, x, weight)
+                             : buildForward(b, &conv, x, weight);
+  if (!x.ptr)
+    return NO_VALUE;
+  return buildLayoutBack(b, buildCast(b, x, result), &conv.window);
 }
 
+// [..., inputs] x [units, inputs] becomes [1, rows, inputs] x [1, inputs, units].
 MlirValue lowerDense(Builder *b, MlirOperation op) {
-  Shape data = shapeOfValue(operandOf(op, 0));
-  Shape weight = shapeOfValue(operandOf(op, 1));
-  if (shapeCount(&weight) < 0)
-    return CANNOT_LOWER(b, "its weight needs a static shape");
-  int64_t rows = shapeProduct(&data, 0, data.rank - 1);
-  rows = rows < 0 ? DYNAMIC : rows;
-  MlirValue x = buildReshape(b, operandOf(op, 0), &SHAPE(1, rows, weight.dims[1]));
-  MlirValue w = buildReshape(b, buildTranspose(b, operandOf(op, 1), &SHAPE(1, 0)),
-                             &SHAPE(1, weight.dims[1], weight.dims[0]));
-  MlirValue zero = buildZeroPoint(b, valueDType(x));
-  x = buildOp(b, "tosa.matmul",
-              tensorType(b->graph->context, tosaAccumulatorOf(op), &SHAPE(1, rows, weight.dims[0])),
-              VALUES(x, w, zero, zero), NULL);
-  data.dims[data.rank - 1] = weight.dims[0];
-  return buildReshape(b, buildCast(b, x, valueDType(resultOf(op))), &data);
+  Shape shape = rankedShapeOf(operandOf(op, 0));
+  Shape weightShape = rankedShapeOf(operandOf(op, 1));
+  if (shapeCount(&weightShape) < 0)
+    return CANNOT_BUILD(b, "its weight needs a static shape");
+  int64_t units = weightShape.dims[0];
+  int64_t inputs = weightShape.dims[1];
+  int64_t rows = shapeProduct(&shape, 0, shape.rank - 1);
+  if (rows < 0)
+    rows = DYNAMIC;
+  MlirValue x = buildReshape(b, operandOf(op, 0), &SHAPE(1, rows, inputs));
+  MlirValue weight = buildTranspose(b, operandOf(op, 1), &SHAPE(1, 0));
+  weight = buildReshape(b, weight, &SHAPE(1, inputs, units));
+  MlirValue zero = emitTosaZeroPoint(&b->emitter, valueDType(x));
+  MlirType type = tensorType(b->graph->context, tosaAccumulatorOf(op), &SHAPE(1, rows, units));
+  MlirValue product = emitOp(&b->emitter, "tosa.matmul", type, VALUES(x, weight, zero, zero), NULL);
+  shape.dims[shape.rank - 1] = units;
+  return buildReshape(b, buildCast(b, product, valueDType(resultOf(op))), &shape);
 }

@@ -3,17 +3,16 @@
 #ifndef PRECAST_TRANSFORMS_RELAYTOTOSA_LOWERING_H
 #define PRECAST_TRANSFORMS_RELAYTOTOSA_LOWERING_H
 
-#include "Dialects/Tosa/Tosa.h"
+#include "Rewrite/Builder.h"
 
-#define CANNOT_LOWER(b, ...) (errorSet(&(b)->graph->compute.error, __VA_ARGS__), NO_VALUE)
+// LowerOps.c: any op but a norm or a dropout. The value may still need the shape of the op's
+// result.
+MlirValue lowerOp(Builder *b, MlirOperation op);
 
+// LowerLayers.c
 MlirValue lowerConvolution(Builder *b, MlirOperation op);
 MlirValue lowerPool(Builder *b, MlirOperation op);
 MlirValue lowerDense(Builder *b, MlirOperation op);
-
-// `values` is overwritten.
-MlirValue buildConcat(Builder *b, MlirValue *values, int count, int axis);
-
 // The op's acc_type, or else what is safe for its data; always one that TOSA has.
 DType tosaAccumulatorOf(MlirOperation op);
 

@@ -1,0 +1,58 @@
+#include "Analysis/Interval.h"
+
+Extent intervalAround(double magnitude) { return interval(-magnitude, magnitude); }
+
+Extent intervalHull(Extent a, Extent b) {
+  return interval(fmin(a.low, b.low), fmax(a.high, b.high));
+}
+
+Extent intervalWithoutNan(Extent a) {
+  return interval(isnan(a.low) ? -INFINITY : a.low, isnan(a.high) ? INFINITY : a.high);
+}
+
+double multiplyBounds(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
+
+Extent intervalNegate(Extent a) { return interval(-a.high, -a.low); }
+
+Extent intervalAbs(Extent a) { return interval(fmax(0, fmax(a.low, -a.high)), extentMagnitude(a)); }
+
+Extent intervalAdd(Extent a, Extent b) { return interval(a.low + b.low, a.high + b.high); }
+
+static Extent scaled(Extent a, double factor) {
+  double first = multiplyBounds(a.low, factor);
+  double second = multiplyBounds(a.high, factor);
+  return interval(fmin(first, second), fmax(first, second));
+}
+
+Extent intervalMultiply(Extent a, Extent b) {
+  return intervalHull(scaled(a, b.low), scaled(a, b.high));
+}
+
+Extent intervalReciprocal(Extent a) {
+  bool excludesZero = a.low > 0 || a.high < 0;
+  return excludesZero ? interval(1 / a.high, 1 / a.low) : UNBOUNDED;
+}
+
+Extent intervalSqrt(Extent a) { return intervalMap(sqrt, intervalMax(a, interval(0, 0))); }
+
+Extent intervalPow(Extent base, Extent exponent) {
+  if (exponent.low != exponent.high || exponent.low <= 0)
+    return UNBOUNDED;
+  double most = pow(extentMagnitude(base), exponent.low);
+  bool isPositive = base.low >= 0 || fmod(exponent.low, 2) == 0;
+  if (!isPositive)
+    return intervalAround(most);
+  return interval(pow(intervalAbs(base).low, exponent.low), most);
+}
+
+Extent intervalMax(Extent a, Extent b) {
+  return interval(fmax(a.low, b.low), fmax(a.high, b.high));
+}
+
+Extent intervalMin(Extent a, Extent b) {
+  return interval(fmin(a.low, b.low), fmin(a.high, b.high));
+}
+
+Extent intervalMap(double (*function)(double), Extent a) {
+  return interval(function(a.low), function(a.high));
+}

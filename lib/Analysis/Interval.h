@@ -1,0 +1,37 @@
+// Arithmetic on intervals: each function gives an interval that holds its result for all values in
+// its arguments, in exact arithmetic and NaN aside. An infinite end stands for "no bound".
+#ifndef PRECAST_ANALYSIS_INTERVAL_H
+#define PRECAST_ANALYSIS_INTERVAL_H
+
+#include "Numeric/Weights.h"
+
+static inline Extent interval(double low, double high) {
+  return (Extent){.low = low, .high = high};
+}
+
+#define UNBOUNDED interval(-INFINITY, INFINITY)
+
+// [-magnitude, magnitude]
+Extent intervalAround(double magnitude);
+// The least interval that holds both.
+Extent intervalHull(Extent a, Extent b);
+// Turns an end that is NaN, as from inf - inf, into no bound.
+Extent intervalWithoutNan(Extent a);
+
+// A product of two bounds, in which zero times "no bound" is zero.
+double multiplyBounds(double a, double b);
+
+Extent intervalNegate(Extent a);
+Extent intervalAbs(Extent a);
+Extent intervalAdd(Extent a, Extent b);
+Extent intervalMultiply(Extent a, Extent b);
+Extent intervalReciprocal(Extent a);
+Extent intervalSqrt(Extent a);
+// Bounded only for one positive exponent.
+Extent intervalPow(Extent base, Extent exponent);
+Extent intervalMax(Extent a, Extent b);
+Extent intervalMin(Extent a, Extent b);
+// `function` never decreases.
+Extent intervalMap(double (*function)(double), Extent a);
+
+#endif

@@ -1,0 +1,42 @@
+// What a dialect's hooks say of one op, beyond its role. Axes count from the front.
+#ifndef PRECAST_DIALECTS_DESCRIPTIONS_H
+#define PRECAST_DIALECTS_DESCRIPTIONS_H
+
+#include "Dialects/Contraction.h"
+#include "IR/Ir.h"
+
+// Bit i stands for axis i.
+typedef uint32_t AxisSet;
+
+static inline AxisSet onlyAxis(int axis) { return (AxisSet)1 << axis; }
+static inline AxisSet allAxes(int rank) { return onlyAxis(rank) - 1; }
+static inline bool axisIn(int axis, AxisSet axes) { return (axes & onlyAxis(axis)) != 0; }
+
+// (data - mean) / sqrt(variance + epsilon) * gamma + beta, with a vector along `axis` for each of
+// the four. Any of them may be null: a bias add has only beta, and a layer norm takes its mean and
+// variance from the data.
+typedef struct Norm {
+  MlirValue data, gamma, beta, mean, variance;
+  int axis;
+  double epsilon;
+  int64_t groups; // of a group norm
+} Norm;
+
+// The operands of a norm that has all five, and the results of a batch norm.
+enum { NORM_DATA, NORM_GAMMA, NORM_BETA, NORM_MEAN, NORM_VARIANCE, NORM_OPERANDS };
+enum { NORM_RESULT_DATA, NORM_RESULT_MEAN, NORM_RESULT_VARIANCE };
+
+// A box within operand 0.
+typedef struct Slice {
+  Shape start;
+  Shape size; // as the op spells it, which may differ from its result's shape
+  bool hasConstantSize;
+} Slice;
+
+// How many elements go at each end of each axis of operand 0, and their value.
+typedef struct Padding {
+  Shape before, after;
+  MlirValue fill;
+} Padding;
+
+#endif

@@ -1,0 +1,85 @@
+#include "Dialects/Query.h"
+
+#include "Dialects/Dialect.h"
+
+#include <assert.h>
+
+bool queryConstant(const Query *query, int operand, Tensor *tensor) {
+  assert(query->readConstant && operand < operandCount(query->op));
+  return query->readConstant(query->reader, operandOf(query->op, operand), tensor);
+}
+
+bool queryList(const Query *query, int operand, Shape *list) {
+  Tensor tensor;
+  if (!queryConstant(query, operand, &tensor))
+    return false;
+  bool isList = tensorCount(&tensor) <= MAX_RANK && !dtypeIsFloat(tensor.dtype);
+  list->rank = isList ? (int)tensorCount(&tensor) : 0;
+  for (int i = 0; i < list->rank; ++i)
+    list->dims[i] = tensorGetInteger(&tensor, i);
+  tensorRelease(&tensor);
+  if (!isList)
+    return FAIL(query->error, "an operand is not a list of at most %d integers", MAX_RANK);
+  return true;
+}
+
+bool queryIsAll(const Query *query, int operand, double expected) {
+  Tensor tensor;
+  if (!queryConstant(query, operand, &tensor))
+    return false;
+  bool matches = tensorIsAll(&tensor, expected);
+  tensorRelease(&tensor);
+  return matches;
+}
+
+bool readRowAxis(const Query *query, int rank, int *axis) {
+  const OpInfo *info = query->info;
+  const char *name = info->attr ? info->attr : "axis";
+  int64_t written = info->axis;
+  if (info->attr && !readInteger(query->op, info->attr, &written))
+    return FAIL(query->error, "attribute '%s' must be an integer", name);
+  if (written == NO_DEFAULT_AXIS)
+    return FAIL(query->error, "attribute '%s' is missing", name);
+  if (rank < 0 && written < 0)
+    return FAIL(query->error, "a negative axis needs an operand of known rank");
+  *axis = normalizeAxis(written, rank < 0 ? MAX_RANK : rank);
+  if (*axis < 0)
+    return FAIL(query->error, "attribute '%s' is %lld, outside [%d, %d]", name, (long long)written,
+                -rank, rank - 1);
+  return true;
+}
+
+bool readRowPermutation(const Query *query, Shape *permutation) {
+  const char *name = query->info->attr;
+  int rank = valueRank(operandOf(query->op, 0));
+  if (rank < 0)
+    return FAIL(query->error, "its operand has no known rank");
+  permutation->rank = rank;
+  for (int axis = 0; axis < rank; ++axis)
+    permutation->dims[axis] = rank - 1 - axis;
+  bool isList = readList(query->op, name, permutation);
+  for (int axis = 0; axis < permutation->rank; ++axis)
+    permutation->dims[axis] = normalizeAxis(permutation->dims[axis], rank);
+  if (!isList || permutation->rank != rank || !isPermutation(permutation))
+    return FAIL(query->error, "attribute '%s' must be a permutation of %d axes", name, rank);
+  return true;
+}
+
+bool describePlainNorm(const Query *query, Norm *norm) {
+  MlirOperation op = query->op;
+  bool hasStatistics = query->info->role == ROLE_BATCH_NORM;
+  int operands = hasStatistics ? NORM_OPERANDS : NORM_BETA + 1;
+  if (operandCount(op) != operands || resultCount(op) < 1)
+    return FAIL(query->error, "it has the wrong number of operands or results");
+  *norm = (Norm){.data = operandOf(op, NORM_DATA),
+                 .gamma = operandOf(op, NORM_GAMMA),
+                 .beta = operandOf(op, NORM_BETA),
+                 .epsilon = 1e-5};
+  if (hasStatistics) {
+    norm->mean = operandOf(op, NORM_MEAN);
+    norm->variance = operandOf(op, NORM_VARIANCE);
+  }
+  if (!readReal(op, "epsilon", &norm->epsilon))
+    return FAIL(query->error, "attribute 'epsilon' must be a number");
+  return readRowAxis(query, valueRank(norm->data), &norm->axis);
+}

@@ -1,0 +1,25 @@
+// The func and scf dialects, which hold a program together. Their ops hand on values of any type,
+// so each row's role says all that there is to know.
+#include "Dialects/BuiltIn.h"
+#include "Support/Checked.h"
+
+#define OP(name_, role_) .name = (name_), .role = ROLE_##role_, .ports = "T:T", .types = ANY_DTYPE
+
+static const OpInfo FUNC_OPS[] = {
+    {OP("func.func", FUNCTION), .attr = "sym_name",
+     .names = {.signature = "function_type",
+               .visibility = "sym_visibility",
+               .arguments = "arg_attrs"}},
+    {OP("func.call", CALL), .attr = "callee"},
+    {OP("func.return", YIELD)},
+};
+
+const Dialect FUNC_DIALECT = {.name = "func", .ops = FUNC_OPS, .opCount = COUNT_OF(FUNC_OPS)};
+
+static const OpInfo SCF_OPS[] = {
+    {OP("scf.if", IF)},       {OP("scf.index_switch", IF)},       {OP("scf.execute_region", IF)},
+    {OP("scf.for", FOR)},     {OP("scf.while", TWO_PHASE_WHILE)}, {OP("scf.condition", CONDITION)},
+    {OP("scf.yield", YIELD)},
+};
+
+const Dialect SCF_DIALECT = {.name = "scf", .ops = SCF_OPS, .opCount = COUNT_OF(SCF_OPS)};

@@ -1,0 +1,40 @@
+// The math dialect, on scalars and tensors. Precast retypes its ops and folds none. Only those
+// that mixed precision must know, or that take integers, have rows of their own.
+#include "Dialects/BuiltIn.h"
+#include "Support/Checked.h"
+
+#include <string.h>
+
+#define INTEGERS (ONLY(I8) | ONLY(I16) | ONLY(I32) | ONLY(I64))
+
+#define OP(name_, ports_, types_)                                                                  \
+  .name = "math." name_, .role = ROLE_OTHER, .ports = (ports_), .types = (types_)
+#define FUNCTION(name_, op_) OP(name_, "T:T", REAL_DTYPES), .op = OPERATOR_##op_
+
+static const OpInfo OPS[] = {
+    {FUNCTION("exp", EXP)},
+    {FUNCTION("rsqrt", RSQRT)},
+    {FUNCTION("sqrt", SQRT)},
+    {FUNCTION("sin", SIN)},
+    {FUNCTION("cos", COS)},
+    // These two take an angle, as a sine does.
+    {FUNCTION("tan", SIN)},
+    {FUNCTION("sincos", SIN)},
+    {OP("fpowi", "TI:T", REAL_DTYPES)},
+    {OP("absi", "T:T", INTEGERS)},
+    {OP("ipowi", "T:T", INTEGERS)},
+    // A count of bits depends on the width.
+    {OP("ctlz", NULL, 0)},
+    {OP("cttz", NULL, 0)},
+    {OP("ctpop", NULL, 0)},
+};
+
+// The rest of the dialect is functions of floats, and tests of them such as math.isnan.
+static const OpInfo *classify(const char *name) {
+  static const OpInfo ANY_FUNCTION = {FUNCTION("*", NONE)};
+  static const OpInfo TEST = {OP("is*", "T:.", REAL_DTYPES)};
+  return strncmp(name, "math.is", strlen("math.is")) == 0 ? &TEST : &ANY_FUNCTION;
+}
+
+const Dialect MATH_DIALECT = {
+    .name = "math", .ops = OPS, .opCount = COUNT_OF(OPS), .classify = classify};

@@ -1,0 +1,24 @@
+// The attributes that Precast itself puts on, or reads from, an op of any dialect. Users store
+// them with their models, so their names and forms are fixed.
+#ifndef PRECAST_IR_MARKS_H
+#define PRECAST_IR_MARKS_H
+
+#include "IR/Ir.h"
+
+// Marks an op that must keep its types, and so must not be folded into one that may lose them.
+#define KEEP_ATTR "precast.keep"
+// Marks the cast behind which a weight is stored narrow.
+#define COMPRESSED_ATTR "precast.compressed"
+// array<f64: low, high> on an argument, or on an op for its first result.
+#define RANGE_ATTR "precast.range"
+
+// Whether the op, or one that holds it, has KEEP_ATTR. Every pass asks in this way, so a mark on a
+// function covers all of its ops.
+bool isMarkedKeep(MlirOperation op);
+
+// Sets a mark that has no value.
+void addMark(MlirOperation op, const char *name);
+// Gives `to` the mark that `from` has, or takes it away if `from` has none.
+void copyMark(MlirOperation to, MlirOperation from, const char *name);
+
+#endif

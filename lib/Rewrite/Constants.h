@@ -1,0 +1,22 @@
+// The one way for a pass to read a constant, in any dialect and any form: splat, inline, resource,
+// or made by this pass and still pending in its store. Builder.h has the way to make one.
+#ifndef PRECAST_REWRITE_CONSTANTS_H
+#define PRECAST_REWRITE_CONSTANTS_H
+
+#include "Rewrite/Graph.h"
+
+// The value of a constant op, if the op is well formed. Null also while the value is pending.
+MlirAttribute constantAttrOf(Graph *graph, MlirOperation op);
+// True for elided constants too.
+bool isConstant(Graph *graph, MlirValue value);
+bool isElidedConstant(Graph *graph, MlirValue value);
+// Raises `*storage`, which may be null, to the constant's own. The tensor is zeroed on failure.
+bool readConstant(Graph *graph, MlirValue value, Tensor *tensor, Storage *storage);
+// What the module would shrink by if this constant were erased.
+int64_t bytesFreedWith(Graph *graph, MlirValue constant);
+
+// For graphClose: erases each of the small constants that is unused, or repeats an earlier constant
+// of its block.
+void mergeSmallConstants(Graph *graph);
+
+#endif

@@ -1,0 +1,47 @@
+// What an op does, in terms that hold for every dialect. Each function asks the op's row or its
+// dialect, and checks the answer against the op's types, since nobody verifies a front end's ops.
+// Where one fails, the graph's error says why.
+#ifndef PRECAST_REWRITE_DESCRIBE_H
+#define PRECAST_REWRITE_DESCRIBE_H
+
+#include "Rewrite/Graph.h"
+
+// For calling a hook directly.
+Query queryAbout(Graph *graph, MlirOperation op);
+
+// How many of the op's leading operands are data, for the roles that Precast can compute; else
+// zero.
+int dataOperandCount(Graph *graph, MlirOperation op);
+
+bool describeContraction(Graph *graph, MlirOperation op, Contraction *contraction);
+
+typedef struct Channels {
+  ChannelAxes axes;
+  int64_t inputs, outputs, groups;
+} Channels;
+
+// Checks a weight's shape against the op, and counts its channels.
+bool countChannels(Graph *graph, MlirOperation op, const Contraction *contraction,
+                   const Shape *weight, Channels *channels);
+// The number of terms in one result of a reduction or a contraction; infinite if it is not known.
+double summedLength(Graph *graph, MlirOperation op);
+
+bool describeNorm(Graph *graph, MlirOperation op, Norm *norm);
+bool describeFormula(Graph *graph, MlirOperation op, Formula *formula);
+// A clamp's bounds. One that it lacks is infinite.
+Extent clampBoundsOf(Graph *graph, MlirOperation op);
+
+// The op's one axis, for a tensor of `rank` axes; the rank is negative if it is not known.
+bool describeAxis(Graph *graph, MlirOperation op, int rank, int *axis);
+bool describeReducedAxes(Graph *graph, MlirOperation op, AxisSet *axes);
+bool describePermutation(Graph *graph, MlirOperation op, Shape *permutation);
+bool describeSlice(Graph *graph, MlirOperation op, Slice *slice);
+bool describePadding(Graph *graph, MlirOperation op, Padding *padding);
+// The axis that a max pool does not mix; negative if it cannot be told.
+int poolChannelAxisOf(Graph *graph, MlirOperation op);
+
+// A function's type, and whether it can be called from outside the module.
+MlirType signatureOf(Graph *graph, MlirOperation function);
+bool isPublic(Graph *graph, MlirOperation function);
+
+#endif

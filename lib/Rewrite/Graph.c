@@ -1,0 +1,108 @@
+// Opening a graph lists the module's ops, checks its limits, and counts the uses of each resource,
+// so that the pass can tell when one dies. Closing it merges the small constants that the pass
+// made, gives the large ones their attributes, and only then destroys the ops that were erased.
+#include "Rewrite/Graph.h"
+
+#include "Bridge/Bridge.h"
+#include "Rewrite/Constants.h"
+#include "Rewrite/Remarks.h"
+
+static const OpKind *recallKind(const Graph *graph, const void *key) {
+  int64_t index = mapGet(&graph->indexOfKind, key, -1);
+  return index < 0 ? NULL : &graph->kinds.items[index];
+}
+
+// Without memory, the kind is only looked up again next time.
+static OpKind rememberKind(Graph *graph, const void *key, OpKind kind) {
+  if (VECTOR_PUSH(&graph->kinds, kind))
+    mapSet(&graph->indexOfKind, key, (int64_t)graph->kinds.count - 1);
+  return kind;
+}
+
+static OpKind refinedKindOf(Graph *graph, MlirOperation op, OpKind byName) {
+  const OpKind *known = recallKind(graph, op.ptr);
+  if (known)
+    return *known;
+  OpKind refined = {.info = byName.info->refine(op), .dialect = byName.dialect};
+  return rememberKind(graph, op.ptr, refined);
+}
+
+OpKind kindOf(Graph *graph, MlirOperation op) {
+  if (!op.ptr)
+    return findOpKind("");
+  const void *name = mlirOperationGetName(op).ptr;
+  const OpKind *known = recallKind(graph, name);
+  OpKind kind = known ? *known : rememberKind(graph, name, findOpKind(opName(op)));
+  return kind.info->refine ? refinedKindOf(graph, op, kind) : kind;
+}
+
+typedef struct BlobUser {
+  Graph *graph;
+  MlirOperation op;
+} BlobUser;
+
+static void countBlob(MlirAttribute attr, void *opaque) {
+  const BlobUser *user = opaque;
+  if (!checkBlob(attr, graphError(user->graph)))
+    reportError(user->graph, user->op);
+  checkMemory(user->graph, storeRetain(&user->graph->constants, attr));
+}
+
+static void countBlobs(Graph *graph, MlirOperation op) {
+  BlobUser user = {.graph = graph, .op = op};
+  const OpInfo *info = infoOf(graph, op);
+  // Visiting all attributes is slow, and among its own, a known op has a resource only as its
+  // value.
+  bool isPlain =
+      roleIsPure(info->role) && info->ports && mlirOperationGetNumDiscardableAttributes(op) == 0;
+  if (!isPlain)
+    bridgeVisitAttributes(op, countBlob, &user);
+  else if (info->role == ROLE_CONSTANT && hasAttr(op, info->attr))
+    countBlob(getAttr(op, info->attr), &user);
+}
+
+static void checkDepth(Graph *graph, MlirOperation op) {
+  int depth = 0;
+  for (MlirOperation outer = op; outer.ptr; outer = mlirOperationGetParentOperation(outer))
+    ++depth;
+  if (depth > MAX_REGION_DEPTH)
+    failPass(graph, op, "regions nest deeper than the limit of %d", MAX_REGION_DEPTH);
+}
+
+void graphRefresh(Graph *graph) {
+  graph->ops.count = 0;
+  checkMemory(graph, collectOps(graph->module, &graph->ops));
+}
+
+bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunState *run) {
+  MlirContext context = mlirOperationGetContext(module);
+  bool isOutermost = !mlirOperationGetParentOperation(module).ptr;
+  *graph = (Graph){.context = context,
+                   .module = module,
+                   .compute = {.pool = bridgeThreadPool(context)},
+                   .constants = {.choice = storage, .run = run, .seesAllUses = isOutermost}};
+  graphRefresh(graph);
+  countBlobs(graph, module);
+  for (size_t i = 0; i < graph->ops.count && !graph->failed; ++i) {
+    MlirOperation op = graph->ops.items[i];
+    if (mlirOperationGetNumRegions(op))
+      checkDepth(graph, op);
+    countBlobs(graph, op);
+  }
+  return !graph->failed;
+}
+
+bool graphClose(Graph *graph) {
+  checkMemory(graph, !graph->smallConstants.failed);
+  mergeSmallConstants(graph);
+  if (!storeClose(&graph->constants, graphError(graph)))
+    reportError(graph, graph->module);
+  FOR_EACH (MlirOperation, op, &graph->erased)
+    mlirOperationDestroy(*op);
+  VECTOR_FREE(&graph->ops);
+  VECTOR_FREE(&graph->kinds);
+  VECTOR_FREE(&graph->erased);
+  VECTOR_FREE(&graph->smallConstants.ops);
+  mapFree(&graph->indexOfKind);
+  return !graph->failed;
+}

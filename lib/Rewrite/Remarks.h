@@ -1,0 +1,27 @@
+// What a pass says: why it changed an op or left it, and the error that fails it.
+#ifndef PRECAST_REWRITE_REMARKS_H
+#define PRECAST_REWRITE_REMARKS_H
+
+#include "Rewrite/Graph.h"
+
+// A remark on the op, if the user asked for them.
+PRINTF_LIKE(3) void explain(Graph *graph, MlirOperation op, const char *format, ...);
+// Says why `op` is left as it is, from the graph's error. A fatal one fails the pass instead.
+void decline(Graph *graph, MlirOperation op);
+// Declines for want of weights' values, and warns of that once in a run.
+void declineForMissingWeights(Graph *graph, MlirOperation op);
+
+// Both fail the pass. Only its first error is shown, since the others may follow from that.
+void reportError(Graph *graph, MlirOperation op);
+PRINTF_LIKE(3) void failPass(Graph *graph, MlirOperation op, const char *format, ...);
+
+// Takes the outcome of an allocation and returns it, after failing the pass if memory ran out.
+static inline bool checkMemory(Graph *graph, bool allocated) {
+  if (!allocated) {
+    outOfMemory(graphError(graph));
+    reportError(graph, graph->module);
+  }
+  return allocated;
+}
+
+#endif

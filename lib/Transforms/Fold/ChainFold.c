@@ -1,0 +1,127 @@
+// Whichever way a chain folds, its scale goes into the weights, and each shift that no bias can
+// take stays behind as one add, in the place of the last step on its side of the ReLU.
+#include "Transforms/Fold/ChainFold.h"
+
+#include "IR/Location.h"
+#include "IR/Marks.h"
+#include "Rewrite/Remarks.h"
+
+void settle(Folder *folder, MlirOperation step) {
+  checkMemory(folder->graph, mapSet(&folder->settled, step.ptr, true));
+}
+
+void foldRelease(Fold *fold) {
+  chainRelease(&fold->chain);
+  layerRelease(&fold->layer);
+  tensorRelease(&fold->scale);
+  for (Side side = 0; side < SIDE_COUNT; ++side)
+    tensorRelease(&fold->leftShifts[side]);
+}
+
+bool startChain(Fold *fold, Step head, Direction direction) {
+  Folder *folder = fold->folder;
+  MlirValue start = operandOf(head.op, head.dataOperand);
+  if (chainInit(&fold->chain, folder->graph, folder->maxGrowth, direction, start))
+    chainExtend(&fold->chain, head);
+  return fold->chain.steps.count > 0;
+}
+
+bool multiplyScales(Fold *fold) {
+  const Segment *segments = fold->chain.segments;
+  fold->scale = tensorShare(&segments[BEFORE_RELU].pair.scale);
+  return tensorUpdate(&fold->folder->graph->compute, &fold->scale, OPERATOR_MULTIPLY,
+                      &segments[AFTER_RELU].pair.scale);
+}
+
+bool isProgress(const Fold *fold, size_t addsLeft) {
+  if (fold->chain.steps.count > addsLeft || !isNoScale(&fold->scale))
+    return true;
+  FOR_EACH (const Step, step, &fold->chain.steps)
+    if (roleOf(fold->folder->graph, step->op) == ROLE_BATCH_NORM)
+      return true;
+  return false;
+}
+
+bool checkCanBuild(Graph *graph, MlirOperation op, Operator needed) {
+  if (!canBuild(dialectOf(graph, op), needed, resultOf(op)))
+    return GRAPH_FAIL(graph, "its dialect cannot broadcast a vector over data of this type");
+  return true;
+}
+
+bool leaveShift(Fold *fold, Side side, const Tensor *shift) {
+  Graph *graph = fold->folder->graph;
+  MlirOperation site = fold->chain.segments[side].last;
+  if (isNoShift(shift))
+    return true;
+  if (!checkCanBuild(graph, site, OPERATOR_ADD))
+    return false;
+  return roundShift(graph, shift, valueDType(resultOf(site)), &fold->leftShifts[side]);
+}
+
+void declineFold(const Fold *fold, MlirOperation op) {
+  if (fold->chain.evaluator.missesWeights || fold->layer.evaluator.missesWeights)
+    declineForMissingWeights(fold->folder->graph, op);
+  else
+    decline(fold->folder->graph, op);
+}
+
+static Storage sourcesOf(const Fold *fold) {
+  if (fold->chain.evaluator.storage == STORAGE_RESOURCE)
+    return STORAGE_RESOURCE;
+  return fold->layer.evaluator.storage;
+}
+
+static MlirValue buildShift(Builder *b, const Fold *fold, MlirValue data, const Tensor *shift,
+                            int axis) {
+  return buildAdd(b, data, buildConstantAlong(b, shift, sourcesOf(fold), data, axis));
+}
+
+MlirValue buildBias(Builder *b, const Fold *fold, const Tensor *shift, int axis) {
+  MlirValue data = resultOf(fold->layer.op);
+  Shape shape;
+  valueShape(data, &shape);
+  if (!b->dialect->emitBiasAdd || shape.dims[axis] == DYNAMIC)
+    return buildShift(b, fold, data, shift, axis);
+  Tensor bias = *shift;
+  bias.splat |= tensorCount(shift) == 1;
+  bias.shape = SHAPE(shape.dims[axis]);
+  MlirValue constant = buildConstant(b, &bias, sourcesOf(fold));
+  return b->dialect->emitBiasAdd(&b->emitter, data, constant, axis);
+}
+
+static MlirValue buildLeftShift(Builder *b, MlirValue data, Side side, void *opaque) {
+  Fold *fold = opaque;
+  const Tensor *shift = &fold->leftShifts[side];
+  int axis = fold->chain.segments[side].pair.axis;
+  if (!shift->dtype)
+    return data;
+  bool standsForBias = fold->chain.direction == TOWARD_START && side == BEFORE_RELU;
+  if (!standsForBias)
+    return buildShift(b, fold, data, shift, axis);
+  MlirValue sum = data.ptr == resultOf(fold->layer.op).ptr ? buildBias(b, fold, shift, axis)
+                                                           : buildShift(b, fold, data, shift, axis);
+  settle(fold->folder, definingOp(sum));
+  return sum;
+}
+
+void commitFold(Fold *fold) {
+  MlirOperation layer = fold->layer.op;
+  bool layerIsFirst = fold->chain.direction == TOWARD_START;
+  FOR_EACH (const Step, step, &fold->chain.steps)
+    explain(fold->folder->graph, step->op, "folded %s into the %s %s it", opName(step->op),
+            opName(layer), layerIsFirst ? "before" : "after");
+  fold->folder->changed = true;
+  MlirLocation folded = chainRemove(&fold->chain, buildLeftShift, fold);
+  // Nothing used the chain's end, so the layer went with it.
+  if (isErased(layer))
+    return;
+  layerCommit(&fold->layer, sourcesOf(fold), folded);
+  MlirLocation own = mlirOperationGetLocation(layer);
+  mlirOperationSetLocation(layer,
+                           layerIsFirst ? fuseLocations(own, folded) : fuseLocations(folded, own));
+}
+
+void setCrossedRanges(const Chain *chain, size_t count, MlirAttribute range) {
+  for (size_t i = 0; i < count; ++i)
+    setAttr(chain->crossed.items[i], RANGE_ATTR, range);
+}

@@ -1,0 +1,157 @@
+// Folds a chain into the layer after it, by scaling the layer's input channels:
+//
+//   layer(x * s + t, W, b)         =>  layer(x, W * s, b + W . t)
+//   layer(x * s + t, W)            =>  layer(x, W * s) + W . t
+//   layer(relu(x * s + t), W, b)   =>  layer(relu(x + t / s), W * s, b)      for s > 0
+//
+// The shift can pass through the layer only if every output sees all of it. Padding adds zeros that
+// the shift never touched, so a padded layer takes only a scale.
+#include "IR/Marks.h"
+#include "Rewrite/Remarks.h"
+#include "Transforms/Fold/ChainFold.h"
+
+// A flattening reshape lays each channel over several of the layer's inputs.
+static bool spreadOverInputs(Fold *fold, Tensor *vector) {
+  const Chain *chain = &fold->chain;
+  int64_t inputs = fold->layer.channels.inputs;
+  if (tensorStoredCount(vector) == 1)
+    return true;
+  Tensor spread;
+  if (!tensorAllocate(&spread, DTYPE_F64, &SHAPE(inputs), false, graphError(fold->folder->graph)))
+    return false;
+  double *values = spread.data;
+  for (int64_t i = 0; i < inputs; ++i)
+    values[i] = tensorGetReal(vector, i / chain->repeat % chain->channels);
+  tensorRelease(vector);
+  *vector = spread;
+  return true;
+}
+
+// A shift that stays is now added before the scale, and no longer after it.
+static bool leaveDividedShift(Fold *fold, Side side, const Tensor *scale) {
+  Tensor *shift = &fold->chain.segments[side].pair.shift;
+  if (isNoShift(shift))
+    return true;
+  if (!tensorUpdate(&fold->folder->graph->compute, shift, OPERATOR_DIVIDE, scale))
+    return false;
+  return leaveShift(fold, side, shift);
+}
+
+static bool placePassedShift(Fold *fold, const Tensor *passed, Tensor *addAfter) {
+  Graph *graph = fold->folder->graph;
+  Layer *layer = &fold->layer;
+  if (layerHasBias(layer))
+    return layerUpdateBias(layer, NULL, passed);
+  if (!checkCanBuild(graph, layer->op, OPERATOR_ADD))
+    return false;
+  return roundShift(graph, passed, layer->dtype, addAfter);
+}
+
+// Moves the shift into the layer's bias, or works out the add that must follow a layer without one.
+static bool passShift(Fold *fold, Tensor *shift, Tensor *addAfter) {
+  if (!spreadOverInputs(fold, shift))
+    return false;
+  Tensor passed;
+  if (!layerPassShift(&fold->layer, shift, &passed))
+    return false;
+  bool success = placePassedShift(fold, &passed, addAfter);
+  tensorRelease(&passed);
+  return success;
+}
+
+// The shift that lies next to the layer.
+static Tensor *lastShift(Fold *fold) { return &fold->chain.segments[fold->chain.side].pair.shift; }
+
+static bool checkLayerTakesChain(Fold *fold) {
+  Graph *graph = fold->folder->graph;
+  const Chain *chain = &fold->chain;
+  const Channels *channels = &fold->layer.channels;
+  if (chain->axis != NO_AXIS && (chain->axis != channels->axes.input ||
+                                 channels->inputs % (chain->channels * chain->repeat) != 0))
+    return GRAPH_FAIL(graph, "it does not vary along the input channels of the layer after it");
+  if (chain->side == BEFORE_RELU && !isNoShift(lastShift(fold)) && !layerPassesShift(&fold->layer))
+    return GRAPH_FAIL(graph,
+                      "the layer after it does not see its shift at every tap, as with padding");
+  return true;
+}
+
+static size_t countAddsLeft(Fold *fold) {
+  const Chain *chain = &fold->chain;
+  size_t adds = 0;
+  if (chain->side == AFTER_RELU && !isNoShift(&chain->segments[BEFORE_RELU].pair.shift))
+    ++adds;
+  bool biasTakesShift = layerPassesShift(&fold->layer) && layerHasBias(&fold->layer);
+  if (!isNoShift(lastShift(fold)) && !biasTakesShift)
+    ++adds;
+  return adds;
+}
+
+static bool planShifts(Fold *fold, Tensor *addAfter) {
+  Chain *chain = &fold->chain;
+  if (chain->side == AFTER_RELU &&
+      !leaveDividedShift(fold, BEFORE_RELU, &chain->segments[BEFORE_RELU].pair.scale))
+    return false;
+  if (isNoShift(lastShift(fold)))
+    return true;
+  if (layerPassesShift(&fold->layer))
+    return passShift(fold, lastShift(fold), addAfter);
+  return leaveDividedShift(fold, AFTER_RELU, &fold->scale);
+}
+
+static bool plan(Fold *fold, Step user, Tensor *addAfter) {
+  Folder *folder = fold->folder;
+  if (!layerOpen(&fold->layer, folder->graph, folder->maxGrowth, user.op, user.dataOperand))
+    return false;
+  if (!checkLayerTakesChain(fold))
+    return false;
+  if (!multiplyScales(fold))
+    return false;
+  if (!isProgress(fold, countAddsLeft(fold)))
+    return GRAPH_FAIL(folder->graph, "its add would only move");
+  if (!planShifts(fold, addAfter))
+    return false;
+  if (!spreadOverInputs(fold, &fold->scale))
+    return false;
+  return layerScaleInputs(&fold->layer, &fold->scale);
+}
+
+static void addAfterLayer(Fold *fold, const Tensor *shift) {
+  MlirOperation layer = fold->layer.op;
+  Builder b = builderAfter(fold->folder->graph, layer);
+  // The add comes from the chain, which was not marked.
+  b.emitter.keep = false;
+  MlirValue sum = buildBias(&b, fold, shift, fold->layer.channels.axes.output);
+  mlirValueReplaceAllUsesExcept(resultOf(layer), sum, 1, (MlirOperation[]){definingOp(sum)});
+  setAttr(layer, RANGE_ATTR, NO_ATTR);
+  // The layer may already have a bias add, to merge with this one.
+  foldBackward(fold->folder, layer);
+}
+
+static bool foldIntoUser(Fold *fold, Step head) {
+  Step user = onlyUser(fold->chain.end);
+  if (!roleContracts(roleOf(fold->folder->graph, user.op)))
+    return false;
+  // That was the reason of an op that the chain refused, and is not the chain's.
+  fold->chain.evaluator.missesWeights = false;
+  Tensor addAfter = {0};
+  bool isPlanned = plan(fold, user, &addAfter);
+  if (isPlanned) {
+    setCrossedRanges(&fold->chain, fold->chain.crossed.count, NO_ATTR);
+    commitFold(fold);
+    if (addAfter.dtype)
+      addAfterLayer(fold, &addAfter);
+  } else {
+    declineFold(fold, head.op);
+  }
+  tensorRelease(&addAfter);
+  return isPlanned;
+}
+
+bool foldForward(Folder *folder, Step head) {
+  Fold fold = {.folder = folder};
+  bool folded = false;
+  if (startChain(&fold, head, TOWARD_END))
+    folded = foldIntoUser(&fold, head);
+  foldRelease(&fold);
+  return folded;
+}

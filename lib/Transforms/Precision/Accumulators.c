@@ -1,0 +1,53 @@
+// A 16-bit sum loses its small terms: 4096 ones add up to 2048 in f16. So whatever a policy chose
+// for an accumulator, it stays f32 under 16-bit data, unless the user asked for accumulate=narrow.
+//
+//   %zeros = fill(0)                     stays f32, since it only starts the sum
+//   %y = matmul(%x, %w) into %zeros      f16 operands, f32 result
+#include "Transforms/Precision/Accumulators.h"
+
+DType accumulatorFor(const Options *options, const Dialect *dialect, DType data, DType wanted) {
+  if (!dtypeIn(data, HALF_DTYPES))
+    return dtypeHolds(wanted, data) ? wanted : data;
+  if (dtypeBits(wanted) >= 32)
+    return wanted;
+  bool mustBeWide = dialect->needsWideAccumulator && dialect->needsWideAccumulator(data);
+  return options->accumulateNarrow && !mustBeWide ? data : DTYPE_F32;
+}
+
+static void settleSum(TypePlan *plan, const Options *options, int node) {
+  const Slot *data = slotAt(plan, plan->nodes[node].data);
+  Slot *sum = slotAt(plan, plan->nodes[node].accumulator);
+  if (!data || !sum || !dtypeIsFloat(sum->from) || !dtypeIn(data->to, REAL_DTYPES))
+    return;
+  if (slotChanges(data) || slotChanges(sum))
+    sum->to =
+        accumulatorFor(options, dialectOf(plan->graph, opOfNode(plan, node)), data->to, sum->to);
+}
+
+static bool onlyStartsUnchangedSums(const TypePlan *plan, MlirOperation op) {
+  const OpInfo *info = infoOf(plan->graph, op);
+  if (!info->body.isStructured || info->role != ROLE_MOVE || resultCount(op) != 1)
+    return false;
+  FOR_EACH_USE (use, resultOf(op)) {
+    const Slot *slot = slotOfUse(plan, use);
+    if (!slot || slot->kind != SLOT_ACCUMULATOR || slotChanges(slot))
+      return false;
+  }
+  return isUsed(resultOf(op));
+}
+
+static void keepTypes(TypePlan *plan, int node) {
+  for (int i = 0; i < plan->nodes[node].slotCount; ++i) {
+    Slot *slot = slotOfNode(plan, node, i);
+    slot->to = slot->from;
+  }
+}
+
+// Backward, so that a sum is settled before the op that starts it.
+void settleAccumulators(TypePlan *plan, const Options *options) {
+  for (int node = (int)plan->graph->ops.count - 1; node >= 0; --node) {
+    settleSum(plan, options, node);
+    if (onlyStartsUnchangedSums(plan, opOfNode(plan, node)))
+      keepTypes(plan, node);
+  }
+}
