@@ -103,7 +103,7 @@ static bool appendPair(Chain *chain, Step step, const ScaleShift *pair) {
 }
 
 static bool addStep(Chain *chain, Step step) {
-  if (hasAttr(step.op, KEEP_ATTR))
+  if (isMarkedKeep(step.op))
     return GRAPH_FAIL(chain->evaluator.graph, "it is marked " KEEP_ATTR);
   ScaleShift pair;
   bool success = readScaleShift(&chain->evaluator, step.op, step.dataOperand, &pair);

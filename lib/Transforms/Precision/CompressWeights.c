@@ -43,10 +43,10 @@ static bool feedsAngle(Graph *graph, MlirValue value, int depth, int *opsSearche
 }
 
 static bool needsAllDigits(Graph *graph, MlirOperation weight) {
-  if (hasAttr(weight, KEEP_ATTR))
+  if (isMarkedKeep(weight))
     return true;
   FOR_EACH_USE (use, resultOf(weight))
-    if (hasAttr(mlirOpOperandGetOwner(use), KEEP_ATTR))
+    if (isMarkedKeep(mlirOpOperandGetOwner(use)))
       return true;
   int opsSearched = 0;
   return feedsAngle(graph, resultOf(weight), 0, &opsSearched);

@@ -171,7 +171,7 @@ static void explainChoices(const Policy *policy) {
 // A cast that is unused or changes nothing would count as a wish for f32.
 static void removeIdleCasts(Graph *graph) {
   FOR_EACH (MlirOperation, op, &graph->ops) {
-    if (isErased(*op) || roleOf(graph, *op) != ROLE_CAST || hasAttr(*op, KEEP_ATTR) ||
+    if (isErased(*op) || roleOf(graph, *op) != ROLE_CAST || isMarkedKeep(*op) ||
         operandCount(*op) != 1 || resultCount(*op) != 1)
       continue;
     if (mlirTypeEqual(mlirValueGetType(operandOf(*op, 0)), mlirValueGetType(resultOf(*op))))
