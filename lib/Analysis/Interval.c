@@ -2,10 +2,6 @@
 
 Extent intervalAround(double magnitude) { return interval(-magnitude, magnitude); }
 
-Extent intervalHull(Extent a, Extent b) {
-  return interval(fmin(a.low, b.low), fmax(a.high, b.high));
-}
-
 Extent intervalWithoutNan(Extent a) {
   return interval(isnan(a.low) ? -INFINITY : a.low, isnan(a.high) ? INFINITY : a.high);
 }
@@ -25,7 +21,7 @@ static Extent scaled(Extent a, double factor) {
 }
 
 Extent intervalMultiply(Extent a, Extent b) {
-  return intervalHull(scaled(a, b.low), scaled(a, b.high));
+  return joinExtents(scaled(a, b.low), scaled(a, b.high));
 }
 
 Extent intervalReciprocal(Extent a) {

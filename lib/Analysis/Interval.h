@@ -3,7 +3,7 @@
 #ifndef PRECAST_ANALYSIS_INTERVAL_H
 #define PRECAST_ANALYSIS_INTERVAL_H
 
-#include "Numeric/Weights.h"
+#include "Numeric/Extent.h"
 
 static inline Extent interval(double low, double high) {
   return (Extent){.low = low, .high = high};
@@ -13,8 +13,6 @@ static inline Extent interval(double low, double high) {
 
 // [-magnitude, magnitude]
 Extent intervalAround(double magnitude);
-// The least interval that holds both.
-Extent intervalHull(Extent a, Extent b);
 // Turns an end that is NaN, as from inf - inf, into no bound.
 Extent intervalWithoutNan(Extent a);
 

@@ -10,7 +10,6 @@
 // reads and writes bind to those and have none of their own.
 #include "Analysis/Planner.h"
 #include "Bridge/Bridge.h"
-#include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
 
@@ -62,8 +61,8 @@ static void pinSlots(Planner *planner, const char *limit) {
 
 // A function's slots are those of its arguments, then those of its results.
 static void declareFunction(Planner *planner) {
-  MlirType type = signatureOf(planner->graph, planner->op);
-  SlotKind kind = isPublic(planner->graph, planner->op) ? SLOT_PUBLIC : SLOT_BOUNDARY;
+  MlirType type = signatureOf(planner->kind.info, planner->op);
+  SlotKind kind = isPublic(planner->kind.info, planner->op) ? SLOT_PUBLIC : SLOT_BOUNDARY;
   int inputs = (int)mlirFunctionTypeGetNumInputs(type);
   int results = (int)mlirFunctionTypeGetNumResults(type);
   for (int i = 0; i < inputs; ++i)
@@ -86,17 +85,15 @@ static void declareVariable(Planner *planner) {
 }
 
 void declareSymbols(Planner *planner) {
-  switch (planner->kind.info->role) {
-  case ROLE_UNKNOWN: bridgeVisitAttributes(planner->op, pinIfSymbol, planner); break;
-  case ROLE_FUNCTION:
+  Role role = planner->kind.info->role;
+  if (roleIsOpaque(role)) {
+    bridgeVisitAttributes(planner->op, pinIfSymbol, planner);
+  } else if (role == ROLE_FUNCTION) {
     defineSymbol(planner);
     declareFunction(planner);
-    break;
-  case ROLE_VARIABLE:
+  } else if (role == ROLE_VARIABLE) {
     defineSymbol(planner);
     declareVariable(planner);
-    break;
-  default: break;
   }
 }
 
@@ -115,7 +112,8 @@ static SlotRun addCarriedSlots(Planner *planner, int controls) {
   return addOperandSlots(planner, (int)minInt(controls, operandCount(planner->op)), SLOT_BOUNDARY);
 }
 
-static void planIf(Planner *planner) {
+// Just one of the op's regions runs, once.
+static void planBranches(Planner *planner) {
   enum { SELECTOR = 1 };
   SlotRun inputs = addCarriedSlots(planner, SELECTOR);
   bindArguments(planner, 0, 0, inputs);
@@ -186,7 +184,9 @@ void planStructure(Planner *planner) {
   case ROLE_VARIABLE_ACCESS: planSymbolUser(planner); break;
   case ROLE_YIELD:
   case ROLE_CONDITION: planTerminator(planner); break;
-  case ROLE_IF: planIf(planner); break;
+  case ROLE_IF:
+  case ROLE_SWITCH:
+  case ROLE_SCOPE: planBranches(planner); break;
   case ROLE_FOR: planFor(planner); break;
   case ROLE_WHILE: planWhile(planner); break;
   case ROLE_TWO_PHASE_WHILE: planTwoPhaseWhile(planner); break;

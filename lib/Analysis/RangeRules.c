@@ -6,6 +6,7 @@
 //   matmul(%x, const %w)      is at most |x| times the greatest sum of |w| behind one output
 #include "Analysis/RangeRules.h"
 
+#include "Numeric/Weights.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 
@@ -87,7 +88,7 @@ static Extent elementwiseRule(const Rule *rule, Operator op) {
   if (operandCount(rule->op) < operatorArity(op))
     return UNBOUNDED;
   if (op == OPERATOR_SELECT)
-    return intervalHull(operandInterval(rule, 1), operandInterval(rule, 2));
+    return joinExtents(operandInterval(rule, 1), operandInterval(rule, 2));
   return operatorArity(op) == 1 ? unaryRule(op, operandInterval(rule, 0)) : binaryRule(rule, op);
 }
 
@@ -150,7 +151,7 @@ static Extent reductionRule(const Rule *rule, Operator op) {
   if (op != OPERATOR_ADD)
     return element;
   Extent terms = interval(0, summedLength(rule->graph, rule->op));
-  return intervalHull(element, intervalMultiply(element, terms));
+  return joinExtents(element, intervalMultiply(element, terms));
 }
 
 // The hull of the operands that the result's elements can come from.
@@ -164,7 +165,7 @@ static Extent movementRule(const Rule *rule, Role role) {
     return result;
   for (int i = 1; i < operandCount(op); ++i)
     if (valueDType(operandOf(op, i)) == valueDType(resultOf(op)))
-      result = intervalHull(result, operandInterval(rule, i));
+      result = joinExtents(result, operandInterval(rule, i));
   return result;
 }
 
@@ -176,7 +177,7 @@ static Extent ruleOfRole(const Rule *rule) {
   case ROLE_CAST:
   case ROLE_MEAN: return operandInterval(rule, 0);
   // Padding may count as zeros.
-  case ROLE_AVERAGE: return intervalHull(operandInterval(rule, 0), interval(0, 0));
+  case ROLE_AVERAGE: return joinExtents(operandInterval(rule, 0), interval(0, 0));
   case ROLE_SOFTMAX: return interval(0, 1);
   case ROLE_L2_NORMALIZE: return intervalAround(1);
   case ROLE_CONVOLUTION:

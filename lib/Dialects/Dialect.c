@@ -2,7 +2,7 @@
 // dialects and those that hosts have added; then the row, in that dialect's table.
 #include "Dialects/Dialect.h"
 
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Support/Checked.h"
 
 #include <mlir-c/Dialect/Arith.h>
@@ -11,10 +11,10 @@
 #include <stdatomic.h>
 #include <string.h>
 
-static const Dialect *const BUILT_IN[] = {&TOSA_DIALECT, &RELAY_DIALECT,  &ARITH_DIALECT,
-                                          &MATH_DIALECT, &TENSOR_DIALECT, &LINALG_DIALECT,
-                                          &SCF_DIALECT,  &FUNC_DIALECT,   &TF_DIALECT,
-                                          &TFL_DIALECT,  &ONNX_DIALECT,   &STABLEHLO_DIALECT};
+static const Dialect *const BUILT_IN[] = {
+    &TOSA_DIALECT,   &RELAY_DIALECT, &ARITH_DIALECT, &MATH_DIALECT,     &TENSOR_DIALECT,
+    &LINALG_DIALECT, &SCF_DIALECT,   &CF_DIALECT,    &FUNC_DIALECT,     &BUILTIN_DIALECT,
+    &TF_DIALECT,     &TFL_DIALECT,   &ONNX_DIALECT,  &STABLEHLO_DIALECT};
 
 enum { MAX_HOST_DIALECTS = 64 };
 

@@ -25,6 +25,7 @@ typedef struct AttrNames {
   const char *operandCount;                       // of a pack that repeats it
   const char *signature, *visibility, *arguments; // of a function; the last has their attributes
   const char *elementType, *initialValue;         // of a variable
+  const char *unsignedBounds;                     // of a loop
 } AttrNames;
 
 // An op with a body that takes one element of each operand. Its last operands are its outputs,
@@ -44,8 +45,8 @@ struct OpInfo {
   // types must all stay.
   const char *ports;
   DTypeSet types; // that the ports marked T may have
-  // Holds what the role is about: a constant's value, an axis, a permutation, a new shape or a
-  // symbol's name.
+  // Holds what the role is about: a constant's value, an axis, a permutation, a new shape, a
+  // symbol's name or an assertion's message.
   const char *attr;
   int64_t axis; // applies when `attr` is absent
   AttrNames names;

@@ -3,6 +3,7 @@
 #include "Dialects/Dialect.h"
 
 #include <assert.h>
+#include <string.h>
 
 bool queryConstant(const Query *query, int operand, Tensor *tensor) {
   assert(query->readConstant && operand < operandCount(query->op));
@@ -82,4 +83,14 @@ bool describePlainNorm(const Query *query, Norm *norm) {
   if (!readReal(op, "epsilon", &norm->epsilon))
     return FAIL(query->error, "attribute 'epsilon' must be a number");
   return readRowAxis(query, valueRank(norm->data), &norm->axis);
+}
+
+MlirType signatureOf(const OpInfo *info, MlirOperation function) {
+  assert(info->role == ROLE_FUNCTION);
+  return mlirTypeAttrGetValue(getAttr(function, info->names.signature));
+}
+
+bool isPublic(const OpInfo *info, MlirOperation function) {
+  assert(info->role == ROLE_FUNCTION);
+  return strcmp(stringOr(function, info->names.visibility, "public"), "public") == 0;
 }

@@ -29,4 +29,8 @@ bool readRowPermutation(const Query *query, Shape *permutation);
 // (data, gamma, beta), and for a batch norm (mean, variance), with the row's axis and an `epsilon`.
 bool describePlainNorm(const Query *query, Norm *norm);
 
+// A function's type, and whether it can be called from outside the module.
+MlirType signatureOf(const struct OpInfo *info, MlirOperation function);
+bool isPublic(const struct OpInfo *info, MlirOperation function);
+
 #endif

@@ -10,11 +10,20 @@ typedef enum Trait {
   CONTRACTS = 1 << 3,
   NORMALIZES = 1 << 4,
   TAKES_STATISTICS = 1 << 5,
+  OPAQUE = 1 << 6,
 } Trait;
 
 // A role that is not listed has none.
 static const unsigned TRAITS[ROLE_COUNT] = {
+    [ROLE_UNKNOWN] = OPAQUE,
+    [ROLE_BITCAST] = OPAQUE,
+    [ROLE_RELABEL] = OPAQUE,
+    [ROLE_BRANCH] = OPAQUE,
+    [ROLE_CONDITIONAL_BRANCH] = OPAQUE,
+    [ROLE_ASSERT] = OPAQUE,
+
     [ROLE_RESHAPE] = MOVES,
+    [ROLE_SHAPE_CAST] = MOVES,
     [ROLE_TRANSPOSE] = MOVES,
     [ROLE_SLICE] = MOVES,
     [ROLE_PAD] = MOVES,
@@ -43,6 +52,8 @@ static const unsigned TRAITS[ROLE_COUNT] = {
     [ROLE_YIELD] = STRUCTURE,
     [ROLE_CONDITION] = STRUCTURE,
     [ROLE_IF] = STRUCTURE,
+    [ROLE_SWITCH] = STRUCTURE,
+    [ROLE_SCOPE] = STRUCTURE,
     [ROLE_WHILE] = STRUCTURE,
     [ROLE_TWO_PHASE_WHILE] = STRUCTURE,
     [ROLE_FOR] = STRUCTURE,
@@ -55,8 +66,9 @@ static bool hasTrait(Role role, Trait trait) {
   return (TRAITS[role] & trait) != 0;
 }
 
+bool roleIsOpaque(Role role) { return hasTrait(role, OPAQUE); }
 bool roleIsStructure(Role role) { return hasTrait(role, STRUCTURE); }
-bool roleIsPure(Role role) { return role != ROLE_UNKNOWN && !hasTrait(role, STRUCTURE); }
+bool roleIsPure(Role role) { return !roleIsOpaque(role) && !roleIsStructure(role); }
 bool roleMovesData(Role role) { return hasTrait(role, MOVES); }
 bool roleJoins(Role role) { return hasTrait(role, JOINS); }
 bool roleContracts(Role role) { return hasTrait(role, CONTRACTS); }

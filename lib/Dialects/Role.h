@@ -15,8 +15,10 @@ typedef enum Role {
   ROLE_ELEMENTWISE,
   ROLE_REDUCE,
   ROLE_MEAN,
+  ROLE_AXIS_SIZE, // (tensor, axis)
 
-  ROLE_RESHAPE, // to the shape of its result type
+  ROLE_RESHAPE,    // to the shape of its result type
+  ROLE_SHAPE_CAST, // to a type that says more or less of the same shape
   ROLE_TRANSPOSE,
   ROLE_SLICE,
   ROLE_PAD,
@@ -46,15 +48,25 @@ typedef enum Role {
   ROLE_YIELD,     // its operands become its parent's results, or the next iteration's arguments
   ROLE_CONDITION, // the same, after a condition
   ROLE_IF,        // (selector, values for its regions...)
+  ROLE_SWITCH,    // the same, with a region for each of several numbers
+  ROLE_SCOPE,     // runs its one region
   ROLE_WHILE,     // one set of values runs through both regions
   ROLE_TWO_PHASE_WHILE, // each region yields the other's arguments
   ROLE_FOR,             // (lower bound, upper bound, step, values...)
   ROLE_VARIABLE,
   ROLE_VARIABLE_ACCESS,
 
+  ROLE_BITCAST,
+  ROLE_RELABEL, // says that a value has another type, and leaves the rest to a later pass
+  ROLE_BRANCH,
+  ROLE_CONDITIONAL_BRANCH,
+  ROLE_ASSERT,
+
   ROLE_COUNT
 } Role;
 
+// The passes know nothing of the op, and leave it and its values as they are. It may still run.
+bool roleIsOpaque(Role role);
 // Functions, calls, control flow and variables: they hand values on, and compute none.
 bool roleIsStructure(Role role);
 // The op may be erased if its results are not used.

@@ -1,91 +1,27 @@
 // An op's action follows from the role that its dialect's table gives it. Those tables also cover
-// dialects that cannot run, such as ONNX, so a role counts only in one of RUNNABLE_DIALECTS.
-// NAMED_OPS has the few ops whose role is missing, or says too little.
+// dialects that cannot run, so a role counts only in one that can.
 #include "Execute/Ops.h"
 
 #include "Dialects/Dialect.h"
-#include "Support/Checked.h"
 
 #include <assert.h>
-#include <string.h>
-
-typedef struct RunnableDialect {
-  const char *name;
-  bool compiles;
-  bool castsAndReshapesDirectly; // they mean just what ACTION_CAST and ACTION_RESHAPE do
-  bool regionsUseOnlyOperands;
-} RunnableDialect;
-
-static const RunnableDialect RUNNABLE_DIALECTS[] = {
-    {.name = "tosa", .compiles = true, .castsAndReshapesDirectly = true},
-    {.name = "arith", .compiles = true},
-    {.name = "linalg", .compiles = true, .regionsUseOnlyOperands = true},
-    {.name = "math", .compiles = true},
-    {.name = "tensor", .compiles = true},
-    {.name = "scf", .compiles = true},
-    {.name = "affine", .compiles = true},
-    {.name = "index", .compiles = true},
-    {.name = "ub", .compiles = true},
-    {.name = "bufferization", .compiles = true},
-    {.name = "func"},
-    {.name = "relay"}, // but for its constants, it is translated first
-};
-
-typedef struct NamedOp {
-  const char *name;
-  Action action;
-} NamedOp;
-
-static const NamedOp NAMED_OPS[] = {
-    // These two have the role of an if.
-    {.name = "scf.execute_region", .action = ACTION_RUN_REGION},
-    {.name = "scf.index_switch", .action = ACTION_COMPILE},
-    {.name = "tensor.cast", .action = ACTION_IDENTITY},
-    {.name = "tensor.bitcast", .action = ACTION_BITCAST},
-    {.name = "tensor.dim", .action = ACTION_AXIS_SIZE},
-    {.name = "builtin.unrealized_conversion_cast", .action = ACTION_RELABEL_INTEGER},
-    {.name = "cf.br", .action = ACTION_BRANCH},
-    {.name = "cf.cond_br", .action = ACTION_CONDITIONAL_BRANCH},
-    {.name = "cf.assert", .action = ACTION_ASSERT},
-    {.name = PROBE_OP, .action = ACTION_PROBE},
-};
-
-// Only its author knows what it computes.
-static const char OPAQUE_OP[] = "tosa.custom";
-
-static bool hasDialectPrefix(const char *name, const char *dialect) {
-  size_t length = strlen(dialect);
-  return strncmp(name, dialect, length) == 0 && name[length] == '.';
-}
-
-bool inDialect(MlirOperation op, const char *dialect) {
-  return hasDialectPrefix(opName(op), dialect);
-}
-
-// Null if the op's dialect does not run.
-static const RunnableDialect *findRunnableDialect(MlirOperation op) {
-  const char *name = opName(op);
-  for (size_t i = 0; i < COUNT_OF(RUNNABLE_DIALECTS); ++i)
-    if (hasDialectPrefix(name, RUNNABLE_DIALECTS[i].name))
-      return &RUNNABLE_DIALECTS[i];
-  return NULL;
-}
 
 static Role runnableRoleOf(MlirOperation op) {
-  if (!op.ptr || !findRunnableDialect(op))
+  if (!op.ptr || !inRunnableDialect(op))
     return ROLE_UNKNOWN;
   return findOpKind(opName(op)).info->role;
 }
 
-static bool castsAndReshapesDirectly(MlirOperation op) {
-  const RunnableDialect *dialect = findRunnableDialect(op);
-  return dialect && dialect->castsAndReshapesDirectly;
-}
-
-static Action actionOfRole(MlirOperation op) {
+Action actionOf(MlirOperation op) {
+  if (opIs(op, PROBE_OP))
+    return ACTION_PROBE;
   switch (runnableRoleOf(op)) {
   case ROLE_CALL: return ACTION_CALL;
   case ROLE_IF: return ACTION_IF;
+  case ROLE_SCOPE: return ACTION_RUN_REGION;
+  case ROLE_BRANCH: return ACTION_BRANCH;
+  case ROLE_CONDITIONAL_BRANCH: return ACTION_CONDITIONAL_BRANCH;
+  case ROLE_ASSERT: return ACTION_ASSERT;
   case ROLE_WHILE: return ACTION_WHILE;
   case ROLE_TWO_PHASE_WHILE: return ACTION_TWO_PHASE_WHILE;
   case ROLE_FOR: return ACTION_FOR;
@@ -93,6 +29,10 @@ static Action actionOfRole(MlirOperation op) {
   case ROLE_VARIABLE_ACCESS: return resultCount(op) ? ACTION_READ_VARIABLE : ACTION_WRITE_VARIABLE;
   case ROLE_CONSTANT: return ACTION_CONSTANT;
   case ROLE_EMPTY: return ACTION_EMPTY;
+  case ROLE_SHAPE_CAST: return ACTION_IDENTITY;
+  case ROLE_AXIS_SIZE: return ACTION_AXIS_SIZE;
+  case ROLE_BITCAST: return ACTION_BITCAST;
+  case ROLE_RELABEL: return ACTION_RELABEL_INTEGER;
   case ROLE_CAST: return castsAndReshapesDirectly(op) ? ACTION_CAST : ACTION_COMPILE;
   case ROLE_RESHAPE:
     if (!castsAndReshapesDirectly(op))
@@ -102,73 +42,45 @@ static Action actionOfRole(MlirOperation op) {
   }
 }
 
-Action actionOf(MlirOperation op) {
-  if (!op.ptr)
-    return ACTION_COMPILE;
-  const char *name = opName(op);
-  for (size_t i = 0; i < COUNT_OF(NAMED_OPS); ++i)
-    if (strcmp(name, NAMED_OPS[i].name) == 0)
-      return NAMED_OPS[i].action;
-  return actionOfRole(op);
-}
-
 bool isConstantOp(MlirOperation op) { return runnableRoleOf(op) == ROLE_CONSTANT; }
 
 bool isFunctionOp(MlirOperation op) { return runnableRoleOf(op) == ROLE_FUNCTION; }
 
-static MlirAttribute attrNamedByTable(MlirOperation op) {
-  const char *name = findOpKind(opName(op)).info->attr;
-  assert(name && "the op's row names no attribute");
-  return getAttr(op, name);
+static const OpInfo *rowOf(MlirOperation op) { return findOpKind(opName(op)).info; }
+
+static MlirAttribute principalAttr(MlirOperation op) {
+  assert(rowOf(op)->attr && "the op's row names no attribute");
+  return getAttr(op, rowOf(op)->attr);
 }
 
-MlirAttribute constantValueAttr(MlirOperation constant) { return attrNamedByTable(constant); }
+MlirAttribute constantValueAttr(MlirOperation constant) { return principalAttr(constant); }
 
-MlirAttribute targetNameAttr(MlirOperation op) { return attrNamedByTable(op); }
+MlirAttribute targetNameAttr(MlirOperation op) { return principalAttr(op); }
 
-bool isCompilable(MlirOperation op) {
-  const RunnableDialect *dialect = findRunnableDialect(op);
-  return dialect && dialect->compiles && !opIs(op, OPAQUE_OP);
+const char *functionName(MlirOperation function) {
+  return stringOr(function, rowOf(function)->attr, "");
 }
-
-bool mayCaptureValues(MlirOperation op) {
-  if (!mlirOperationGetNumRegions(op))
-    return false;
-  const RunnableDialect *dialect = findRunnableDialect(op);
-  return !dialect || !dialect->regionsUseOnlyOperands;
-}
-
-// The C API has no test for this type. Its dialect is tested first, since printing is slow.
-bool isShapeType(MlirType type) {
-  MlirStringRef dialect = mlirDialectGetNamespace(mlirTypeGetDialect(type));
-  return mlirStringRefEqual(dialect, stringRef("tosa")) &&
-         strstr(typeText(type).text, "!tosa.shape<");
-}
-
-// Attributes that the dialects' tables do not name.
-
-const char *functionName(MlirOperation function) { return stringOr(function, "sym_name", ""); }
 
 void setFunctionName(MlirOperation function, const char *name) {
-  setAttr(function, "sym_name", stringAttr(mlirOperationGetContext(function), name));
+  setAttr(function, rowOf(function)->attr, stringAttr(mlirOperationGetContext(function), name));
 }
 
-bool functionIsPublic(MlirOperation function) {
-  return strcmp(stringOr(function, "sym_visibility", "public"), "public") == 0;
+bool functionIsPublic(MlirOperation function) { return isPublic(rowOf(function), function); }
+
+MlirType functionTypeOf(MlirOperation function) { return signatureOf(rowOf(function), function); }
+
+bool loopHasUnsignedBounds(MlirOperation loop) {
+  return hasAttr(loop, rowOf(loop)->names.unsignedBounds);
 }
 
-MlirType functionTypeOf(MlirOperation function) {
-  return mlirTypeAttrGetValue(getAttr(function, "function_type"));
+const char *assertionMessage(MlirOperation assertion) {
+  return stringOr(assertion, rowOf(assertion)->attr, "");
 }
-
-bool loopHasUnsignedBounds(MlirOperation loop) { return hasAttr(loop, "unsignedCmp"); }
-
-const char *assertionMessage(MlirOperation assertion) { return stringOr(assertion, "msg", ""); }
 
 MlirAttribute variableInitialValue(MlirOperation declaration) {
-  return getAttr(declaration, "initial_value");
+  return getAttr(declaration, rowOf(declaration)->names.initialValue);
 }
 
 MlirType variableElementType(MlirOperation declaration) {
-  return mlirTypeAttrGetValue(getAttr(declaration, "type"));
+  return mlirTypeAttrGetValue(getAttr(declaration, rowOf(declaration)->names.elementType));
 }

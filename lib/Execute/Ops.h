@@ -1,12 +1,8 @@
-// What an op means to the code that runs it or watches it run. Outside Lowering/, this is the only
-// place that knows the name of an op, an attribute or a dialect.
+// What an op means to the code that runs it or watches it run, read from its dialect's table.
 #ifndef PRECAST_EXECUTE_OPS_H
 #define PRECAST_EXECUTE_OPS_H
 
-#include "IR/Ir.h"
-
-// An op of this name does nothing but show its operand to whoever observes the interpreter.
-#define PROBE_OP "precast_run.probe"
+#include "Execute/Lowering/Runnable.h"
 
 // How an op is run.
 typedef enum Action {
@@ -37,7 +33,7 @@ typedef enum Action {
 } Action;
 
 // All ops of one name have the same action, and a null op has ACTION_COMPILE. This searches tables,
-// as do the next four.
+// as do all the functions below.
 Action actionOf(MlirOperation op);
 // False for a null op, and for the constants of dialects that do not run.
 bool isConstantOp(MlirOperation op);
@@ -46,14 +42,6 @@ bool isFunctionOp(MlirOperation op);
 MlirAttribute constantValueAttr(MlirOperation constant);
 // The attribute that names a call's function, or the variable that an op declares, reads or writes.
 MlirAttribute targetNameAttr(MlirOperation op);
-
-bool inDialect(MlirOperation op, const char *dialect);
-// Whether MLIR's passes can be expected to lower the op to machine code.
-bool isCompilable(MlirOperation op);
-// Whether the op's regions are likely to use values other than its operands.
-bool mayCaptureValues(MlirOperation op);
-// Whether a value of the type is a list of sizes, as a !tosa.shape is.
-bool isShapeType(MlirType type);
 
 const char *functionName(MlirOperation function);
 void setFunctionName(MlirOperation function, const char *name);

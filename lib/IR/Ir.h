@@ -31,6 +31,13 @@ static inline MlirValue operandOf(MlirOperation op, int i) {
 static inline MlirValue resultOf(MlirOperation op) { return mlirOperationGetResult(op, 0); }
 static inline bool isUsed(MlirValue value) { return mlirValueGetFirstUse(value).ptr != NULL; }
 
+// An op's results and then its operands, as one list.
+static inline int touchedValueCount(MlirOperation op) { return resultCount(op) + operandCount(op); }
+static inline MlirValue touchedValue(MlirOperation op, int index) {
+  int results = resultCount(op);
+  return index < results ? mlirOperationGetResult(op, index) : operandOf(op, index - results);
+}
+
 // False for a null op.
 bool opIs(MlirOperation op, const char *name);
 bool hasUsedResults(MlirOperation op);

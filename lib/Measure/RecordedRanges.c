@@ -1,9 +1,8 @@
 // An op has one range, which covers all of its results.
 #include "Measure/RecordedRanges.h"
 
+#include "IR/Marks.h"
 #include "Support/Checked.h"
-
-static const char RECORDED_RANGE_ATTR[] = "precast.range";
 
 static Extent rangeOfOp(const Trace *trace, MlirOperation op) {
   Extent extent = EMPTY_EXTENT;
@@ -25,7 +24,7 @@ void annotateRanges(const Trace *trace) {
       continue;
     Extent range = rangeOfOp(trace, op);
     double bounds[] = {range.low, range.high};
-    setAttr(op, RECORDED_RANGE_ATTR,
+    setAttr(op, RANGE_ATTR,
             mlirDenseF64ArrayGet(mlirOperationGetContext(op), COUNT_OF(bounds), bounds));
   }
 }

@@ -50,9 +50,4 @@ static inline bool recordIsFinite(const Record *record) {
   return !record->nans && !record->infinities;
 }
 
-// The least extent that holds both.
-static inline Extent joinExtents(Extent a, Extent b) {
-  return (Extent){.low = fmin(a.low, b.low), .high = fmax(a.high, b.high)};
-}
-
 #endif

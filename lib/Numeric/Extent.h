@@ -17,4 +17,9 @@ static inline double extentMagnitude(Extent extent) {
   return fmax(0, fmax(-extent.low, extent.high));
 }
 
+// The least extent that holds both.
+static inline Extent joinExtents(Extent a, Extent b) {
+  return (Extent){.low = fmin(a.low, b.low), .high = fmax(a.high, b.high)};
+}
+
 #endif

@@ -7,7 +7,6 @@
 
 #include <assert.h>
 #include <math.h>
-#include <string.h>
 
 static bool readConstantOfGraph(void *graph, MlirValue value, Tensor *tensor) {
   return readConstant(graph, value, tensor, NULL);
@@ -97,12 +96,12 @@ bool countChannels(Graph *graph, MlirOperation op, const Contraction *contractio
 static double contractedLength(Graph *graph, MlirOperation op) {
   Contraction contraction;
   Shape weight;
-  Channels channels;
   if (!describeContraction(graph, op, &contraction))
     return INFINITY;
-  if (!valueShape(operandOf(op, contraction.weight), &weight))
+  if (!valueShape(operandOf(op, contraction.weight), &weight) || shapeCount(&weight) <= 0)
     return INFINITY;
-  if (!countChannels(graph, op, &contraction, &weight, &channels))
+  Channels channels = {.groups = 1};
+  if (hasChannelAxes(&contraction) && !countChannels(graph, op, &contraction, &weight, &channels))
     return INFINITY;
   double length = 1;
   for (int i = 0; i < contraction.summed.count; ++i)
@@ -245,13 +244,4 @@ int poolChannelAxisOf(Graph *graph, MlirOperation op) {
   Query query = queryAbout(graph, op);
   const Dialect *dialect = dialectOf(graph, op);
   return dialect->poolChannelAxis ? dialect->poolChannelAxis(&query) : (int)query.info->axis;
-}
-
-MlirType signatureOf(Graph *graph, MlirOperation function) {
-  return mlirTypeAttrGetValue(getAttr(function, infoOf(graph, function)->names.signature));
-}
-
-bool isPublic(Graph *graph, MlirOperation function) {
-  const char *name = infoOf(graph, function)->names.visibility;
-  return strcmp(stringOr(function, name, "public"), "public") == 0;
 }

@@ -40,8 +40,4 @@ bool describePadding(Graph *graph, MlirOperation op, Padding *padding);
 // The axis that a max pool does not mix; negative if it cannot be told.
 int poolChannelAxisOf(Graph *graph, MlirOperation op);
 
-// A function's type, and whether it can be called from outside the module.
-MlirType signatureOf(Graph *graph, MlirOperation function);
-bool isPublic(Graph *graph, MlirOperation function);
-
 #endif

@@ -56,13 +56,6 @@ static inline bool isOperator(Graph *graph, MlirOperation op, Operator which) {
   return info->role == ROLE_ELEMENTWISE && info->op == which;
 }
 
-// An op's results and then its operands, as one list.
-static inline int touchedValueCount(MlirOperation op) { return resultCount(op) + operandCount(op); }
-static inline MlirValue touchedValue(MlirOperation op, int index) {
-  int results = resultCount(op);
-  return index < results ? mlirOperationGetResult(op, index) : operandOf(op, index - results);
-}
-
 static inline bool isErased(MlirOperation op) { return !mlirOperationGetBlock(op).ptr; }
 // Whether a loop over the ops should still look at this one.
 static inline bool isLive(const Graph *graph, MlirOperation op) {

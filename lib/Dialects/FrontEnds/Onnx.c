@@ -1,6 +1,6 @@
 // onnx-mlir's dialect, in generic form. Nobody has verified its ops, so the hooks check all that
 // they read. Its rows have no ports, so its ops keep their types.
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "IR/Constant.h"
 #include "Support/Checked.h"
 

@@ -1,6 +1,6 @@
 // StableHLO, in generic form. MLIR does not know the dialect, so its own attributes arrive as text,
 // and the hooks check all that they read. Its rows have no ports, so its ops keep their types.
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Support/Checked.h"
 
 #include <string.h>

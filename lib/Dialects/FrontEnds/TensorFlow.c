@@ -1,6 +1,6 @@
 // TensorFlow's and TensorFlow Lite's dialects, in generic form. Nobody has verified their ops, so
 // the hooks check all that they read. Their rows have no ports, so their ops keep their types.
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Support/Checked.h"
 
 #include <string.h>

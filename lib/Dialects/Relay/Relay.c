@@ -1,6 +1,6 @@
 // The relay dialect's table and hooks. The verifier asks some of these hooks too, so they check the
 // attributes that they read; they may rely on the number and the ranks of the operands.
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Dialects/Relay/RelayOps.h"
 #include "Dialects/Relay/RelayWindow.h"
 #include "Support/Checked.h"

@@ -11,7 +11,7 @@
 //      (RelayVerifyShapes.c).
 #include "Dialects/Relay/RelayVerify.h"
 
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Dialects/Ports.h"
 #include "Dialects/Relay/RelayOps.h"
 #include "Support/Checked.h"

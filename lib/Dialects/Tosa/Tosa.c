@@ -2,7 +2,7 @@
 // extensions, with i64 as in the draft of 1.1.
 #include "Dialects/Tosa/Tosa.h"
 
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Support/Checked.h"
 
 #define FLOATS TOSA_FLOATS

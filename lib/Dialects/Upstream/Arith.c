@@ -1,6 +1,6 @@
 // The arith dialect, on scalars and tensors. Precast retypes its ops and folds none. It also makes
 // the constants and casts of any dialect that has none, so its cast goes between all types.
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Support/Checked.h"
 
 #define INTEGERS (ONLY(I8) | ONLY(I16) | ONLY(I32) | ONLY(I64))

@@ -2,7 +2,7 @@
 //
 // It has too many named ops to list, so products and convolutions are told by their names. A
 // linalg.generic is told by its loops.
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Support/Checked.h"
 
 #include <math.h>

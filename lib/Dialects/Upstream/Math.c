@@ -1,6 +1,6 @@
 // The math dialect, on scalars and tensors. Precast retypes its ops and folds none. Only those
 // that mixed precision must know, or that take integers, have rows of their own.
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Support/Checked.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // The tensor dialect, whose ops only move elements. Precast retypes them and folds none.
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Support/Checked.h"
 
 #define INDEXED(name_, role_, ports_)                                                              \
@@ -9,7 +9,7 @@
 
 static const OpInfo OPS[] = {
     {OP("empty", EMPTY)},
-    {OP("cast", MOVE)},
+    {OP("cast", SHAPE_CAST)},
     {OP("collapse_shape", MOVE)},
     {OP("expand_shape", MOVE)},
     {OP("concat", MOVE)},
@@ -22,11 +22,12 @@ static const OpInfo OPS[] = {
     {OP("pad", MOVE)},
     {OP("generate", MOVE)},
     {OP("yield", YIELD)},
-    {OP("dim", OTHER)},
+    {OP("dim", AXIS_SIZE)},
     {OP("rank", OTHER)},
     {INDEXED("reshape", MOVE, "TI:T")},
     {INDEXED("gather", GATHER, "TI:T")},
     {INDEXED("scatter", MOVE, "TTI:T")},
+    {.name = "tensor.bitcast", .role = ROLE_BITCAST},
 };
 
 const Dialect TENSOR_DIALECT = {.name = "tensor", .ops = OPS, .opCount = COUNT_OF(OPS)};

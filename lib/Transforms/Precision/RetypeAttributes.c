@@ -4,7 +4,6 @@
 //   a variable's element type, and its initial value
 //   the type in which a layer adds
 //   a clamp's bounds
-#include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Precision/Accumulators.h"
 #include "Transforms/Precision/Engine.h"
@@ -13,7 +12,7 @@
 static void retypeSignature(Engine *engine, int node) {
   Graph *graph = engine->graph;
   MlirOperation function = opOfNode(engine->plan, node);
-  MlirType old = signatureOf(graph, function);
+  MlirType old = signatureOf(infoOf(graph, function), function);
   int inputs = (int)mlirFunctionTypeGetNumInputs(old);
   int results = (int)mlirFunctionTypeGetNumResults(old);
   MlirType *types = calloc((size_t)(inputs + results) + 1, sizeof *types);

@@ -6,7 +6,7 @@
 //
 //   relay.relu(%x) : f32    =>    tosa.clamp(%x) {min_val = 0, max_val = inf}
 //   relay.relu(%x) : f64    =>    error: cannot lower relay.relu: TOSA has no tosa.clamp of f64
-#include "Dialects/BuiltIn.h"
+#include "Dialects/Known.h"
 #include "Dialects/Ports.h"
 #include "IR/Marks.h"
 #include "Rewrite/Erase.h"

@@ -1,0 +1,76 @@
+#include "Execute/Lowering/Runnable.h"
+
+#include "Support/Checked.h"
+
+#include <string.h>
+
+typedef struct RunnableDialect {
+  const char *name;
+  bool compiles;
+  bool castsAndReshapesDirectly; // they mean just what ACTION_CAST and ACTION_RESHAPE do
+  bool regionsUseOnlyOperands;
+} RunnableDialect;
+
+static const RunnableDialect RUNNABLE_DIALECTS[] = {
+    {.name = "tosa", .compiles = true, .castsAndReshapesDirectly = true},
+    {.name = "arith", .compiles = true},
+    {.name = "linalg", .compiles = true, .regionsUseOnlyOperands = true},
+    {.name = "math", .compiles = true},
+    {.name = "tensor", .compiles = true},
+    {.name = "scf", .compiles = true},
+    {.name = "affine", .compiles = true},
+    {.name = "index", .compiles = true},
+    {.name = "ub", .compiles = true},
+    {.name = "bufferization", .compiles = true},
+    {.name = "func"},
+    {.name = "cf"},
+    {.name = "builtin"},
+    {.name = "relay"}, // but for its constants, it is translated first
+};
+
+// Only its author knows what it computes.
+static const char OPAQUE_OP[] = "tosa.custom";
+
+static bool hasDialectPrefix(const char *name, const char *dialect) {
+  size_t length = strlen(dialect);
+  return strncmp(name, dialect, length) == 0 && name[length] == '.';
+}
+
+bool inDialect(MlirOperation op, const char *dialect) {
+  return hasDialectPrefix(opName(op), dialect);
+}
+
+// Null if the op's dialect does not run.
+static const RunnableDialect *findRunnableDialect(MlirOperation op) {
+  const char *name = opName(op);
+  for (size_t i = 0; i < COUNT_OF(RUNNABLE_DIALECTS); ++i)
+    if (hasDialectPrefix(name, RUNNABLE_DIALECTS[i].name))
+      return &RUNNABLE_DIALECTS[i];
+  return NULL;
+}
+
+bool inRunnableDialect(MlirOperation op) { return findRunnableDialect(op) != NULL; }
+
+bool castsAndReshapesDirectly(MlirOperation op) {
+  const RunnableDialect *dialect = findRunnableDialect(op);
+  return dialect && dialect->castsAndReshapesDirectly;
+}
+
+bool isCompilable(MlirOperation op) {
+  const RunnableDialect *dialect = findRunnableDialect(op);
+  return dialect && dialect->compiles && !opIs(op, OPAQUE_OP);
+}
+
+bool mayCaptureValues(MlirOperation op) {
+  if (!mlirOperationGetNumRegions(op))
+    return false;
+  const RunnableDialect *dialect = findRunnableDialect(op);
+  return !dialect || !dialect->regionsUseOnlyOperands;
+}
+
+// The C API has no test for this type. Its dialect is tested first, since printing is slow.
+bool isShapeType(MlirType type) {
+  MlirStringRef dialect = mlirDialectGetNamespace(mlirTypeGetDialect(type));
+  return mlirStringRefEqual(dialect, stringRef("tosa")) &&
+         strstr(typeText(type).text, "!tosa.shape<");
+}
