@@ -14,6 +14,7 @@ precast_test_program(convert Numeric/Convert.c PrecastNumeric)
 precast_test_program(kernels Numeric/Kernels/Compare.c PrecastNumeric)
 precast_test_program(reduce-weights Numeric/ReduceWeights.c PrecastNumeric)
 precast_test_program(map Support/Map.c PrecastSupport)
+precast_test_program(product-host Rewrite/ProductHost.c PrecastApi)
 
 # A libFuzzer target. Every build compiles it; only that of test/large/fuzz.py links it.
 function(precast_fuzzer name layer)
