@@ -62,3 +62,10 @@ for model in [], ["mon modèle.tosa"]:
     assert "tosa.mul" in before and "tosa.mul" not in after and "f16" in after, (before, after)
     assert float(error.split("cosine:")[1].split()[0]) > 0.9999, error
 assert (work / "my build/demo/mon modèle-f16.tosa").exists()
+
+# The README quotes the demo. The last digits of its cosine depend on the processor.
+printed = quickstart("demo").replace(f"{work}/my build", "build").replace(f"{root}/", "")
+quoted = (root / "README.md").read_text().split("```text\n")[1].split("```")[0].splitlines()
+assert len(quoted) > 5
+for line in quoted:
+    assert (line[:-2] if "cosine" in line else f"{line}\n") in printed, (line, printed)
