@@ -2,7 +2,8 @@
 #ifndef PRECAST_ANALYSIS_RANGES_H
 #define PRECAST_ANALYSIS_RANGES_H
 
-#include "Analysis/Interval.h"
+#include "Analysis/Bounds/Interval.h"
+#include "Analysis/Evidence.h"
 #include "Rewrite/Graph.h"
 
 // Samples do not show every input, so a recorded range must fit this many times over.
@@ -40,13 +41,6 @@ Range rangeOf(Ranges *ranges, MlirValue value);
 static inline bool isTight(const Range *range) {
   return range->layersFromStated == 0 || range->layersFromStated == 1;
 }
-
-typedef enum Evidence {
-  EVIDENCE_PROVED,
-  EVIDENCE_OBSERVED,
-  EVIDENCE_ASSUMED,
-  EVIDENCE_COUNT
-} Evidence;
 
 // The weakest evidence that the op's operands and results of type `own` are within the range of
 // `narrow`.

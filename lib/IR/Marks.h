@@ -9,8 +9,11 @@
 #define KEEP_ATTR "precast.keep"
 // Marks the cast behind which a weight is stored narrow.
 #define COMPRESSED_ATTR "precast.compressed"
-// array<f64: low, high> on an argument, or on an op for its first result.
+// array<f64: low, high>. On an argument it is the user's promise; on an op, what its first result
+// was seen to be on samples.
 #define RANGE_ATTR "precast.range"
+// The same form on an argument, for what was seen there. It promises nothing.
+#define OBSERVED_ATTR "precast.observed"
 
 // Whether the op, or one that holds it, has KEEP_ATTR. Every pass asks in this way, so a mark on a
 // function covers all of its ops.

@@ -56,6 +56,16 @@ static bool parseOverflow(OptionValue value, void *field, Error *error) {
   return true;
 }
 
+static bool parseEvidence(OptionValue value, void *field, Error *error) {
+  for (Evidence evidence = 0; evidence < EVIDENCE_COUNT; ++evidence) {
+    if (isWord(value, evidenceName(evidence))) {
+      *(Evidence *)field = evidence;
+      return true;
+    }
+  }
+  return refuseWord(wordOf(value), "proved, observed, assumed", error);
+}
+
 static DType dtypeNamed(const char *word) { return dtypeParse(word, strlen(word)); }
 
 static bool parseAccumulate(OptionValue value, void *field, Error *error) {
@@ -187,6 +197,11 @@ const Option OVERFLOW_OPTION = {
 const Option KEEP_OPTION = {
     SPEC("keep", LIST, "", "Op names, or patterns on location names, that stay in f32"),
     FIELD(keep, parseList),
+};
+const Option EVIDENCE_OPTION = {
+    SPEC("evidence", TEXT, "assumed",
+         "The least evidence on which an op goes narrow: proved, observed or assumed"),
+    FIELD(evidence, parseEvidence),
 };
 const Option STRICT_OPTION = {
     SPEC("strict", FLAG, "true", "Refuse types that MLIR accepts but the TOSA specification lacks"),

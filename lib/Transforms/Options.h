@@ -2,6 +2,7 @@
 #ifndef PRECAST_TRANSFORMS_OPTIONS_H
 #define PRECAST_TRANSFORMS_OPTIONS_H
 
+#include "Analysis/Evidence.h"
 #include "IR/ConstantStore.h"
 
 // The lists `from` and `to`.
@@ -16,7 +17,8 @@ typedef struct Options {
   bool refuseOverflow, accumulateNarrow;
   StorageChoice storage;
   int64_t maxGrowth;
-  DType target; // of mixed precision or compression
+  DType target;      // of mixed precision or compression
+  Evidence evidence; // the least on which an op goes narrow
   TypePairs pairs;
   OptionValue keep;
 } Options;
@@ -33,8 +35,8 @@ typedef struct Option {
 static inline const Option *optionOf(const OptionSpec *spec) { return (const Option *)spec; }
 
 extern const Option EXPLAIN_OPTION, STORAGE_OPTION, MAX_GROWTH_OPTION, CONVERT_IO_OPTION,
-    ACCUMULATE_OPTION, OVERFLOW_OPTION, KEEP_OPTION, STRICT_OPTION, FROM_TYPES_OPTION,
-    TO_TYPES_OPTION, TO_HALF_OPTION, TO_STORED_OPTION, PRECISION_OPTION;
+    ACCUMULATE_OPTION, OVERFLOW_OPTION, KEEP_OPTION, EVIDENCE_OPTION, STRICT_OPTION,
+    FROM_TYPES_OPTION, TO_TYPES_OPTION, TO_HALF_OPTION, TO_STORED_OPTION, PRECISION_OPTION;
 
 // Puts the pass's name and the valid choices in the error.
 bool parseOptions(const PassSpec *spec, const OptionValue *values, Options *options, Error *error);

@@ -1,4 +1,4 @@
-#include "Analysis/Interval.h"
+#include "Analysis/Bounds/Interval.h"
 
 Extent intervalAround(double magnitude) { return interval(-magnitude, magnitude); }
 

@@ -1,7 +1,7 @@
 // Arithmetic on intervals: each function gives an interval that holds its result for all values in
 // its arguments, in exact arithmetic and NaN aside. An infinite end stands for "no bound".
-#ifndef PRECAST_ANALYSIS_INTERVAL_H
-#define PRECAST_ANALYSIS_INTERVAL_H
+#ifndef PRECAST_ANALYSIS_BOUNDS_INTERVAL_H
+#define PRECAST_ANALYSIS_BOUNDS_INTERVAL_H
 
 #include "Numeric/Extent.h"
 
