@@ -46,8 +46,9 @@ typedef enum Operator {
   OPERATOR_GREATER_EQUAL,
   OPERATOR_LESS,
   OPERATOR_LESS_EQUAL,
-  OPERATOR_SELECT, // condition, value if true, value if false
-  OPERATOR_CLAMP,  // value, least, greatest
+  OPERATOR_SELECT,       // condition, value if true, value if false
+  OPERATOR_CLAMP,        // value, least, greatest
+  OPERATOR_MULTIPLY_ADD, // a * b + c, with one rounding
 } Operator;
 
 enum { MAX_OPERATOR_ARITY = 3 };
@@ -97,7 +98,8 @@ static inline int operatorArity(Operator op) {
   case OPERATOR_LESS:
   case OPERATOR_LESS_EQUAL: return 2;
   case OPERATOR_SELECT:
-  case OPERATOR_CLAMP: return 3;
+  case OPERATOR_CLAMP:
+  case OPERATOR_MULTIPLY_ADD: return 3;
   }
   return 1;
 }

@@ -12,6 +12,7 @@
 #define FUNCTION(name_, op_) OP(name_, "T:T", REAL_DTYPES), .op = OPERATOR_##op_
 
 static const OpInfo OPS[] = {
+    {FUNCTION("fma", MULTIPLY_ADD)},
     {FUNCTION("exp", EXP)},
     {FUNCTION("rsqrt", RSQRT)},
     {FUNCTION("sqrt", SQRT)},
