@@ -72,12 +72,12 @@ def read_documented_rows():
 
 
 dialects, words = read_tables()
-assert {"tosa", "relay", "linalg", "stablehlo"} <= dialects and {"min_val", "_nc"} <= words
+assert {"tosa", "relay", "linalg", "stablehlo"} <= dialects and {"min_val", "winograd"} <= words
 
 # The check itself must see each way in which a name has leaked before.
 for leak in [
     'bool reduces = !opIs(op, "linalg.generic");',
-    'strstr(opName(op), "_nc")',
+    'strstr(opName(op), "winograd")',
     'readReal(definingOp(x), "eps", &epsilon);',
     'const char *name = "acc_type";',
     'ATTRS({"axis", list})',

@@ -39,4 +39,15 @@ typedef struct Padding {
   MlirValue fill;
 } Padding;
 
+// The loops round a structured op's body. Each output has an element of its own for every step of
+// the loops that are not reduced.
+typedef struct Loops {
+  Shape sizes;     // some may be DYNAMIC
+  AxisSet reduced; // those that no output's map uses
+} Loops;
+
+// A structured op's map for one operand is a Shape that has, for each axis of the operand, the loop
+// that runs along it, or one of these.
+enum { INDEX_ZERO = -1, INDEX_COMPUTED = -2 };
+
 #endif

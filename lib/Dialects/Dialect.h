@@ -41,6 +41,9 @@ struct OpInfo {
   const char *name;
   Role role;
   Operator op; // of an elementwise op or a reduction
+  // A maximum or a minimum that takes the operand that is a number. Where an attribute decides
+  // that, describeFormula tells.
+  bool ignoresNan;
   // Which operands and results share an element type; Ports.h has the notation. Null if the op's
   // types must all stay.
   const char *ports;
@@ -90,8 +93,9 @@ typedef struct Dialect {
   bool (*describePadding)(const Query *query, Padding *padding);
   // For a pool whose row gives no axis. Negative if it cannot be told.
   int (*poolChannelAxis)(const Query *query);
-  // For a contraction that has no description: how many products one result sums.
-  double (*estimateSummedLength)(const Query *query);
+  // Both are for structured ops.
+  bool (*describeLoops)(const Query *query, Loops *loops);
+  bool (*describeOperandMap)(const Query *query, int operand, Shape *map);
 
   // Adjusts the types that T may take from `from`. A non-null result says why none may change.
   const char *(*limitTypes)(const Query *query, DType from, DTypeSet *types);

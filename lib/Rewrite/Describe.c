@@ -110,28 +110,52 @@ static double contractedLength(Graph *graph, MlirOperation op) {
   return contraction.outputsPerGroup ? length / (double)channels.groups : length;
 }
 
+bool describeLoops(Graph *graph, MlirOperation op, Loops *loops) {
+  Query query = queryAbout(graph, op);
+  const Dialect *dialect = dialectOf(graph, op);
+  if (!query.info->body.isStructured || !dialect->describeLoops)
+    return GRAPH_FAIL(graph, "Precast does not know its loops");
+  return dialect->describeLoops(&query, loops);
+}
+
+bool describeOperandMap(Graph *graph, MlirOperation op, int operand, Shape *map) {
+  Query query = queryAbout(graph, op);
+  const Dialect *dialect = dialectOf(graph, op);
+  if (!query.info->body.isStructured || !dialect->describeOperandMap)
+    return GRAPH_FAIL(graph, "Precast does not know its loops");
+  return dialect->describeOperandMap(&query, operand, map);
+}
+
+static double lengthAlong(const Shape *shape, AxisSet axes) {
+  double length = 1;
+  for (int axis = 0; axis < shape->rank; ++axis) {
+    if (!axisIn(axis, axes))
+      continue;
+    if (shape->dims[axis] == DYNAMIC)
+      return INFINITY;
+    length *= (double)shape->dims[axis];
+  }
+  return length;
+}
+
 static double reducedLength(Graph *graph, MlirOperation op) {
   Shape shape;
   AxisSet axes;
   if (!valueShape(operandOf(op, 0), &shape))
     return INFINITY;
-  if (!describeReducedAxes(graph, op, &axes))
-    return INFINITY;
-  double length = 1;
-  for (int axis = 0; axis < shape.rank; ++axis)
-    if (axisIn(axis, axes))
-      length *= shape.dims[axis] == DYNAMIC ? INFINITY : (double)shape.dims[axis];
-  return length;
+  return describeReducedAxes(graph, op, &axes) ? lengthAlong(&shape, axes) : INFINITY;
+}
+
+static double loopedLength(Graph *graph, MlirOperation op) {
+  Loops loops;
+  return describeLoops(graph, op, &loops) ? lengthAlong(&loops.sizes, loops.reduced) : INFINITY;
 }
 
 double summedLength(Graph *graph, MlirOperation op) {
-  OpKind kind = kindOf(graph, op);
-  if (!roleContracts(kind.info->role))
-    return reducedLength(graph, op);
-  if (kind.info->describeContraction || !kind.dialect->estimateSummedLength)
-    return contractedLength(graph, op);
-  Query query = queryAbout(graph, op);
-  return kind.dialect->estimateSummedLength(&query);
+  const OpInfo *info = infoOf(graph, op);
+  if (info->body.isStructured)
+    return loopedLength(graph, op);
+  return roleContracts(info->role) ? contractedLength(graph, op) : reducedLength(graph, op);
 }
 
 static bool hasFloatDataAndResult(MlirOperation op, const Norm *norm) {
@@ -202,7 +226,7 @@ bool describeNorm(Graph *graph, MlirOperation op, Norm *norm) {
 bool describeFormula(Graph *graph, MlirOperation op, Formula *formula) {
   Query query = queryAbout(graph, op);
   const Dialect *dialect = dialectOf(graph, op);
-  *formula = (Formula){.op = query.info->op};
+  *formula = (Formula){.op = query.info->op, .ignoreNan = query.info->ignoresNan};
   return dialect->describeFormula ? dialect->describeFormula(&query, formula) : true;
 }
 

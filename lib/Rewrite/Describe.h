@@ -23,7 +23,11 @@ typedef struct Channels {
 // Checks a weight's shape against the op, and counts its channels.
 bool countChannels(Graph *graph, MlirOperation op, const Contraction *contraction,
                    const Shape *weight, Channels *channels);
-// The number of terms in one result of a reduction or a contraction; infinite if it is not known.
+// Both fail unless the op is a structured one on tensors.
+bool describeLoops(Graph *graph, MlirOperation op, Loops *loops);
+bool describeOperandMap(Graph *graph, MlirOperation op, int operand, Shape *map);
+// The number of terms in one result of a reduction, a contraction or a structured op; infinite if
+// it is not known.
 double summedLength(Graph *graph, MlirOperation op);
 
 bool describeNorm(Graph *graph, MlirOperation op, Norm *norm);

@@ -40,5 +40,5 @@ if(NOT TARGET PrecastMlir)
   # The C API is written in C++, which a host in C would not link by itself.
   target_link_libraries(PrecastMlir INTERFACE ${PRECAST_MLIR_C_API} MLIR LLVM stdc++ m)
   target_link_libraries(PrecastMlirStatic INTERFACE
-    MLIRCAPIArith MLIRCAPITensor MLIRCAPITosa MLIRCAPIIR stdc++ m)
+    MLIRCAPIArith MLIRCAPILinalg MLIRCAPITensor MLIRCAPITosa MLIRCAPIIR stdc++ m)
 endif()

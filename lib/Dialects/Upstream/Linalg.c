@@ -5,7 +5,8 @@
 #include "Dialects/Known.h"
 #include "Support/Checked.h"
 
-#include <math.h>
+#include <mlir-c/AffineExpr.h>
+#include <mlir-c/Dialect/Linalg.h>
 #include <string.h>
 
 // A body computes with arith, which has neither unsigned types nor arithmetic on truth values.
@@ -49,25 +50,79 @@ static const OpInfo *classify(const char *name) {
   return strstr(name, "conv") ? &CONVOLUTION : &ANY;
 }
 
-// Worked out from the numbers of elements alone.
-static double estimateSummedLength(const Query *query) {
-  MlirOperation op = query->op;
-  double inputs = (double)valueCount(operandOf(op, 0));
-  double weights = (double)valueCount(operandOf(op, 1));
-  Shape result;
-  if (resultCount(op) != 1 || !valueShape(resultOf(op), &result) || inputs < 0 || weights < 0 ||
-      shapeCount(&result) <= 0)
-    return INFINITY;
-  if (query->info->role == ROLE_MATMUL) {
-    // [M, K] x [K, N] has M * K * K * N over M * N, which is K squared.
-    double batches = result.rank > 2 ? (double)shapeProduct(&result, 0, result.rank - 2) : 1;
-    return sqrt(inputs * weights / (double)shapeCount(&result) / batches);
+static bool readIndexingMap(const Query *query, int operand, MlirAffineMap *map) {
+  MlirAttribute maps = mlirLinalgGetIndexingMapsAttribute(query->op);
+  if (!maps.ptr || mlirArrayAttrGetNumElements(maps) != operandCount(query->op) ||
+      operand >= operandCount(query->op))
+    return FAIL(query->error, "it has no map for each operand");
+  *map = mlirAffineMapAttrGetValue(mlirArrayAttrGetElement(maps, operand));
+  if (mlirAffineMapGetNumDims(*map) > MAX_RANK || mlirAffineMapGetNumResults(*map) > MAX_RANK)
+    return FAIL(query->error, "it has too many loops");
+  return true;
+}
+
+static int64_t loopOfIndex(MlirAffineExpr index) {
+  if (mlirAffineExprIsADim(index))
+    return mlirAffineDimExprGetPosition(index);
+  bool isZero = mlirAffineExprIsAConstant(index) && mlirAffineConstantExprGetValue(index) == 0;
+  return isZero ? INDEX_ZERO : INDEX_COMPUTED;
+}
+
+static bool describeOperandMap(const Query *query, int operand, Shape *map) {
+  MlirAffineMap indices;
+  if (!readIndexingMap(query, operand, &indices))
+    return false;
+  *map = (Shape){.rank = (int)mlirAffineMapGetNumResults(indices)};
+  for (int axis = 0; axis < map->rank; ++axis)
+    map->dims[axis] = loopOfIndex(mlirAffineMapGetResult(indices, axis));
+  return true;
+}
+
+static void takeLoopSizes(MlirValue operand, const Shape *map, Shape *sizes) {
+  Shape shape;
+  if (!valueShape(operand, &shape) || shape.rank != map->rank)
+    return;
+  for (int axis = 0; axis < map->rank; ++axis)
+    if (map->dims[axis] >= 0 && shape.dims[axis] != DYNAMIC)
+      sizes->dims[map->dims[axis]] = shape.dims[axis];
+}
+
+// False if an index is computed, so that two steps may meet at one element.
+static bool findUnusedLoops(const Shape *map, int loopCount, AxisSet *unused) {
+  *unused = allAxes(loopCount);
+  for (int axis = 0; axis < map->rank; ++axis) {
+    if (map->dims[axis] == INDEX_COMPUTED)
+      return false;
+    if (map->dims[axis] >= 0)
+      *unused &= ~onlyAxis((int)map->dims[axis]);
   }
-  if (result.rank == 0)
-    return weights;
-  // A convolution's name gives its layout, as in conv_2d_nchw_fchw.
-  bool channelsFirst = result.rank > 1 && strstr(opName(op), "_nc");
-  return weights / (double)result.dims[channelsFirst ? 1 : result.rank - 1];
+  return true;
+}
+
+static bool describeLoops(const Query *query, Loops *loops) {
+  MlirOperation op = query->op;
+  if (resultCount(op) == 0)
+    return FAIL(query->error, "its outputs are not tensors");
+  MlirAffineMap first;
+  if (!readIndexingMap(query, 0, &first))
+    return false;
+  *loops = (Loops){.sizes = shapeFilled((int)mlirAffineMapGetNumDims(first), DYNAMIC)};
+  int firstOutput = operandCount(op) - resultCount(op);
+  for (int i = 0; i < operandCount(op); ++i) {
+    Shape map;
+    if (!describeOperandMap(query, i, &map))
+      return false;
+    takeLoopSizes(operandOf(op, i), &map, &loops->sizes);
+    if (i < firstOutput)
+      continue;
+    AxisSet unused;
+    if (!findUnusedLoops(&map, loops->sizes.rank, &unused))
+      return FAIL(query->error, "it computes where an output's elements go");
+    if (i > firstOutput && unused != loops->reduced)
+      return FAIL(query->error, "its outputs reduce different loops");
+    loops->reduced = unused;
+  }
+  return true;
 }
 
 static const char *limitTypes(const Query *query, DType from, DTypeSet *types) {
@@ -87,6 +142,7 @@ const Dialect LINALG_DIALECT = {
     .ops = OPS,
     .opCount = COUNT_OF(OPS),
     .classify = classify,
-    .estimateSummedLength = estimateSummedLength,
+    .describeLoops = describeLoops,
+    .describeOperandMap = describeOperandMap,
     .limitTypes = limitTypes,
 };

@@ -13,6 +13,13 @@
 
 static const OpInfo OPS[] = {
     {FUNCTION("fma", MULTIPLY_ADD)},
+    {FUNCTION("absf", ABS)},
+    {FUNCTION("ceil", CEIL)},
+    {FUNCTION("floor", FLOOR)},
+    {FUNCTION("log", LOG)},
+    {FUNCTION("tanh", TANH)},
+    {FUNCTION("erf", ERF)},
+    {FUNCTION("powf", POW)},
     {FUNCTION("exp", EXP)},
     {FUNCTION("rsqrt", RSQRT)},
     {FUNCTION("sqrt", SQRT)},
