@@ -75,7 +75,7 @@ static const Pass PASSES[] = {
              OPTION(FROM_TYPES), OPTION(TO_TYPES), OPTION(OVERFLOW), RETYPING),
     [MIXED_PRECISION] = PASS("mixed-precision", mixPrecision,
                              "Move f32 ops to a narrow float wherever that is safe",
-                             OPTION(TO_HALF), OPTION(KEEP), RETYPING),
+                             OPTION(TO_HALF), OPTION(KEEP), OPTION(EVIDENCE), RETYPING),
     [COMPRESS_WEIGHTS] =
         PASS("compress-weights", compressWeights, "Store large weights narrow, and compute wide",
              OPTION(TO_STORED), REWRITING),
@@ -125,6 +125,6 @@ static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text
 
 const PassSpec OPTIMIZE_PIPELINE = {
     SPEC("optimize", "Simplify, fold and clean up, then move to the given precision",
-         OPTION(PRECISION), OPTION(MAX_GROWTH), OPTION(KEEP), RETYPING),
+         OPTION(PRECISION), OPTION(MAX_GROWTH), OPTION(KEEP), OPTION(EVIDENCE), RETYPING),
     .expand = expandOptimize,
 };
