@@ -31,6 +31,7 @@ ATTRIBUTE_CALL = re.compile(
     r"\b(?:(?:get|has|set)Attr|read(?:Integer|Real|Flag|String|List)|(?:integer|flag|string|list)Or"
     r'|listIsAll|attrMentions|opIs|inDialect)\((?:[^(),]|\([^()]*\))*,\s*"[^"]*"'
     r'|\b(?:ATTRS\(|NamedAttr\))\{\s*"[^"]*"|\b(?:emitOp\([^,]*,|createOp\()\s*"[^"]*"'
+    r'|\b\w+\(opName\([^()]*\),\s*"[^"]*"'
 )
 
 
@@ -72,7 +73,7 @@ def read_documented_rows():
 
 
 dialects, words = read_tables()
-assert {"tosa", "relay", "linalg", "stablehlo"} <= dialects and {"min_val", "winograd"} <= words
+assert {"tosa", "relay", "linalg", "stablehlo"} <= dialects and {"min_val", "acc_type"} <= words
 
 # The check itself must see each way in which a name has leaked before.
 for leak in [
