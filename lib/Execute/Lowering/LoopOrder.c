@@ -35,11 +35,20 @@ static bool readsLoopIndices(MlirOperation generic) {
   return found;
 }
 
-static bool isWorthReordering(MlirOperation generic, int loops) {
+// A tensor that stays within a kernel may have more axes than the runner's own can.
+static bool fitsRankLimit(MlirAttribute maps) {
+  for (intptr_t i = 0; i < mlirArrayAttrGetNumElements(maps); ++i) {
+    MlirAffineMap map = mapAt(maps, i);
+    if (mlirAffineMapGetNumDims(map) > MAX_RANK || mlirAffineMapGetNumResults(map) > MAX_RANK)
+      return false;
+  }
+  return true;
+}
+
+static bool isWorthReordering(MlirOperation generic) {
   int operands = operandCount(generic);
   return resultCount(generic) == 1 && operands >= MIN_OPERANDS && operands <= MAX_OPERANDS &&
-         loops <= MAX_RANK && attrMentions(generic, "iterator_types", "reduction") &&
-         !readsLoopIndices(generic);
+         attrMentions(generic, "iterator_types", "reduction") && !readsLoopIndices(generic);
 }
 
 // The loop over the result's last axis that is longer than one.
@@ -81,7 +90,7 @@ void improveLoopOrder(MlirOperation generic) {
   MlirAttribute maps = getAttr(generic, "indexing_maps");
   MlirAttribute kinds = getAttr(generic, "iterator_types");
   int loops = (int)mlirArrayAttrGetNumElements(kinds);
-  if (!isWorthReordering(generic, loops))
+  if (!isWorthReordering(generic) || !fitsRankLimit(maps))
     return;
   int operands = operandCount(generic);
   int moved = findVectorLoop(generic, mapAt(maps, operands - 1));

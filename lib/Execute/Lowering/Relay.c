@@ -1,7 +1,7 @@
 // Each float tensor that the copy computes gets a probe before precast-relay-to-tosa runs. The pass
 // replaces the value in the probe as in any other user, however many ops it takes to compute it:
 //
-//   %0 = relay.nn.relu %x                       %0 = tosa.clamp %x ...
+//   %0 = relay.relu %x                          %0 = tosa.clamp %x ...
 //   precast_run.probe %0 {index = 0}     =>     precast_run.probe %0 {index = 0}
 #include "Execute/Lowering/Relay.h"
 
@@ -16,10 +16,19 @@ static bool isFloatTensor(MlirValue value) {
   return mlirTypeIsATensor(mlirValueGetType(value)) && dtypeIsFloat(valueDType(value));
 }
 
+// A kernel includes its op's regions, so the interpreter never sees the values in them.
+static bool isInKernel(MlirOperation op) {
+  for (MlirOperation outer = mlirOperationGetParentOperation(op); outer.ptr;
+       outer = mlirOperationGetParentOperation(outer))
+    if (isCompilable(outer) && actionOf(outer) == ACTION_COMPILE)
+      return true;
+  return false;
+}
+
 // False if memory ran out.
 static bool probeResults(RelayTranslation *translation, MlirOperation original,
                          MlirOperation copy) {
-  if (isConstantOp(copy))
+  if (isConstantOp(copy) || isInKernel(copy))
     return true;
   for (int i = 0; i < resultCount(copy); ++i) {
     MlirValue value = mlirOperationGetResult(copy, i);
@@ -51,10 +60,20 @@ static bool translateCopy(MlirModule original, const OpList *originalOps,
                           RelayTranslation *translation, Error *error) {
   MlirOperation copy = mlirOperationClone(mlirModuleGetOperation(original));
   translation->module = mlirModuleFromOperation(copy);
-  mlirContextSetAllowUnregisteredDialects(mlirModuleGetContext(original), true);
   if (!addProbes(translation, originalOps))
     return outOfMemory(error);
   return runPassesQuietly(copy, "precast-relay-to-tosa{strict=false}", error);
+}
+
+// A probe is in no dialect, which MLIR's verifier takes only if the context allows it.
+static bool translateWithProbes(MlirModule original, const OpList *originalOps,
+                                RelayTranslation *translation, Error *error) {
+  MlirContext context = mlirModuleGetContext(original);
+  bool wereAllowed = mlirContextGetAllowUnregisteredDialects(context);
+  mlirContextSetAllowUnregisteredDialects(context, true);
+  bool ok = translateCopy(original, originalOps, translation, error);
+  mlirContextSetAllowUnregisteredDialects(context, wereAllowed);
+  return ok;
 }
 
 static bool hasRelayOp(const OpList *ops) {
@@ -71,7 +90,7 @@ bool translateRelay(MlirModule original, RelayTranslation *translation, Error *e
   if (!collectOps(mlirModuleGetOperation(original), &ops))
     ok = outOfMemory(error);
   else if (hasRelayOp(&ops))
-    ok = translateCopy(original, &ops, translation, error);
+    ok = translateWithProbes(original, &ops, translation, error);
   VECTOR_FREE(&ops);
   return ok;
 }

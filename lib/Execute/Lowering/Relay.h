@@ -11,8 +11,8 @@ typedef struct RelayTranslation {
   ValueList probed;  // values of the original, by the index that their probe holds
 } RelayTranslation;
 
-// Ops that have no translation stay, and fail only if they run. A probe is in no dialect, so a
-// translation makes the context allow unregistered ones. Free it whether this succeeds or not.
+// Ops that have no translation stay, and fail only if they run. Free the translation whether this
+// succeeds or not.
 bool translateRelay(MlirModule original, RelayTranslation *translation, Error *error);
 // Leaves a zeroed translation.
 void relayTranslationFree(RelayTranslation *translation);
