@@ -1,3 +1,5 @@
+// Builds the four lists of a contraction, and reads its channels from their ends. So a dialect adds
+// the axis along which scales fold last.
 #include "Dialects/Contraction.h"
 
 #include <assert.h>

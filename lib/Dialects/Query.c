@@ -1,3 +1,5 @@
+// These readers know an attribute only by the name that the op's row gives it, but for `epsilon`,
+// which every dialect spells alike.
 #include "Dialects/Query.h"
 
 #include "Dialects/Dialect.h"

@@ -14,6 +14,7 @@
 #include "Execute/Direct.h"
 #include "Execute/Jit.h"
 #include "Execute/TensorStore.h"
+#include "IR/Regions.h"
 #include "Numeric/Elements.h"
 #include "Support/Checked.h"
 
@@ -93,11 +94,6 @@ static bool define(Interpreter *in, MlirValue value, const Tensor *tensor) {
   return tensorStorePut(in->frame, value.ptr, tensor, uses, errorOf(in));
 }
 
-static MlirBlock blockOf(MlirValue value) {
-  return mlirValueIsAOpResult(value) ? mlirOperationGetBlock(mlirOpResultGetOwner(value))
-                                     : mlirBlockArgumentGetOwner(value);
-}
-
 // Appends the value's tensor. A use in another block may come again, so only those in the value's
 // own block count down.
 static bool fetch(Interpreter *in, MlirValue value, MlirOperation user, TensorList *tensors) {
@@ -106,7 +102,7 @@ static bool fetch(Interpreter *in, MlirValue value, MlirOperation user, TensorLi
     return FAIL(errorOf(in), "an operand has no value yet");
   if (!tensorListShare(tensors, &stored->tensor, 1, errorOf(in)))
     return false;
-  if (blockOf(value).ptr == mlirOperationGetBlock(user).ptr)
+  if (definingBlock(value).ptr == mlirOperationGetBlock(user).ptr)
     storedTensorCountUse(stored);
   return true;
 }

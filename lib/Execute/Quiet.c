@@ -1,40 +1,19 @@
-// While MLIR works, a diagnostic handler swallows all that it says, and keeps the first error. The
-// ops in question are generated, so the caller reports the failure at one that the user wrote.
+// Each function sets a trap for MLIR's diagnostics (IR/Diagnostics.h) while MLIR works. The ops in
+// question are generated, so the caller reports the failure at one that the user wrote.
 #include "Execute/Quiet.h"
 
-#include <mlir-c/Diagnostics.h>
+#include "IR/Diagnostics.h"
+
 #include <mlir-c/Pass.h>
 #include <string.h>
 
-// The handler holds its address, so it must not move.
-typedef struct Capture {
-  MlirContext context;
-  MlirDiagnosticHandlerID handler;
-  Text firstError;
-} Capture;
-
-static MlirLogicalResult keepFirstError(MlirDiagnostic diagnostic, void *opaque) {
-  Text *firstError = opaque;
-  if (!firstError->length && mlirDiagnosticGetSeverity(diagnostic) == MlirDiagnosticError)
-    mlirDiagnosticPrint(diagnostic, appendToText, firstError);
-  return mlirLogicalResultSuccess();
-}
-
-static void beginCapture(Capture *capture, MlirContext context) {
-  *capture = (Capture){.context = context};
-  capture->handler =
-      mlirContextAttachDiagnosticHandler(context, keepFirstError, &capture->firstError, NULL);
-}
-
-// Unless the work `succeeded`, the error gets the first line of what was captured.
-static void endCapture(Capture *capture, bool succeeded, Error *error) {
-  mlirContextDetachDiagnosticHandler(capture->context, capture->handler);
+// Removes the trap. Unless the work `succeeded`, the error gets the first line of what it caught.
+static void finishQuietly(DiagnosticTrap *trap, bool succeeded, Error *error) {
   if (!succeeded) {
-    const Text *captured = &capture->firstError;
-    const char *cause = captured->length ? captured->data : "MLIR cannot lower it";
+    const char *cause = trap->firstError.length ? trap->firstError.data : "MLIR cannot lower it";
     errorSet(error, "%.*s", (int)strcspn(cause, "\n"), cause);
   }
-  textFree(&capture->firstError);
+  removeTrap(trap);
 }
 
 static bool runUnverified(MlirOperation op, const char *pipeline, Text *syntaxError) {
@@ -50,28 +29,28 @@ static bool runUnverified(MlirOperation op, const char *pipeline, Text *syntaxEr
 }
 
 bool runPassesQuietly(MlirOperation op, const char *pipeline, Error *error) {
-  Capture capture;
-  beginCapture(&capture, mlirOperationGetContext(op));
-  bool ok = runUnverified(op, pipeline, &capture.firstError);
+  DiagnosticTrap trap;
+  setTrap(&trap, mlirOperationGetContext(op));
+  bool ok = runUnverified(op, pipeline, &trap.firstError);
   if (ok)
     ok = mlirOperationVerify(op);
-  endCapture(&capture, ok, error);
+  finishQuietly(&trap, ok, error);
   return ok;
 }
 
 bool verifyQuietly(MlirOperation op, Error *error) {
-  Capture capture;
-  beginCapture(&capture, mlirOperationGetContext(op));
+  DiagnosticTrap trap;
+  setTrap(&trap, mlirOperationGetContext(op));
   bool valid = mlirOperationVerify(op);
-  endCapture(&capture, valid, error);
+  finishQuietly(&trap, valid, error);
   return valid;
 }
 
 MlirModule parseQuietly(MlirContext context, const char *source, Error *error) {
-  Capture capture;
-  beginCapture(&capture, context);
+  DiagnosticTrap trap;
+  setTrap(&trap, context);
   MlirModule module = mlirModuleCreateParse(context, stringRef(source));
-  endCapture(&capture, module.ptr != NULL, error);
+  finishQuietly(&trap, module.ptr != NULL, error);
   return module;
 }
 

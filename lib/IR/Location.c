@@ -43,6 +43,13 @@ MlirLocation fuseLocations(MlirLocation earlier, MlirLocation later) {
   return fused;
 }
 
+MlirLocation lastFusedPart(MlirLocation location) {
+  Parts parts = partsOf(location);
+  MlirLocation last = parts.count > 0 ? parts.items[parts.count - 1] : location;
+  free(parts.items);
+  return last;
+}
+
 typedef struct NameSearch {
   bool (*test)(const char *name, void *argument);
   void *argument;

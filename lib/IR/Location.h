@@ -9,6 +9,8 @@ enum { MAX_FUSED_LOCATIONS = 16 };
 
 // The last part of the result is the last part of `later`.
 MlirLocation fuseLocations(MlirLocation earlier, MlirLocation later);
+// A location that is not a fused one is its own last part, and so is any if memory ran out.
+MlirLocation lastFusedPart(MlirLocation location);
 
 // Whether `test` holds for a name in the location, at any depth.
 bool anyLocationName(MlirLocation location, bool (*test)(const char *name, void *argument),

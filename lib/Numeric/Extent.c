@@ -40,9 +40,7 @@ Extent tensorExtent(ThreadPool pool, const Tensor *tensor) {
   Scan scan = {.tensor = tensor, .partSize = maxInt(GRAIN, divideUp(count, MAX_PARTS))};
   parallelFor(pool, count, scan.partSize, scanPart, &scan);
   Extent extent = EMPTY_EXTENT;
-  for (int64_t part = 0; part < divideUp(count, scan.partSize); ++part) {
-    extent.low = fmin(extent.low, scan.parts[part].low);
-    extent.high = fmax(extent.high, scan.parts[part].high);
-  }
+  for (int64_t part = 0; part < divideUp(count, scan.partSize); ++part)
+    extent = joinExtents(extent, scan.parts[part]);
   return extent;
 }

@@ -8,6 +8,7 @@
 #include "Rewrite/Builder.h"
 
 #include "IR/Marks.h"
+#include "IR/Regions.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
@@ -44,7 +45,7 @@ Builder builderAfter(Graph *graph, MlirOperation op) {
 
 Builder builderAfterValue(Graph *graph, MlirValue value, const Dialect *dialect) {
   MlirOperation op = definingOp(value);
-  MlirBlock block = op.ptr ? mlirOperationGetBlock(op) : mlirBlockArgumentGetOwner(value);
+  MlirBlock block = definingBlock(value);
   MlirOperation next = op.ptr ? mlirOperationGetNextInBlock(op) : mlirBlockGetFirstOperation(block);
   return builderAt(graph, dialect, block, next, mlirValueGetLocation(value));
 }

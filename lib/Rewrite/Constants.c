@@ -50,8 +50,8 @@ bool isElidedConstant(Graph *graph, MlirValue value) {
 }
 
 static void raiseStorage(Storage *storage, Storage source) {
-  if (storage && source == STORAGE_RESOURCE)
-    *storage = STORAGE_RESOURCE;
+  if (storage)
+    *storage = storageOfBoth(*storage, source);
 }
 
 bool readConstant(Graph *graph, MlirValue value, Tensor *tensor, Storage *storage) {

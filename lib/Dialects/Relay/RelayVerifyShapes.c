@@ -158,14 +158,14 @@ static bool expectTypeOfNormOperand(const Check *check, int result, int operand)
 
 // A batch norm may also give its mean and its variance.
 static bool verifyNormStatistics(const Check *check) {
-  enum { MEAN_RESULT = 1, VARIANCE_RESULT, ALL_RESULTS };
+  enum { ALL_RESULTS = 3 };
   if (resultCount(check->op) == 1)
     return true;
   if (resultCount(check->op) != ALL_RESULTS)
     return FAIL(check->error, "must have 1 or 3 results");
-  if (!expectTypeOfNormOperand(check, MEAN_RESULT, NORM_MEAN))
+  if (!expectTypeOfNormOperand(check, NORM_RESULT_MEAN, NORM_MEAN))
     return false;
-  return expectTypeOfNormOperand(check, VARIANCE_RESULT, NORM_VARIANCE);
+  return expectTypeOfNormOperand(check, NORM_RESULT_VARIANCE, NORM_VARIANCE);
 }
 
 static bool verifyNormGroups(const Check *check, int axis, int64_t channels) {
@@ -234,10 +234,8 @@ bool verifyRelayReduce(const Check *check) {
 
 // Changes of layout.
 
-enum { NO_SUMMED_AXIS = -1 };
-
-// Takes one more operand's shape into `joined`. The sizes add up along `summedAxis`, and must agree
-// along every other.
+// Takes one more operand's shape into `joined`. The sizes add up along `summedAxis`, which may be
+// NO_AXIS, and must agree along every other.
 static bool joinShape(Shape *joined, const Shape *shape, int summedAxis) {
   if (shape->rank != joined->rank)
     return false;
@@ -269,7 +267,7 @@ bool verifyRelayJoin(const Check *check) {
   Shape joined = check->data;
   for (int i = 1; i < operandCount(check->op); ++i) {
     Shape shape = operandShape(check, i);
-    if (!joinShape(&joined, &shape, packs ? NO_SUMMED_AXIS : axis))
+    if (!joinShape(&joined, &shape, packs ? NO_AXIS : axis))
       return FAIL(check->error, "operand #%d has shape %s, which does not fit operand #0's %s", i,
                   shapeText(&shape).text, shapeText(&check->data).text);
   }

@@ -16,8 +16,8 @@
 #include "Execute/Lowering/Tosa/TosaOps.h"
 #include "Execute/Ops.h"
 #include "Execute/Quiet.h"
+#include "IR/Regions.h"
 #include "Support/Checked.h"
-#include "Support/Map.h"
 
 #include <string.h>
 
@@ -28,43 +28,11 @@ static const char ANNOTATION_PREFIX[] = "precast.";
 
 // The inputs.
 
-static bool isDefinedInside(MlirValue value, MlirOperation op) {
-  MlirOperation owner = mlirValueIsAOpResult(value)
-                            ? mlirOperationGetParentOperation(mlirOpResultGetOwner(value))
-                            : mlirBlockGetParentOperation(mlirBlockArgumentGetOwner(value));
-  while (owner.ptr && owner.ptr != op.ptr)
-    owner = mlirOperationGetParentOperation(owner);
-  return owner.ptr != NULL;
-}
-
-// Appends the operands of `user` that come from outside `op`, and are not yet `captured`. False if
-// memory ran out.
-static bool captureOperands(MlirOperation op, MlirOperation user, Map *captured,
-                            ValueList *inputs) {
-  for (int i = 0; i < operandCount(user); ++i) {
-    MlirValue value = operandOf(user, i);
-    if (isDefinedInside(value, op) || mapGet(captured, value.ptr, false))
-      continue;
-    if (!mapSet(captured, value.ptr, true))
-      return false;
-    if (!VECTOR_PUSH(inputs, value))
-      return false;
-  }
-  return true;
-}
-
 bool collectKernelInputs(MlirOperation op, ValueList *inputs, Error *error) {
   for (int i = 0; i < operandCount(op); ++i)
     if (!VECTOR_PUSH(inputs, operandOf(op, i)))
       return outOfMemory(error);
-  OpList nested = {0};
-  Map captured = {0};
-  bool ok = collectOps(op, &nested);
-  for (size_t i = 0; ok && i < nested.count; ++i)
-    ok = captureOperands(op, nested.items[i], &captured, inputs);
-  mapFree(&captured);
-  VECTOR_FREE(&nested);
-  if (!ok)
+  if (!collectCaptures(op, inputs))
     return outOfMemory(error);
   return true;
 }

@@ -1,3 +1,5 @@
+// One table, with a row for each dialect that runs. Those that `compiles` leaves out are stepped
+// through by the interpreter, or translated first.
 #include "Execute/Lowering/Runnable.h"
 
 #include "Support/Checked.h"

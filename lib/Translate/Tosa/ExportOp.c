@@ -10,6 +10,7 @@
 //     %s = tosa.add %i, %a                      s = ADD(i, a)
 //     tosa.yield %s
 //   }
+#include "IR/Regions.h"
 #include "Translate/Tosa/Constants.h"
 #include "Translate/Tosa/Exporter.h"
 #include "Translate/Tosa/Fields.h"
@@ -111,33 +112,18 @@ static bool linkVariable(Exporter *ex, ExportScope *scope, MlirOperation op, Tos
   return appendTensor(ex, list, variable);
 }
 
-// Adds the operands that are values of `scope`, are not constants, and are not `seen` yet. False if
-// memory ran out.
-static bool captureOperands(const ExportScope *scope, MlirOperation user, Map *seen,
-                            ValueList *captures) {
-  for (int i = 0; i < operandCount(user); ++i) {
-    MlirValue value = operandOf(user, i);
-    if (!scopeFind(scope, value.ptr) || mapGet(seen, value.ptr, false) || isConstant(value))
-      continue;
-    if (!mapSet(seen, value.ptr, true))
-      return false;
-    if (!VECTOR_PUSH(captures, value))
-      return false;
-  }
-  return true;
-}
-
-static bool findCaptures(Exporter *ex, const ExportScope *scope, MlirOperation op,
-                         ValueList *captures) {
-  OpList nested = {0};
-  Map seen = {0};
-  bool ok = collectOps(op, &nested);
-  for (size_t i = 0; i < nested.count && ok; ++i)
-    ok = captureOperands(scope, nested.items[i], &seen, captures);
-  VECTOR_FREE(&nested);
-  mapFree(&seen);
-  if (!ok)
+// Constants are left out, since each block has its own.
+static bool findCaptures(Exporter *ex, MlirOperation op, ValueList *captures) {
+  if (!collectCaptures(op, captures))
     return outOfMemory(&ex->error);
+  size_t kept = 0;
+  FOR_EACH (const MlirValue, value, captures) {
+    if (isConstant(*value))
+      continue;
+    captures->items[kept] = *value;
+    ++kept;
+  }
+  captures->count = kept;
   return true;
 }
 
@@ -199,7 +185,7 @@ static bool exportRegions(Exporter *ex, ExportScope *scope, MlirOperation op,
   if (ex->depth >= TOSA_MAX_NESTING)
     return FAIL(&ex->error, "control flow nests more than %d deep", TOSA_MAX_NESTING);
   ValueList captures = {0};
-  bool ok = findCaptures(ex, scope, op, &captures);
+  bool ok = findCaptures(ex, op, &captures);
   if (ok)
     ok = exportRegionsWith(ex, scope, op, &captures, result);
   VECTOR_FREE(&captures);

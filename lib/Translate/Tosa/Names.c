@@ -3,8 +3,10 @@
 // last of them then gives the name.
 #include "Translate/Tosa/Names.h"
 
+#include "IR/Diagnostics.h"
+#include "IR/Location.h"
+
 #include <ctype.h>
-#include <mlir-c/Diagnostics.h>
 
 #define INTERFACE_NAME "ml_program.identifier"
 #define LOCATION_START "loc("
@@ -33,18 +35,12 @@ static bool isPlainLocation(Span text) {
   return true;
 }
 
-static MlirLogicalResult ignoreDiagnostic(MlirDiagnostic diagnostic, void *unused) {
-  (void)diagnostic;
-  (void)unused;
-  return mlirLogicalResultSuccess();
-}
-
 // Null if the text is no attribute.
 static MlirAttribute parseQuietly(MlirContext context, Span text) {
-  MlirDiagnosticHandlerID quiet =
-      mlirContextAttachDiagnosticHandler(context, ignoreDiagnostic, NULL, NULL);
+  DiagnosticTrap trap;
+  setTrap(&trap, context);
   MlirAttribute parsed = mlirAttributeParseGet(context, refOfSpan(text));
-  mlirContextDetachDiagnosticHandler(context, quiet);
+  removeTrap(&trap);
   return parsed;
 }
 
@@ -88,24 +84,8 @@ bool setInterfaceNames(MlirOperation function, const char *list, const TosaTenso
   return true;
 }
 
-// Of a fused location. Any other is its own last part, and so is any if memory ran out.
-static MlirLocation lastPart(MlirLocation location) {
-  if (!mlirLocationIsAFused(location))
-    return location;
-  unsigned count = mlirLocationFusedGetNumLocations(location);
-  if (count == 0)
-    return location;
-  MlirLocation *parts = calloc(count, sizeof *parts);
-  if (!parts)
-    return location;
-  mlirLocationFusedGetLocations(location, parts);
-  MlirLocation last = parts[count - 1];
-  free(parts);
-  return last;
-}
-
 Span locationName(MlirLocation location) {
-  MlirLocation named = lastPart(location);
+  MlirLocation named = lastFusedPart(location);
   if (!mlirLocationIsAName(named))
     return (Span){0};
   return spanOfRef(mlirIdentifierStr(mlirLocationNameGetName(named)));
@@ -143,7 +123,7 @@ static MlirAttribute textKeptWhole(MlirLocation location) {
   if (!mlirLocationIsAFused(location))
     return NO_ATTR;
   MlirAttribute metadata = mlirLocationFusedGetMetadata(location);
-  if (!metadata.ptr || !mlirAttributeIsAString(metadata) || !isUnknown(lastPart(location)))
+  if (!metadata.ptr || !mlirAttributeIsAString(metadata) || !isUnknown(lastFusedPart(location)))
     return NO_ATTR;
   return metadata;
 }

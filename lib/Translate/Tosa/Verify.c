@@ -3,10 +3,9 @@
 #include "Translate/Tosa/Verify.h"
 
 #include "Formats/Tosa/TosaSchema.h"
+#include "IR/Diagnostics.h"
 #include "Support/Checked.h"
 #include "Translate/Tosa/Names.h"
-
-#include <mlir-c/Diagnostics.h>
 
 // Null unless the operator is a reshape to a constant shape.
 static const Tensor *newShapeOf(const TosaOperator *op) {
@@ -39,26 +38,22 @@ bool checkVerifiable(const TosaOperator *op, Error *error) {
   return true;
 }
 
-static MlirLogicalResult keepFirstError(MlirDiagnostic diagnostic, void *opaque) {
-  Text *message = opaque;
-  if (mlirDiagnosticGetSeverity(diagnostic) != MlirDiagnosticError || message->length)
-    return mlirLogicalResultSuccess();
-  Span name = locationName(mlirDiagnosticGetLocation(diagnostic));
-  if (name.size)
-    textFormat(message, "at %s: ", quoted(name).text);
-  mlirDiagnosticPrint(diagnostic, appendToText, message);
-  return mlirLogicalResultSuccess();
+static void explainInvalid(const DiagnosticTrap *trap, Error *error) {
+  Span name = locationName(trap->location);
+  if (!trap->firstError.length)
+    errorSet(error, "the network is not valid TOSA");
+  else if (name.size)
+    errorSet(error, "at %s: %s", quoted(name).text, trap->firstError.data);
+  else
+    errorSet(error, "%s", trap->firstError.data);
 }
 
 bool verifyImport(MlirModule module, Error *error) {
-  MlirContext context = mlirModuleGetContext(module);
-  Text message = {0};
-  MlirDiagnosticHandlerID handler =
-      mlirContextAttachDiagnosticHandler(context, keepFirstError, &message, NULL);
+  DiagnosticTrap trap;
+  setTrap(&trap, mlirModuleGetContext(module));
   bool valid = mlirOperationVerify(mlirModuleGetOperation(module));
-  mlirContextDetachDiagnosticHandler(context, handler);
   if (!valid)
-    errorSet(error, "%s", message.length ? textString(&message) : "the network is not valid TOSA");
-  textFree(&message);
+    explainInvalid(&trap, error);
+  removeTrap(&trap);
   return valid;
 }
