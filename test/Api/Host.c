@@ -259,7 +259,7 @@ static void misuseTables(void) {
 static void describeTooManyDialects(void) {
   enum { ROOM = 64, TAKEN = 2 }; // by OPS and BARE_OPS
   // A table must last as long as the program.
-  static char names[ROOM][16];
+  static char names[ROOM][32];
   static PrecastOp rows[ROOM];
   int added = 0;
   for (; added < ROOM; ++added) {

@@ -25,7 +25,8 @@ static bool describeProduct(const Query *query, Contraction *product) {
   const char *result = strchr(input, '>') + 1;
   *product = plainProduct();
   product->symmetric = true;
-  for (char letter = 'a'; letter <= 'z'; ++letter) {
+  for (int code = 'a'; code <= 'z'; ++code) {
+    char letter = (char)code;
     AxisLink link = {.input = axisOf(input, letter),
                      .weight = axisOf(weight, letter),
                      .result = axisOf(result, letter)};
