@@ -4,6 +4,7 @@
 The manual's table of folders is the specification: every folder of lib/ must be in it, and may
 include only its own row and those above. Outside the few places that may name a dialect's ops and
 attributes, the code must hold no such name, and reach no dialect but through its table.
+No library prints.
 """
 
 import re
@@ -26,6 +27,7 @@ MAY_NAME_OPS = (
     "Api/Precast.c",
 )
 
+PRINTING = re.compile(r"(?<!/dev/)\b(?:stdout|stderr)\b|\b(?:printf|puts|perror)\(")
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'')
 ATTRIBUTE_CALL = re.compile(
     r"\b(?:(?:get|has|set)Attr|read(?:Integer|Real|Flag|String|List)|(?:integer|flag|string|list)Or"
@@ -103,6 +105,8 @@ for path in sources:
             faults.append(f"{name} includes {used}, which lies below it")
     if layer in WITHOUT_MLIR and re.search(r"#include <(mlir|llvm)", text):
         faults.append(f"{name} includes MLIR")
+    if PRINTING.search(without_comments(text)):
+        faults.append(f"{name} prints")
     if not name.startswith(MAY_NAME_OPS):
         faults += [f"{name} holds {leak}" for leak in find_dialect_knowledge(text, dialects, words)]
 assert not faults, "\n".join(faults)

@@ -1,9 +1,9 @@
 // precast-translate: Arm's .tosa files to and from MLIR. This file is the command line; the work is
 // in lib/Translate, whose failures arrive as the context's diagnostics.
-#include "Translate/LoadModel.h"
 #include "Translate/ModuleFile.h"
-#include "Translate/ToolContext.h"
 #include "Translate/Tosa/Export.h"
+#include "common/LoadModel.h"
+#include "common/ToolContext.h"
 #include "precast/Precast.h"
 
 #include <getopt.h>
@@ -94,7 +94,7 @@ static bool exportFile(MlirContext context, const Options *options) {
 }
 
 static bool translate(const Options *options) {
-  MlirContext context = createToolContext(precastRegisterDialects);
+  MlirContext context = createToolContext();
   bool success;
   if (options->import)
     success = importFile(context, options);

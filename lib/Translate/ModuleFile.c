@@ -14,14 +14,10 @@ MlirModule parseModule(MlirContext context, const char *path, MlirStringRef sour
   }
   if (usesFrontEndOps(source))
     mlirContextSetAllowUnregisteredDialects(context, true);
-  MlirModule module = bridgeParseModule(context, path, source);
-  if (module.ptr)
-    return module;
-  const char *cause = explainParseFailure(source);
-  if (cause)
-    fprintf(stderr, "%s: note: %s\n", path, cause);
-  return module;
+  return bridgeParseModule(context, path, source);
 }
+
+void writeToStream(MlirStringRef part, void *stream) { fwrite(part.data, 1, part.length, stream); }
 
 static void printModule(MlirOperation module, FILE *stream) {
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();

@@ -1,10 +1,10 @@
 // A libFuzzer target for the .tosa reader. What it accepts goes on through import and export.
 #include "Formats/Tosa/TosaFile.h"
-#include "Translate/ToolContext.h"
 #include "Translate/Tosa/Export.h"
 #include "Translate/Tosa/Import.h"
 
 #include <mlir-c/Diagnostics.h>
+#include <mlir-c/RegisterEverything.h>
 
 // A context never frees an attribute, and is slow to make.
 enum { IMPORTS_PER_CONTEXT = 2000 };
@@ -24,8 +24,10 @@ static MlirContext currentContext(void) {
     return context;
   if (context.ptr)
     mlirContextDestroy(context);
-  context = createToolContext(NULL);
-  mlirContextEnableMultithreading(context, false);
+  MlirDialectRegistry registry = mlirDialectRegistryCreate();
+  mlirRegisterAllDialects(registry);
+  context = mlirContextCreateWithRegistry(registry, /*threadingEnabled=*/false);
+  mlirDialectRegistryDestroy(registry);
   mlirContextAttachDiagnosticHandler(context, ignoreDiagnostic, NULL, NULL);
   return context;
 }

@@ -5,7 +5,7 @@
 #include "CommandLine.h"
 #include "Session.h"
 
-#include "Translate/ModuleFile.h"
+#include "common/ToolContext.h"
 #include "precast/Precast.h"
 
 #include <mlir-c/RegisterEverything.h>
@@ -14,7 +14,7 @@
 static bool run(const RunOptions *options) {
   mlirRegisterAllPasses();
   precastRegisterPasses();
-  MlirContext context = createToolContext(precastRegisterDialects);
+  MlirContext context = createToolContext();
   bool ok = runSession(context, options);
   mlirContextDestroy(context);
   return ok;

@@ -1,6 +1,6 @@
 #include "Model.h"
 
-#include "Translate/LoadModel.h"
+#include "common/LoadModel.h"
 
 static void reportMissingEntry(MlirModule module, const char *function) {
   Error error;

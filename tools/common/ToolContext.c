@@ -1,11 +1,12 @@
 // Each diagnostic is printed as a compiler does: "model.mlir:3:8: error: cause".
-#include "Translate/ToolContext.h"
+#include "ToolContext.h"
+
+#include "Translate/ModuleFile.h"
+#include "precast/Precast.h"
 
 #include <mlir-c/Diagnostics.h>
 #include <mlir-c/RegisterEverything.h>
 #include <stdio.h>
-
-void writeToStream(MlirStringRef part, void *stream) { fwrite(part.data, 1, part.length, stream); }
 
 // Prints nothing for an unknown location.
 static void printLocation(MlirLocation location) {
@@ -34,11 +35,10 @@ static MlirLogicalResult printDiagnostic(MlirDiagnostic diagnostic, void *unused
   return mlirLogicalResultSuccess();
 }
 
-MlirContext createToolContext(void (*addDialects)(MlirDialectRegistry)) {
+MlirContext createToolContext(void) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   mlirRegisterAllDialects(registry);
-  if (addDialects)
-    addDialects(registry);
+  precastRegisterDialects(registry);
   MlirContext context = mlirContextCreateWithRegistry(registry, /*threadingEnabled=*/true);
   mlirDialectRegistryDestroy(registry);
   mlirContextAttachDiagnosticHandler(context, printDiagnostic, NULL, NULL);

@@ -1,10 +1,13 @@
 // The file is mapped once, and its first bytes decide between the .tosa import and MLIR's parser.
-#include "Translate/LoadModel.h"
+#include "LoadModel.h"
 
 #include "Formats/Tosa/TosaFile.h"
 #include "Support/File.h"
 #include "Translate/ModuleFile.h"
+#include "Translate/Source.h"
 #include "Translate/Tosa/Import.h"
+
+#include <stdio.h>
 
 // Null on failure, which it reports.
 static Buffer *readFile(MlirContext context, const char *path) {
@@ -25,6 +28,15 @@ static MlirModule importFile(MlirContext context, const char *path, Buffer *file
   return module;
 }
 
+static MlirModule parseFile(MlirContext context, const char *path, const Buffer *file) {
+  MlirStringRef source = mlirStringRefCreate(file->data, file->size);
+  MlirModule module = parseModule(context, path, source);
+  const char *cause = module.ptr ? NULL : explainParseFailure(source);
+  if (cause)
+    fprintf(stderr, "%s: note: %s\n", path, cause);
+  return module;
+}
+
 MlirModule loadModel(MlirContext context, const char *path) {
   Buffer *file = readFile(context, path);
   if (!file)
@@ -33,7 +45,7 @@ MlirModule loadModel(MlirContext context, const char *path) {
   if (isTosaFile(spanOfBytes(file->data, file->size)))
     module = importFile(context, path, file);
   else
-    module = parseModule(context, path, mlirStringRefCreate(file->data, file->size));
+    module = parseFile(context, path, file);
   bufferRelease(file);
   return module;
 }

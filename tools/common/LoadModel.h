@@ -1,6 +1,6 @@
 // Opens a network in any form that the tools take.
-#ifndef PRECAST_TRANSLATE_LOADMODEL_H
-#define PRECAST_TRANSLATE_LOADMODEL_H
+#ifndef PRECAST_COMMON_LOADMODEL_H
+#define PRECAST_COMMON_LOADMODEL_H
 
 #include <mlir-c/IR.h>
 
