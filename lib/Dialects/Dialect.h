@@ -36,6 +36,13 @@ typedef struct Structured {
   bool hasFreeBody; // the body may compute in other types than those of the operands
 } Structured;
 
+// How an op reads the bits of an integer operand.
+typedef enum Reading {
+  READ_BY_TYPE, // a signless integer is signed, and a truth value is 0 or 1
+  READ_SIGNED,  // the same, but true is -1
+  READ_UNSIGNED,
+} Reading;
+
 typedef struct OpInfo OpInfo;
 struct OpInfo {
   const char *name;
@@ -44,6 +51,8 @@ struct OpInfo {
   // A maximum or a minimum that takes the operand that is a number. Where an attribute decides
   // that, describeFormula tells.
   bool ignoresNan;
+  Reading reading;
+  bool converts; // it only changes a value's type, but in a way that ROLE_CAST cannot make again
   // Which operands and results share an element type; Ports.h has the notation. Null if the op's
   // types must all stay.
   const char *ports;
@@ -62,6 +71,9 @@ struct OpInfo {
   MlirAttribute (*readOtherValue)(MlirOperation op);
   bool (*describeContraction)(const Query *query, Contraction *contraction);
   bool (*describeNorm)(const Query *query, Norm *norm);
+  // For an op whose last result holds positions or sizes: the greatest that it can hold, or
+  // DYNAMIC. None is negative, and any result before it holds elements of operand 0.
+  int64_t (*greatestIndex)(const Query *query);
 };
 
 typedef enum Broadcasting {

@@ -3,6 +3,7 @@
 #include "Dialects/Query.h"
 
 #include "Dialects/Dialect.h"
+#include "Support/Checked.h"
 
 #include <assert.h>
 #include <string.h>
@@ -87,12 +88,33 @@ bool describePlainNorm(const Query *query, Norm *norm) {
   return readRowAxis(query, valueRank(norm->data), &norm->axis);
 }
 
+int64_t greatestSizeOf(MlirValue value) {
+  Shape shape;
+  if (!valueShape(value, &shape))
+    return DYNAMIC;
+  int64_t greatest = 0;
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    if (shape.dims[axis] == DYNAMIC)
+      return DYNAMIC;
+    greatest = maxInt(greatest, shape.dims[axis]);
+  }
+  return greatest;
+}
+
+int64_t lastIndexOfRowAxis(const Query *query) {
+  Shape shape;
+  int axis;
+  if (!valueShape(operandOf(query->op, 0), &shape) || !readRowAxis(query, shape.rank, &axis))
+    return DYNAMIC;
+  return shape.dims[axis] == DYNAMIC ? DYNAMIC : maxInt(shape.dims[axis] - 1, 0);
+}
+
 MlirType signatureOf(const OpInfo *info, MlirOperation function) {
   assert(info->role == ROLE_FUNCTION);
   return mlirTypeAttrGetValue(getAttr(function, info->names.signature));
 }
 
-bool isPublic(const OpInfo *info, MlirOperation function) {
-  assert(info->role == ROLE_FUNCTION);
-  return strcmp(stringOr(function, info->names.visibility, "public"), "public") == 0;
+bool isPublic(const OpInfo *info, MlirOperation symbol) {
+  assert(info->names.visibility);
+  return strcmp(stringOr(symbol, info->names.visibility, "public"), "public") == 0;
 }

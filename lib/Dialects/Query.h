@@ -29,8 +29,13 @@ bool readRowPermutation(const Query *query, Shape *permutation);
 // (data, gamma, beta), and for a batch norm (mean, variance), with the row's axis and an `epsilon`.
 bool describePlainNorm(const Query *query, Norm *norm);
 
-// A function's type, and whether it can be called from outside the module.
+// Each is DYNAMIC if it is not known. The first is for any axis of the value, and the second is the
+// last position along the row's axis of operand 0.
+int64_t greatestSizeOf(MlirValue value);
+int64_t lastIndexOfRowAxis(const Query *query);
+
 MlirType signatureOf(const struct OpInfo *info, MlirOperation function);
-bool isPublic(const struct OpInfo *info, MlirOperation function);
+// Whether a function or a variable can be reached from outside the module.
+bool isPublic(const struct OpInfo *info, MlirOperation symbol);
 
 #endif

@@ -23,11 +23,15 @@ typedef enum Operator {
   OPERATOR_RELU,
   OPERATOR_BITWISE_NOT,
   OPERATOR_LOGICAL_NOT,
-  OPERATOR_CLZ, // counts leading zero bits
+  OPERATOR_CLZ,        // counts leading zero bits
+  OPERATOR_COUNT_BITS, // of another kind: trailing zeros, or ones
   OPERATOR_ADD,
   OPERATOR_SUBTRACT,
   OPERATOR_MULTIPLY,
-  OPERATOR_DIVIDE,
+  OPERATOR_DIVIDE, // integers round toward zero
+  OPERATOR_FLOOR_DIVIDE,
+  OPERATOR_CEIL_DIVIDE,
+  OPERATOR_REMAINDER, // of integers, with the dividend's sign
   OPERATOR_POW,
   OPERATOR_MAXIMUM,
   OPERATOR_MINIMUM,
@@ -74,11 +78,15 @@ static inline int operatorArity(Operator op) {
   case OPERATOR_RELU:
   case OPERATOR_BITWISE_NOT:
   case OPERATOR_LOGICAL_NOT:
-  case OPERATOR_CLZ: return 1;
+  case OPERATOR_CLZ:
+  case OPERATOR_COUNT_BITS: return 1;
   case OPERATOR_ADD:
   case OPERATOR_SUBTRACT:
   case OPERATOR_MULTIPLY:
   case OPERATOR_DIVIDE:
+  case OPERATOR_FLOOR_DIVIDE:
+  case OPERATOR_CEIL_DIVIDE:
+  case OPERATOR_REMAINDER:
   case OPERATOR_POW:
   case OPERATOR_MAXIMUM:
   case OPERATOR_MINIMUM:

@@ -81,7 +81,7 @@ static bool parseType(const char *word, DTypeSet allowed, DType *dtype, Error *e
   if (dtypeIn(*dtype, allowed))
     return true;
   Text choices = {0};
-  for (DType each = DTYPE_I1; each < DTYPE_COUNT; ++each)
+  for (DType each = FIRST_DTYPE; each < DTYPE_COUNT; ++each)
     if (dtypeIn(each, allowed))
       textAppendItem(&choices, dtypeName(each));
   refuseWord(word, textString(&choices), error);

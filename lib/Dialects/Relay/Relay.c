@@ -54,6 +54,15 @@ static bool describeDense(const Query *query, Contraction *product) {
   return true;
 }
 
+static int64_t greatestSize(const Query *query) { return greatestSizeOf(operandOf(query->op, 0)); }
+
+// The number of boundaries, or of scores.
+static int64_t lengthOfSecondOperand(const Query *query) {
+  int64_t count = valueCount(operandOf(query->op, 1));
+  return count < 0 ? DYNAMIC : count;
+}
+
+#define INDICES(greatest) .greatestIndex = (greatest)
 #define AXIS(initial) .attr = "axis", .axis = (initial)
 #define NORM(initial) AXIS(initial), .describeNorm = describeRelayNorm
 #define ACCUMULATES .names.accumulator = "acc_type"

@@ -53,11 +53,11 @@
   X(mean, Reduce, 1, 1, MEAN, ADD, "T:T", NUMBERS, ACCUMULATES) \
   X(all, Reduce, 1, 1, REDUCE, LOGICAL_AND, "B:B", TRUTH_DTYPES, ) \
   X(any, Reduce, 1, 1, REDUCE, LOGICAL_OR, "B:B", TRUTH_DTYPES, ) \
-  X(shape_of, ShapeOf, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, ) \
-  X(topk, TopK, 1, 2, OTHER, NONE, "T:TI", NUMBERS, AXIS(-1)) \
-  X(nonzero, NonZero, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, ) \
-  X(bucketize, Bucketize, 2, 1, OTHER, NONE, "T:I", NUMBERS, ) \
-  X(non_max_suppression, Suppression, 2, 1, OTHER, NONE, "T:I", REAL_DTYPES, )
+  X(shape_of, ShapeOf, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize)) \
+  X(topk, TopK, 1, 2, OTHER, NONE, "T:TI", NUMBERS, AXIS(-1), INDICES(lastIndexOfRowAxis)) \
+  X(nonzero, NonZero, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize)) \
+  X(bucketize, Bucketize, 2, 1, OTHER, NONE, "T:I", NUMBERS, INDICES(lengthOfSecondOperand)) \
+  X(non_max_suppression, Suppression, 2, 1, OTHER, NONE, "T:I", REAL_DTYPES, INDICES(lengthOfSecondOperand))
 // clang-format on
 
 #define NUMBERS (REAL_DTYPES | SIGNED_DTYPES | UNSIGNED_DTYPES)

@@ -9,22 +9,26 @@
   .name = "arith." name_, .role = ROLE_##role_, .ports = (ports_), .types = (types_)
 #define CAST(name_) OP(name_, CAST, "T:T", ANY_DTYPE)
 #define FLOAT(name_, op_) OP(name_, OTHER, "T:T", REAL_DTYPES), .op = OPERATOR_##op_
-#define INTEGER(name_) OP(name_, OTHER, "T:T", INTEGERS)
+#define INTEGER(name_, op_) OP(name_, OTHER, "T:T", INTEGERS), .op = OPERATOR_##op_
+// What these give depends on the width, so no other type will do.
+#define WIDTH_BOUND(name_, op_) OP(name_, OTHER, "T:T", 0), .op = OPERATOR_##op_
+#define CONVERSION(name_, ports_, types_) OP(name_, OTHER, ports_, types_), .converts = true
+#define SIGNED .reading = READ_SIGNED
+#define UNSIGNED .reading = READ_UNSIGNED
 
-// Shifts, bit casts and most ops that read their operands as unsigned are left out: what they give
-// depends on the width.
 static const OpInfo OPS[] = {
     {OP("constant", CONSTANT, ":T", ANY_DTYPE & ~UNSIGNED_DTYPES), .attr = "value"},
     {CAST("extf")},
     {CAST("truncf")},
-    {CAST("extsi")},
+    {CAST("extsi"), SIGNED},
     {CAST("trunci")},
-    {CAST("sitofp")},
+    {CAST("sitofp"), SIGNED},
     {CAST("fptosi")},
-    {OP("extui", OTHER, ".:T", INTEGERS)},
-    {OP("uitofp", OTHER, ".:T", REAL_DTYPES)},
-    {OP("fptoui", OTHER, "T:.", REAL_DTYPES)},
-    {INTEGER("index_cast")},
+    {CONVERSION("extui", ".:T", INTEGERS), UNSIGNED},
+    {CONVERSION("uitofp", ".:T", REAL_DTYPES), UNSIGNED},
+    {CONVERSION("fptoui", "T:.", REAL_DTYPES), UNSIGNED},
+    {CONVERSION("index_cast", "T:T", INTEGERS), SIGNED},
+    {CONVERSION("index_castui", "T:T", 0), UNSIGNED},
     {FLOAT("addf", ADD)},
     {FLOAT("subf", SUBTRACT)},
     {FLOAT("mulf", MULTIPLY)},
@@ -35,28 +39,34 @@ static const OpInfo OPS[] = {
     {FLOAT("minimumf", MINIMUM)},
     {FLOAT("maxnumf", MAXIMUM), .ignoresNan = true},
     {FLOAT("minnumf", MINIMUM), .ignoresNan = true},
-    {INTEGER("addi")},
-    {INTEGER("subi")},
-    {INTEGER("muli")},
-    {INTEGER("divsi")},
-    {INTEGER("remsi")},
-    {INTEGER("ceildivsi")},
-    {INTEGER("floordivsi")},
-    {INTEGER("maxsi")},
-    {INTEGER("minsi")},
-    {INTEGER("maxui")},
-    {INTEGER("minui")},
-    {INTEGER("andi")},
-    {INTEGER("ori")},
-    {INTEGER("xori")},
+    {INTEGER("addi", ADD)},
+    {INTEGER("subi", SUBTRACT)},
+    {INTEGER("muli", MULTIPLY)},
+    {INTEGER("divsi", DIVIDE)},
+    {INTEGER("remsi", REMAINDER)},
+    {INTEGER("ceildivsi", CEIL_DIVIDE)},
+    {INTEGER("floordivsi", FLOOR_DIVIDE)},
+    {INTEGER("maxsi", MAXIMUM)},
+    {INTEGER("minsi", MINIMUM)},
+    {INTEGER("maxui", MAXIMUM), UNSIGNED},
+    {INTEGER("minui", MINIMUM), UNSIGNED},
+    {INTEGER("andi", BITWISE_AND)},
+    {INTEGER("ori", BITWISE_OR)},
+    {INTEGER("xori", BITWISE_XOR)},
+    {WIDTH_BOUND("divui", DIVIDE), UNSIGNED},
+    {WIDTH_BOUND("remui", REMAINDER), UNSIGNED},
+    {WIDTH_BOUND("ceildivui", CEIL_DIVIDE), UNSIGNED},
+    {WIDTH_BOUND("shli", SHIFT_LEFT)},
+    {WIDTH_BOUND("shrsi", SHIFT_RIGHT)},
+    {WIDTH_BOUND("shrui", SHIFT_RIGHT_LOGICAL)},
     {OP("cmpf", OTHER, "T:.", REAL_DTYPES)},
     {OP("cmpi", OTHER, "T:.", INTEGERS)},
-    {OP("select", OTHER, ".T:T", REAL_DTYPES | INTEGERS)},
+    {OP("select", OTHER, ".T:T", REAL_DTYPES | INTEGERS), .op = OPERATOR_SELECT},
 };
 
 static DTypeSet typesWiderThan(DType narrow) {
   DTypeSet wider = 0;
-  for (DType dtype = DTYPE_I1; dtype < DTYPE_COUNT; ++dtype)
+  for (DType dtype = FIRST_DTYPE; dtype < DTYPE_COUNT; ++dtype)
     if (dtypeBits(dtype) > dtypeBits(narrow))
       wider |= DTYPE_BIT(dtype);
   return wider;

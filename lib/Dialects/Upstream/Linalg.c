@@ -23,6 +23,8 @@ static const OpInfo *refineGeneric(MlirOperation op) {
   return attrMentions(op, "iterator_types", "reduction") ? &REDUCING : &PARALLEL;
 }
 
+static int64_t lastIndexOfLoop(const Query *query);
+
 static const OpInfo OPS[] = {
     {GENERIC, .refine = refineGeneric},
     {STRUCTURED("fill", MOVE)},
@@ -33,7 +35,7 @@ static const OpInfo OPS[] = {
     {OP("unpack", MOVE, ANY_DTYPE)},
     {OP("softmax", OTHER, REAL_DTYPES), .op = OPERATOR_EXP},
     {.name = "linalg.fill_rng_2d", .role = ROLE_UNKNOWN},
-    {.name = "linalg.index", .role = ROLE_UNKNOWN},
+    {.name = "linalg.index", .role = ROLE_OTHER, .attr = "dim", .greatestIndex = lastIndexOfLoop},
 };
 
 static const OpInfo *classify(const char *name) {
@@ -123,6 +125,15 @@ static bool describeLoops(const Query *query, Loops *loops) {
     loops->reduced = unused;
   }
   return true;
+}
+
+static int64_t lastIndexOfLoop(const Query *query) {
+  Query parent = {.op = mlirOperationGetParentOperation(query->op), .error = query->error};
+  Loops loops;
+  if (!describeLoops(&parent, &loops))
+    return DYNAMIC;
+  int64_t size = loops.sizes.dims[integerOr(query->op, query->info->attr, 0)];
+  return size == DYNAMIC ? DYNAMIC : maxInt(size - 1, 0);
 }
 
 static const char *limitTypes(const Query *query, DType from, DTypeSet *types) {

@@ -29,12 +29,12 @@ static const OpInfo OPS[] = {
     {FUNCTION("tan", SIN)},
     {FUNCTION("sincos", SIN)},
     {OP("fpowi", "TI:T", REAL_DTYPES)},
-    {OP("absi", "T:T", INTEGERS)},
-    {OP("ipowi", "T:T", INTEGERS)},
+    {OP("absi", "T:T", INTEGERS), .op = OPERATOR_ABS},
+    {OP("ipowi", "T:T", INTEGERS), .op = OPERATOR_POW},
     // A count of bits depends on the width.
-    {OP("ctlz", NULL, 0)},
-    {OP("cttz", NULL, 0)},
-    {OP("ctpop", NULL, 0)},
+    {OP("ctlz", "T:T", 0), .op = OPERATOR_CLZ},
+    {OP("cttz", "T:T", 0), .op = OPERATOR_COUNT_BITS},
+    {OP("ctpop", "T:T", 0), .op = OPERATOR_COUNT_BITS},
 };
 
 // The rest of the dialect is functions of floats, and tests of them such as math.isnan.

@@ -7,6 +7,20 @@
 // Sizes and offsets are of index type, which never changes, so one letter serves for all operands.
 #define OP(name_, role_) INDEXED(name_, role_, "T:T")
 
+static int64_t greatestDim(const Query *query) {
+  Shape shape;
+  Shape axis;
+  MlirValue tensor = operandOf(query->op, 0);
+  if (!valueShape(tensor, &shape) || !queryList(query, 1, &axis))
+    return greatestSizeOf(tensor);
+  return axis.dims[0] >= 0 && axis.dims[0] < shape.rank ? shape.dims[axis.dims[0]] : DYNAMIC;
+}
+
+static int64_t greatestRank(const Query *query) {
+  int rank = valueRank(operandOf(query->op, 0));
+  return rank < 0 ? DYNAMIC : rank;
+}
+
 static const OpInfo OPS[] = {
     {OP("empty", EMPTY)},
     {OP("cast", SHAPE_CAST)},
@@ -22,8 +36,8 @@ static const OpInfo OPS[] = {
     {OP("pad", MOVE)},
     {OP("generate", MOVE)},
     {OP("yield", YIELD)},
-    {OP("dim", AXIS_SIZE)},
-    {OP("rank", OTHER)},
+    {OP("dim", AXIS_SIZE), .greatestIndex = greatestDim},
+    {OP("rank", OTHER), .greatestIndex = greatestRank},
     {INDEXED("reshape", MOVE, "TI:T")},
     {INDEXED("gather", GATHER, "TI:T")},
     {INDEXED("scatter", MOVE, "TTI:T")},

@@ -120,7 +120,7 @@ static void serveUsesWanting(Engine *engine, MlirValue value, DType dtype) {
 static void serveUses(Engine *engine, MlirValue value) {
   DTypeSet wanted = remadeRoleOf(engine, value) == ROLE_CAST ? typesWantedOf(engine, value)
                                                              : otherTypesWantedOf(engine, value);
-  for (DType dtype = DTYPE_I1; wanted && dtype < DTYPE_COUNT; ++dtype)
+  for (DType dtype = FIRST_DTYPE; wanted && dtype < DTYPE_COUNT; ++dtype)
     if (dtypeIn(dtype, wanted))
       serveUsesWanting(engine, value, dtype);
 }

@@ -39,7 +39,8 @@ static void retypeVariable(Engine *engine, int node) {
   if (!slotChanges(slot))
     return;
   const char *name = infoOf(engine->graph, variable)->names.elementType;
-  setAttr(variable, name, typeAttr(engine->graph, slot->to));
+  MlirType old = mlirTypeAttrGetValue(getAttr(variable, name));
+  setAttr(variable, name, mlirTypeAttrGet(typeWithDType(old, slot->to)));
   replaceInitialValue(engine, node, slot->to);
 }
 

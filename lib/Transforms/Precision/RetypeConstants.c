@@ -56,7 +56,7 @@ void convertConstant(Engine *engine, int node, DTypeSet wanted) {
   const OpInfo *info = infoOf(graph, op);
   if (info->ports)
     wanted &= info->types;
-  for (DType dtype = DTYPE_I1; dtype < DTYPE_COUNT; ++dtype) {
+  for (DType dtype = FIRST_DTYPE; dtype < DTYPE_COUNT; ++dtype) {
     if (!dtypeIn(dtype, wanted))
       continue;
     // A constant that cannot be read, such as a sparse one, will get a cast instead.

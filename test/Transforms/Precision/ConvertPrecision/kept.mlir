@@ -86,9 +86,9 @@ func.func private @model_lacks_the_new_type(%x: tensor<2xui16>) -> tensor<2xi32>
 
 // CHECK-LABEL: @arith_shift_and_unsigned_division
 func.func @arith_shift_and_unsigned_division(%x: i64) -> i64 {
-  // expected-remark @+1 {{kept arith.shrui as it is}}
+  // expected-remark @+1 {{kept arith.shrui in i64: its result depends on its width}}
   %0 = arith.shrui %x, %x : i64
-  // expected-remark @+1 {{kept arith.divui as it is}}
+  // expected-remark @+1 {{kept arith.divui in i64: its result depends on its width}}
   %1 = arith.divui %0, %x : i64
   return %1 : i64
 }
