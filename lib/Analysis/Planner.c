@@ -15,7 +15,7 @@ int addSlot(Planner *planner, SlotKind kind, DType from, DTypeSet legal) {
                .node = planner->node,
                .lastPort = NO_PORT};
   const Dialect *dialect = planner->kind.dialect;
-  if (from && dialect->limitTypes && kind != SLOT_AUXILIARY) {
+  if (from && dialect->limitTypes) {
     Query query = queryAbout(planner->graph, planner->op);
     slot.limit = dialect->limitTypes(&query, from, &slot.legal);
   }

@@ -15,24 +15,43 @@
 
 #include "Analysis/Planner.h"
 #include "Dialects/Ports.h"
+#include "IR/Marks.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Remarks.h"
 
-static bool isAddedTo(Graph *graph, MlirValue argument) {
-  FOR_EACH_USE (use, argument)
-    if (infoOf(graph, mlirOpOperandGetOwner(use))->op == OPERATOR_ADD)
+static bool picksAnOperand(const OpInfo *info) {
+  return info->op == OPERATOR_MAXIMUM || info->op == OPERATOR_MINIMUM ||
+         info->op == OPERATOR_SELECT;
+}
+
+// Whether the body computes with the value, or with what it picks between that and others. To
+// compare it, or to yield it as it is, rounds nothing.
+static bool entersArithmetic(Graph *graph, MlirValue value, int picksLeft) {
+  FOR_EACH_USE (use, value) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    if (resultCount(user) == 0) {
+      // A yield from a region within the body hands the value to ops that are not followed.
+      if (!infoOf(graph, mlirOperationGetParentOperation(user))->body.isStructured)
+        return true;
+    } else if (picksAnOperand(infoOf(graph, user))) {
+      if (picksLeft == 0 || entersArithmetic(graph, resultOf(user), picksLeft - 1))
+        return true;
+    } else if (valueDType(resultOf(user)) != DTYPE_I1) {
       return true;
+    }
+  }
   return false;
 }
 
-// An output is an accumulator if the loops come back to its elements, and the body adds to them.
-// The first operand stays the op's data, even if it has no input.
+// An output is an accumulator if the loops come back to its elements, and the body computes with
+// them: in a sum, a difference, a fused product or anything else that would round at each step.
 static void markAccumulators(Planner *planner, SlotRun slots, int firstOutput) {
+  enum { MOST_PICKS = 4 };
   MlirBlock body = entryBlock(planner->op, 0);
   if (planner->kind.info->body.isParallel)
     return;
   for (int i = firstOutput; i < mlirBlockGetNumArguments(body); ++i) {
-    if (i > 0 && isAddedTo(planner->graph, mlirBlockGetArgument(body, i))) {
+    if (entersArithmetic(planner->graph, mlirBlockGetArgument(body, i), MOST_PICKS)) {
       slotAt(planner->plan, slots.first + i)->kind = SLOT_ACCUMULATOR;
       currentNode(planner)->accumulator = slots.first + i;
     }
@@ -94,16 +113,20 @@ static int slotOfLetter(Planner *planner, Letters *letters, PortLetter letter, D
   }
 }
 
-// The arithmetic in the body of a sum has the type of the sum.
+// The arithmetic in the body of a sum has the type of the sum, unless it must keep its own.
 static void joinEnclosingSum(Planner *planner) {
   MlirOperation op = planner->op;
+  const OpInfo *info = planner->kind.info;
   int parent = nodeOf(planner->plan, mlirOperationGetParentOperation(op));
-  int data = operandLetter(planner->kind.info, 0) == PORT_FIXED ? 1 : 0;
-  if (parent == NO_NODE || data >= operandCount(op))
+  int data = operandLetter(info, 0) == PORT_FIXED ? 1 : 0;
+  if (parent == NO_NODE || planner->plan->nodes[parent].accumulator == NO_SLOT ||
+      data >= operandCount(op) || !info->types || isMarkedKeep(op))
     return;
-  int sum = planner->plan->nodes[parent].accumulator;
-  if (slotHolds(planner, sum, valueDType(operandOf(op, data))))
-    currentNode(planner)->data = sum;
+  const Node *sum = &planner->plan->nodes[parent];
+  for (int slot = sum->firstSlot; slot < sum->firstSlot + sum->slotCount; ++slot)
+    if (slotAt(planner->plan, slot)->kind == SLOT_ACCUMULATOR &&
+        slotHolds(planner, slot, valueDType(operandOf(op, data))))
+      currentNode(planner)->data = slot;
 }
 
 static void planByPorts(Planner *planner) {
@@ -201,6 +224,14 @@ bool planTypes(TypePlan *plan, Graph *graph) {
   mapFree(&planner.nodeOfSymbol);
   mapFree(&planner.pinnedSymbols);
   return !graph->failed;
+}
+
+int nodeAfterRegions(const TypePlan *plan, int node) {
+  int next = node + 1;
+  while (next < (int)plan->graph->ops.count &&
+         nodeOf(plan, mlirOperationGetParentOperation(opOfNode(plan, next))) >= node)
+    ++next;
+  return next;
 }
 
 void planRelease(TypePlan *plan) {

@@ -42,7 +42,7 @@ typedef struct Port {
 typedef struct Node {
   int firstPort; // it has one for each operand
   int firstSlot, slotCount;
-  int data, accumulator;  // its slots for T and A, or NO_SLOT
+  int data, accumulator;  // its slots for T and A (the last, if it has several), or NO_SLOT
   int yields, yieldCount; // the run of slots that its regions yield to
   bool remade;            // a constant, a plain cast or an empty tensor
 } Node;
@@ -67,6 +67,9 @@ static inline int nodeOf(const TypePlan *plan, MlirOperation op) {
 static inline MlirOperation opOfNode(const TypePlan *plan, int node) {
   return plan->graph->ops.items[node];
 }
+
+// The nodes between `node` and this one are the ops in its regions, at any depth.
+int nodeAfterRegions(const TypePlan *plan, int node);
 
 // These are null where there is no slot.
 static inline Slot *slotAt(const TypePlan *plan, int index) {

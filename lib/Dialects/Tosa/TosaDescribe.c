@@ -133,7 +133,7 @@ const char *limitTosaTypes(const Query *query, DType from, DTypeSet *types) {
     return "it shifts its product";
   if (opIs(op, "tosa.negate") && hasZeroPoints(query))
     return "it has zero points";
-  if (opIs(op, "tosa.argmax") && dtypeIn(from, TOSA_WORDS))
+  if (opIs(op, "tosa.argmax") && dtypeIn(valueDType(operandOf(op, 0)), TOSA_WORDS))
     return "TOSA has an argmax of wide integers only with an i64 result";
   // MLIR accepts such a clamp and exporters write it, so it may as well follow its neighbours.
   if (opIs(op, "tosa.clamp") && !dtypeIn(from, *types))

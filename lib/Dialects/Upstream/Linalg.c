@@ -136,6 +136,13 @@ static int64_t lastIndexOfLoop(const Query *query) {
   return size == DYNAMIC ? DYNAMIC : maxInt(size - 1, 0);
 }
 
+static bool isWideIntegerSum(const Query *query, DType dtype) {
+  MlirOperation op = query->op;
+  return roleContracts(query->info->role) && resultCount(op) == 1 && !dtypeIsFloat(dtype) &&
+         dtype == valueDType(resultOf(op)) &&
+         dtypeBits(valueDType(operandOf(op, 0))) < dtypeBits(dtype);
+}
+
 static const char *limitTypes(const Query *query, DType from, DTypeSet *types) {
   (void)types;
   if (!query->info->body.isStructured)
@@ -145,6 +152,8 @@ static const char *limitTypes(const Query *query, DType from, DTypeSet *types) {
     return "it reads its operands as unsigned";
   if (from == DTYPE_I1 || dtypeIsUnsigned(from))
     return "its body cannot compute in another type";
+  if (isWideIntegerSum(query, from))
+    return "it sums integers in a wider type than theirs";
   return NULL;
 }
 

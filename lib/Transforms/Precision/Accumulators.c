@@ -14,14 +14,31 @@ DType accumulatorFor(const Options *options, const Dialect *dialect, DType data,
   return options->accumulateNarrow && !mustBeWide ? data : DTYPE_F32;
 }
 
-static void settleSum(TypePlan *plan, const Options *options, int node) {
+// A branch or a loop within the body would round the sum on its way through.
+static void widenBody(TypePlan *plan, int node) {
+  int end = nodeAfterRegions(plan, node);
+  for (int inner = node + 1; inner < end; ++inner) {
+    for (int i = 0; i < plan->nodes[inner].slotCount; ++i) {
+      Slot *slot = slotOfNode(plan, inner, i);
+      if (slotChanges(slot) && dtypeIn(slot->to, HALF_DTYPES))
+        slot->to = DTYPE_F32;
+    }
+  }
+}
+
+static void settleSum(TypePlan *plan, const Options *options, int node, Slot *sum) {
   const Slot *data = slotAt(plan, plan->nodes[node].data);
-  Slot *sum = slotAt(plan, plan->nodes[node].accumulator);
-  if (!data || !sum || !dtypeIsFloat(sum->from) || !dtypeIn(data->to, REAL_DTYPES))
+  if (!data || !dtypeIsFloat(sum->from))
     return;
-  if (slotChanges(data) || slotChanges(sum))
-    sum->to =
-        accumulatorFor(options, dialectOf(plan->graph, opOfNode(plan, node)), data->to, sum->to);
+  // A body may make its terms from integers or truth values.
+  if (!dtypeIn(data->to, REAL_DTYPES))
+    data = sum;
+  if (!slotChanges(data) && !slotChanges(sum))
+    return;
+  const Dialect *dialect = dialectOf(plan->graph, opOfNode(plan, node));
+  sum->to = accumulatorFor(options, dialect, data->to, sum->to);
+  if (!dtypeIn(sum->to, HALF_DTYPES))
+    widenBody(plan, node);
 }
 
 static bool onlyStartsUnchangedSums(const TypePlan *plan, MlirOperation op) {
@@ -46,7 +63,9 @@ static void keepTypes(TypePlan *plan, int node) {
 // Backward, so that a sum is settled before the op that starts it.
 void settleAccumulators(TypePlan *plan, const Options *options) {
   for (int node = (int)plan->graph->ops.count - 1; node >= 0; --node) {
-    settleSum(plan, options, node);
+    for (int i = 0; i < plan->nodes[node].slotCount; ++i)
+      if (slotOfNode(plan, node, i)->kind == SLOT_ACCUMULATOR)
+        settleSum(plan, options, node, slotOfNode(plan, node, i));
     if (onlyStartsUnchangedSums(plan, opOfNode(plan, node)))
       keepTypes(plan, node);
   }

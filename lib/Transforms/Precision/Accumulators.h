@@ -7,7 +7,7 @@
 
 // `wanted` is what the policy would give the sum.
 DType accumulatorFor(const Options *options, const Dialect *dialect, DType data, DType wanted);
-// Sets the accumulator slots that go with the chosen types. Call it once, before applyTypes.
+// Sets the accumulator slots that go with the chosen types. Call it before applyTypes.
 void settleAccumulators(TypePlan *plan, const Options *options);
 
 #endif

@@ -73,6 +73,25 @@ static bool wouldDropTerms(const Policy *policy, MlirOperation op, DType from, D
          !policy->options->accumulateNarrow && summedLength(policy->graph, op) > LONGEST_NARROW_SUM;
 }
 
+// The same bits give the same numbers in any signed type, but not in an unsigned one or in i1.
+static bool dependsOnWidth(const OpInfo *info, const Slot *slot, DType to) {
+  if (!info->types)
+    return true;
+  if (slot->kind != SLOT_DATA || dtypeIsFloat(slot->from))
+    return false;
+  switch (info->op) {
+  case OPERATOR_BITWISE_NOT:
+  case OPERATOR_NEGATE: return !dtypeIsSigned(slot->from) || !dtypeIsSigned(to);
+  case OPERATOR_BITWISE_AND:
+  case OPERATOR_BITWISE_OR:
+  case OPERATOR_BITWISE_XOR:
+  case OPERATOR_EQUAL: return false;
+  // An op that was not made for truth values reads true as -1, and adds modulo two.
+  default:
+    return slot->from == DTYPE_I1 && !dtypeIn(DTYPE_I1, info->types) && !roleMovesData(info->role);
+  }
+}
+
 // Fails with the reason to keep the slot's type, if there is one.
 static bool checkMayConvert(const Policy *policy, const Slot *slot, DType to) {
   Graph *graph = policy->graph;
@@ -87,9 +106,10 @@ static bool checkMayConvert(const Policy *policy, const Slot *slot, DType to) {
                       dialectOf(graph, fixed)->name);
   if (slot->kind == SLOT_PUBLIC && !policy->options->convertIo)
     return GRAPH_FAIL(graph, "it is public, and convert-io is off");
+  if (!isBoundary(slot) && dependsOnWidth(infoOf(graph, op), slot, to))
+    return GRAPH_FAIL(graph, "its result depends on its width");
   if (!dtypeIn(to, slot->legal))
-    return GRAPH_FAIL(graph, infoOf(graph, op)->types ? "its dialect has no such op in the new type"
-                                                      : "its result depends on its width");
+    return GRAPH_FAIL(graph, "its dialect has no such op in the new type");
   if (slot->kind == SLOT_BOUNDARY && !dtypeIn(to, policy->modelTypes))
     return GRAPH_FAIL(graph, "the model's dialect lacks the new type");
   if (slot->kind == SLOT_CAST_INPUT && !dtypeIn(to, typesOfDialect(dialectOf(graph, op))))

@@ -24,15 +24,18 @@ typedef struct Engine {
 } Engine;
 
 // RetypeConstants.c
-// Saturates. `losses` may be null.
-bool convertConstantAttr(Compute *compute, MlirAttribute attr, DType to, Tensor *result,
-                         Losses *losses);
+// Saturates, and counts what is lost. Of a sparse constant it converts the values that are stored.
+bool convertConstantAttr(Compute *compute, MlirAttribute attr, DType to, bool staysNonzero,
+                         Tensor *result, Losses *losses);
 // Converts a constant op's value to each of these types that the op can have.
 void convertConstant(Engine *engine, int node, DTypeSet wanted);
+// The same for a cast, if it is one of a scalar constant.
+void convertCastNumber(Engine *engine, int node, DTypeSet wanted);
 void convertInitialValue(Engine *engine, int node);
-// These two use up the conversions, in the order in which they were made. The first is null if
+// These use up the conversions, in the order in which they were made. A value is null if
 // there is none to that type.
 MlirValue remakeConstant(Engine *engine, int node, DType dtype);
+MlirValue remakeCastNumber(Engine *engine, int node, DType dtype);
 void replaceInitialValue(Engine *engine, int node, DType dtype);
 
 // RetypeAttributes.c

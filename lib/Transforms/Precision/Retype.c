@@ -58,6 +58,8 @@ static void convertConstants(Engine *engine) {
       convertInitialValue(engine, node);
     else if (roleOf(graph, op) == ROLE_CONSTANT && engine->plan->nodes[node].remade)
       convertConstant(engine, node, otherTypesWantedOf(engine, resultOf(op)));
+    else if (roleOf(graph, op) == ROLE_CAST && engine->plan->nodes[node].remade)
+      convertCastNumber(engine, node, otherTypesWantedOf(engine, resultOf(op)));
   }
 }
 
@@ -75,6 +77,9 @@ static MlirValue remakeEmpty(MlirOperation op, DType dtype) {
 
 // The cast itself serves only if neither side has changed, and it is no identity.
 static MlirValue remakeCast(Engine *engine, MlirOperation cast, DType dtype) {
+  MlirValue number = remakeCastNumber(engine, nodeOf(engine->plan, cast), dtype);
+  if (number.ptr)
+    return number;
   DType original = portOf(engine->plan, nodeOf(engine->plan, cast), 0)->original;
   bool isSame = dtype == valueDType(resultOf(cast)) && original == valueDType(operandOf(cast, 0));
   if (isSame && original != dtype)
@@ -169,6 +174,7 @@ void applyTypes(TypePlan *plan, const Options *options, Flushes flushes) {
                    .options = options,
                    .flushes = flushes,
                    .usualDialect = usualCastDialect(plan->graph)};
+  settleHiddenCasts(plan);
   convertConstants(&engine);
   if (!plan->graph->failed)
     changeTypes(&engine);

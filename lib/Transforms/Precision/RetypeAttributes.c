@@ -52,11 +52,14 @@ static void retypeAccumulator(Engine *engine, MlirOperation op, DType data) {
           dtypeIsFloat(sum) ? typeAttr(engine->graph, sum) : NO_ATTR);
 }
 
-// A bound past the new type's range bounds nothing there, so it saturates without a warning.
+// A bound past the new type's range bounds nothing there, so it saturates without a warning. One
+// that is too small for the type must still keep the values from zero.
 static void retypeBound(Graph *graph, MlirOperation op, const char *name, DType to) {
   Tensor bound = {0};
+  Losses losses = {0};
   MlirAttribute attr = NO_ATTR;
-  if (convertConstantAttr(&graph->compute, getAttr(op, name), to, &bound, NULL))
+  if (convertConstantAttr(&graph->compute, getAttr(op, name), to, /*staysNonzero=*/true, &bound,
+                          &losses))
     attr = makeConstantAttr(scalarType(graph->context, to), &bound, STORAGE_INLINE, "",
                             graphError(graph));
   if (attr.ptr)

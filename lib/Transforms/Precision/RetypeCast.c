@@ -35,6 +35,30 @@ const Dialect *usualCastDialect(Graph *graph) {
   return fallbackDialect();
 }
 
+static void settleHiddenCast(Slot *input, Slot *output) {
+  if (!slotChanges(input) && !slotChanges(output))
+    return;
+  // No one op goes between f16 and bf16, and f32 holds both.
+  if (dtypeIn(input->to, HALF_DTYPES) && dtypeIn(output->to, HALF_DTYPES) &&
+      input->to != output->to)
+    input->to = DTYPE_F32;
+  bool wraps = dtypeIsSigned(input->from) && dtypeIsSigned(output->from) &&
+               !dtypeHolds(output->from, input->from);
+  if (wraps && dtypeHolds(output->to, output->from))
+    output->to = output->from;
+}
+
+void settleHiddenCasts(TypePlan *plan) {
+  for (int node = 0; node < (int)plan->graph->ops.count; ++node) {
+    const Structured *body = &infoOf(plan->graph, opOfNode(plan, node))->body;
+    if (!body->isStructured || body->hasFreeBody)
+      continue;
+    int output = plan->nodes[node].slotCount - 1;
+    for (int input = 0; input < output; ++input)
+      settleHiddenCast(slotOfNode(plan, node, input), slotOfNode(plan, node, output));
+  }
+}
+
 // Whether the cast wraps or saturates at its result type, which a wider result would not do.
 static bool limitsRange(const Dialect *dialect, DType original, DType result, DType wanted) {
   if (dtypeIsFloat(result) || !dtypeHolds(wanted, result))

@@ -3,7 +3,8 @@
 //
 //   %c = const [1, 70000] : f32    =>    %c = const [1, 65504] : f16     warning: clamped 1
 //
-// An elided constant has nothing to convert, and stays elided.
+// An elided constant has nothing to convert, and stays elided. A sparse one stays sparse. One that
+// bounds a value, as in max(%x, 1e-10), is there to keep it from zero, and so never becomes zero.
 #include "Bridge/Bridge.h"
 #include "Rewrite/Builder.h"
 #include "Rewrite/Constants.h"
@@ -25,29 +26,79 @@ static void reportLosses(Engine *engine, MlirOperation op, const Tensor *tensor,
                 name, losses.overflowed, losses.flushed, tensorCount(tensor));
 }
 
-// Adds to the engine's conversions. False if the values cannot be read or converted.
-static bool addConversion(Engine *engine, int node, MlirAttribute attr, DType to) {
-  Graph *graph = engine->graph;
-  Converted converted = {.node = node, .dtype = to, .storage = storageOf(attr)};
-  if (!isElided(attr)) {
-    Losses losses = {0};
-    if (!convertConstantAttr(&graph->compute, attr, to, &converted.tensor, &losses))
-      return false;
-    reportLosses(engine, opOfNode(engine->plan, node), &converted.tensor, losses);
-  }
-  if (!checkMemory(graph, VECTOR_PUSH(&engine->converted, converted)))
-    tensorRelease(&converted.tensor);
-  return true;
+// Where the value's elements go next, if the user only hands them on; else null.
+static MlirValue handedOnAs(Graph *graph, MlirOpOperand use) {
+  MlirOperation user = mlirOpOperandGetOwner(use);
+  const OpInfo *info = infoOf(graph, user);
+  if (roleMovesData(info->role) && resultCount(user) > 0)
+    return resultOf(user);
+  MlirBlock body = info->body.isStructured ? entryBlock(user, 0) : (MlirBlock){0};
+  intptr_t operand = mlirOpOperandGetOperandNumber(use);
+  if (body.ptr && operand < mlirBlockGetNumArguments(body))
+    return mlirBlockGetArgument(body, operand);
+  return NO_VALUE;
 }
 
-bool convertConstantAttr(Compute *compute, MlirAttribute attr, DType to, Tensor *result,
-                         Losses *losses) {
+// An operand of a maximum or a minimum, which may be spelled as a comparison and a selection.
+static bool servesAsBound(Graph *graph, MlirValue value, int stepsLeft) {
+  bool isCompared = false;
+  bool isSelected = false;
+  FOR_EACH_USE (use, value) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    Operator op = infoOf(graph, user)->op;
+    MlirValue next = stepsLeft > 0 ? handedOnAs(graph, use) : NO_VALUE;
+    if (op == OPERATOR_MAXIMUM || op == OPERATOR_MINIMUM ||
+        (next.ptr && servesAsBound(graph, next, stepsLeft - 1)))
+      return true;
+    isSelected |= op == OPERATOR_SELECT;
+    isCompared |= resultCount(user) == 1 && valueDType(resultOf(user)) == DTYPE_I1;
+  }
+  return isCompared && isSelected;
+}
+
+static bool isBound(Graph *graph, MlirOperation constant) {
+  enum { MOST_STEPS = 4 };
+  return resultCount(constant) == 1 && servesAsBound(graph, resultOf(constant), MOST_STEPS);
+}
+
+// Each element that was flushed becomes the least float of its sign: zero, with the lowest bit set.
+static void undoFlushes(const Tensor *source, Tensor *result) {
+  for (int64_t i = 0; i < tensorStoredCount(result); ++i)
+    if (tensorGetReal(result, i) == 0 && tensorGetReal(source, i) != 0)
+      *(uint8_t *)tensorAt(result, i) |= 1;
+}
+
+bool convertConstantAttr(Compute *compute, MlirAttribute attr, DType to, bool staysNonzero,
+                         Tensor *result, Losses *losses) {
+  if (mlirAttributeIsASparseElements(attr))
+    attr = mlirSparseElementsAttrGetValues(attr);
   Tensor source;
   bool success = readConstantAttr(attr, &source, &compute->error);
   if (success)
     success = tensorConvert(compute, &source, to, CONVERT_SATURATE, result, losses);
+  if (success && staysNonzero && dtypeIsFloat(to) && losses->flushed) {
+    undoFlushes(&source, result);
+    losses->flushed = 0;
+  }
   tensorRelease(&source);
   return success;
+}
+
+// Adds to the engine's conversions. False if the values cannot be read or converted.
+static bool addConversion(Engine *engine, int node, MlirAttribute attr, DType to) {
+  Graph *graph = engine->graph;
+  MlirOperation op = opOfNode(engine->plan, node);
+  Converted converted = {.node = node, .dtype = to, .storage = storageOf(attr)};
+  if (!isElided(attr)) {
+    Losses losses = {0};
+    if (!convertConstantAttr(&graph->compute, attr, to, isBound(graph, op), &converted.tensor,
+                             &losses))
+      return false;
+    reportLosses(engine, op, &converted.tensor, losses);
+  }
+  if (!checkMemory(graph, VECTOR_PUSH(&engine->converted, converted)))
+    tensorRelease(&converted.tensor);
+  return true;
 }
 
 void convertConstant(Engine *engine, int node, DTypeSet wanted) {
@@ -59,11 +110,25 @@ void convertConstant(Engine *engine, int node, DTypeSet wanted) {
   for (DType dtype = FIRST_DTYPE; dtype < DTYPE_COUNT; ++dtype) {
     if (!dtypeIn(dtype, wanted))
       continue;
-    // A constant that cannot be read, such as a sparse one, will get a cast instead.
+    // A constant that cannot be read will get a cast instead.
     bool isConverted = addConversion(engine, node, constantAttrOf(graph, op), dtype);
     if (!isConverted && graphError(graph)->fatal)
       reportError(graph, op);
   }
+}
+
+// Exporters write a number as an f64 and a cast. To a narrower type, that cast would overflow or
+// flush at run time and without a word, so it is taken for a constant.
+void convertCastNumber(Engine *engine, int node, DTypeSet wanted) {
+  MlirOperation cast = opOfNode(engine->plan, node);
+  MlirAttribute number = constantAttrOf(engine->graph, definingOp(operandOf(cast, 0)));
+  DType result = valueDType(resultOf(cast));
+  if (!number.ptr || !mlirAttributeIsAFloat(number) || !dtypeIsFloat(result))
+    return;
+  for (DType dtype = FIRST_DTYPE; dtype < DTYPE_COUNT; ++dtype)
+    if (dtypeIn(dtype, wanted & REAL_DTYPES) && dtypeHolds(result, dtype) &&
+        !addConversion(engine, node, number, dtype))
+      reportError(engine->graph, cast);
 }
 
 void convertInitialValue(Engine *engine, int node) {
@@ -98,6 +163,30 @@ static MlirAttribute retypeElided(MlirAttribute attr, DType dtype) {
   return bridgeElidedBlob(type, name);
 }
 
+// Null on failure.
+static MlirAttribute retypeSparse(Graph *graph, MlirAttribute attr, const Tensor *values) {
+  MlirType oldValues = mlirAttributeGetType(mlirSparseElementsAttrGetValues(attr));
+  MlirAttribute newValues = makeConstantAttr(typeWithDType(oldValues, values->dtype), values,
+                                             STORAGE_INLINE, "", graphError(graph));
+  if (!newValues.ptr)
+    return NO_ATTR;
+  return mlirSparseElementsAttribute(typeWithDType(mlirAttributeGetType(attr), values->dtype),
+                                     mlirSparseElementsAttrGetIndices(attr), newValues);
+}
+
+// The new attribute of a constant that the store cannot make: an elided or a sparse one. Else null.
+static MlirAttribute retypeUnstored(Engine *engine, MlirAttribute old, const Converted *converted) {
+  if (isElided(old))
+    return retypeElided(old, converted->dtype);
+  if (!mlirAttributeIsASparseElements(old))
+    return NO_ATTR;
+  MlirAttribute sparse = retypeSparse(engine->graph, old, &converted->tensor);
+  if (sparse.ptr)
+    return sparse;
+  reportError(engine->graph, opOfNode(engine->plan, converted->node));
+  return old;
+}
+
 MlirValue remakeConstant(Engine *engine, int node, DType dtype) {
   Converted *converted = takeConversion(engine, node, dtype);
   if (!converted)
@@ -107,15 +196,24 @@ MlirValue remakeConstant(Engine *engine, int node, DType dtype) {
   MlirAttribute old = constantAttrOf(engine->graph, op);
   MlirType declared = typeWithDType(mlirValueGetType(resultOf(op)), dtype);
   Builder b = builderBefore(engine->graph, op);
-  if (isElided(old))
-    return emitOp(&b.emitter, info->name, declared, NULL, 0,
-                  ATTRS({info->attr, retypeElided(old, dtype)}));
+  MlirAttribute unstored = retypeUnstored(engine, old, converted);
+  if (unstored.ptr)
+    return emitOp(&b.emitter, info->name, declared, NULL, 0, ATTRS({info->attr, unstored}));
   // A front end's result type may say less than its value's.
   MlirType exact = typeWithDType(mlirAttributeGetType(old), dtype);
   MlirValue value = buildConstantOfType(&b, exact, &converted->tensor, converted->storage);
   mlirValueSetType(value, declared);
   tensorRelease(&converted->tensor);
   return value;
+}
+
+MlirValue remakeCastNumber(Engine *engine, int node, DType dtype) {
+  Converted *converted = takeConversion(engine, node, dtype);
+  if (!converted)
+    return NO_VALUE;
+  Builder b = builderBefore(engine->graph, opOfNode(engine->plan, node));
+  return buildConstantOfType(&b, scalarType(engine->graph->context, dtype), &converted->tensor,
+                             STORAGE_INLINE);
 }
 
 void replaceInitialValue(Engine *engine, int node, DType dtype) {
@@ -126,8 +224,9 @@ void replaceInitialValue(Engine *engine, int node, DType dtype) {
   MlirOperation variable = opOfNode(engine->plan, node);
   const char *name = infoOf(graph, variable)->names.initialValue;
   MlirAttribute old = getAttr(variable, name);
-  if (isElided(old)) {
-    setAttr(variable, name, retypeElided(old, dtype));
+  MlirAttribute unstored = retypeUnstored(engine, old, converted);
+  if (unstored.ptr) {
+    setAttr(variable, name, unstored);
     return;
   }
   MlirType type = typeWithDType(mlirAttributeGetType(old), dtype);

@@ -22,3 +22,54 @@ func.func @wide_integer_bounds(%x: tensor<2xi64>) -> tensor<2xi64> {
   %y = tosa.clamp %x {min_val = 0 : i64, max_val = 9223372036854775807 : i64} : (tensor<2xi64>) -> tensor<2xi64>
   return %y : tensor<2xi64>
 }
+
+// A bound that is too small for the type becomes its least value, so a logarithm stays finite.
+// CHECK-LABEL: @tiny_bounds
+// CHECK-NEXT: min_val = 5.960460e-08 : f16
+// CHECK-NEXT: max_val = -5.960460e-08 : f16
+// CHECK-NEXT: min_val = 0.000000e+00 : f16
+func.func @tiny_bounds(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) {
+  %0 = tosa.clamp %x {min_val = 1.0e-12 : f32, max_val = 1.0 : f32} : (tensor<2xf32>) -> tensor<2xf32>
+  %1 = tosa.clamp %x {min_val = -1.0 : f32, max_val = -1.0e-12 : f32} : (tensor<2xf32>) -> tensor<2xf32>
+  %2 = tosa.clamp %x {min_val = 0.0 : f32, max_val = 1.0 : f32} : (tensor<2xf32>) -> tensor<2xf32>
+  return %0, %1, %2 : tensor<2xf32>, tensor<2xf32>, tensor<2xf32>
+}
+
+// CHECK-LABEL: @tiny_operand_of_a_maximum
+// CHECK-NEXT: dense<[5.960460e-08, 0.000000e+00]> : tensor<2xf16>
+func.func @tiny_operand_of_a_maximum(%x: tensor<2x1xf32>) -> tensor<2x1xf32> {
+  %c = "relay.const"() {value = dense<[1.0e-12, 0.0]> : tensor<2xf32>} : () -> tensor<2xf32>
+  %least = "relay.reshape"(%c) {newshape = [2, 1]} : (tensor<2xf32>) -> tensor<2x1xf32>
+  %y = "relay.maximum"(%x, %least) : (tensor<2x1xf32>, tensor<2x1xf32>) -> tensor<2x1xf32>
+  return %y : tensor<2x1xf32>
+}
+
+// CHECK-LABEL: @tiny_operand_of_a_named_op
+// CHECK-NEXT: dense<5.960460e-08> : tensor<2xf16>
+func.func @tiny_operand_of_a_named_op(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %least = arith.constant dense<1.0e-12> : tensor<2xf32>
+  %y = linalg.max ins(%x, %least : tensor<2xf32>, tensor<2xf32>) outs(%x : tensor<2xf32>) -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}
+
+// torch-mlir's spelling: an f64 number, a cast, a comparison and a selection.
+// CHECK-LABEL: @tiny_number_behind_a_cast
+// CHECK-NEXT: %[[LEAST:.+]] = arith.constant 5.960460e-08 : f16
+// CHECK-NEXT: arith.cmpf ult, %arg0, %[[LEAST]]
+func.func @tiny_number_behind_a_cast(%x: f32) -> f32 {
+  %c = arith.constant 1.0e-12 : f64
+  %least = arith.truncf %c : f64 to f32
+  %isLess = arith.cmpf ult, %x, %least : f32
+  %y = arith.select %isLess, %least, %x : f32
+  return %y : f32
+}
+
+// CHECK-LABEL: @tiny_factor_is_no_bound
+// CHECK-NEXT: arith.constant 0.000000e+00 : f16
+func.func @tiny_factor_is_no_bound(%x: f32) -> f32 {
+  %c = arith.constant 1.0e-12 : f64
+  // expected-warning @+1 {{converting this constant to f16 clamped 0 and flushed 1 to zero}}
+  %factor = arith.truncf %c : f64 to f32
+  %y = arith.mulf %x, %factor : f32
+  return %y : f32
+}
