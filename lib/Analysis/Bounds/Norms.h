@@ -28,20 +28,32 @@ typedef struct Normalization {
   // Where gamma is multiplied into the data or the inverse first. Each is null, or broadcasts to
   // the result as an operand of the op itself would.
   MlirValue factors[MOST_NORM_FACTORS];
-  // Of BY_LENGTH: the tensor that is squared, and the add or maximum that applies epsilon.
+  // Of BY_LENGTH: the tensor that is squared, and the add or maximum that applies epsilon. The
+  // guard is null if it follows the root, or if epsilon is no operand.
   MlirValue data;
   MlirOperation guard;
   int epsilonOperand;
   double epsilon;
+  // Null unless findDriftingNormalization sets it. The other two are for limitGiven.
+  MlirValue uncentred;
+  double drift, mostUncentred;
 } Normalization;
 
 // The op is the product or quotient that applies the statistic. `ops` gets every op between the
 // data and it, itself included, and the structured ops that hold any of them.
 bool findNormalization(Graph *graph, MlirOperation op, Normalization *found, OpList *ops);
+// Finds the same, and also a norm that centres its data by one mean and its variance by another, as
+// torch-mlir's in linalg does. The two differ by a rounding error that grows with `uncentred`. What
+// is said of u then holds only with the limit that limitGiven returns, and only if that is finite.
+bool findDriftingNormalization(Graph *graph, MlirOperation op, Normalization *found, OpList *ops);
+// The limit where no finite element of `uncentred` has a greater magnitude than this.
+double limitGiven(const Normalization *found, double magnitude);
+
 // Whether the op is x - max(x), where each element meets a maximum that includes it.
 bool subtractsOwnMaximum(Graph *graph, MlirOperation op, OpList *ops);
 // Whether the op's result is the whole of sum(exp(x - max(x))), over the axes of that maximum, so
-// that one term is exp(0). The op is a reduction, or a structured op that is one.
+// that one term is exp(0) wherever the maximum is finite. The op is a reduction, or a structured op
+// that is one.
 bool sumsShiftedExponentials(Graph *graph, MlirOperation op, OpList *ops);
 
 #endif

@@ -28,7 +28,7 @@ static const OpInfo OPS[] = {
     // These two take an angle, as a sine does.
     {FUNCTION("tan", SIN)},
     {FUNCTION("sincos", SIN)},
-    {OP("fpowi", "TI:T", REAL_DTYPES)},
+    {OP("fpowi", "TI:T", REAL_DTYPES), .op = OPERATOR_POW},
     {OP("absi", "T:T", INTEGERS), .op = OPERATOR_ABS},
     {OP("ipowi", "T:T", INTEGERS), .op = OPERATOR_POW},
     // A count of bits depends on the width.
