@@ -33,9 +33,9 @@ static void printNormalization(const Normalization *found) {
   }
   printf("] <= %.3g", found->limit);
   if (found->uncentred.ptr) {
-    printf(" + %.2g *", found->drift);
-    printName(" ", mlirValueGetLocation(found->uncentred));
-    printf(" up to %.2g", found->mostUncentred);
+    printName(" (", mlirValueGetLocation(found->uncentred));
+    printf(" up to 1e6 gives %.3g, up to 1e38 %.3g)", limitGiven(found, 1e6),
+           limitGiven(found, 1e38));
   }
   for (int i = 0; i < MOST_NORM_FACTORS; ++i)
     if (found->factors[i].ptr)
@@ -50,8 +50,11 @@ static void printNormalization(const Normalization *found) {
 static void printFindings(Graph *graph, MlirOperation op) {
   OpList ops = {0};
   Normalization found;
-  if (findDriftingNormalization(graph, op, &found, &ops)) {
-    printf("%s: ", opName(op));
+  bool isSteady = findNormalization(graph, op, &found, &ops);
+  if (!isSteady)
+    ops.count = 0;
+  if (isSteady || findDriftingNormalization(graph, op, &found, &ops)) {
+    printf("%s: %s", opName(op), isSteady ? "" : "drifting ");
     printNormalization(&found);
     printOps(&ops);
   }

@@ -45,7 +45,7 @@ def greatest_measure(functions, name, order, axes, factor):
     return greatest
 
 
-for file, count in {"norms.mlir": 16, "softmax.mlir": 5, "relay.mlir": 4}.items():
+for file, count in {"norms.mlir": 17, "softmax.mlir": 5, "relay.mlir": 4}.items():
     path = Path(sys.argv[1], file)
     _, _, body = subprocess.check_output(["precast-opt", path, *PRINT_FLAGS], text=True).partition(
         "\n"

@@ -64,7 +64,7 @@ func.func @integer_power(%x: !x loc("x")) -> !x {
 // As torch-mlir spells a layer norm. The means differ by nine roundings of 2^-23, and the
 // inverse is 100 at most, so the drift is sqrt(4) * 9 * 2^-23 * 100.
 // CHECK-LABEL: @two_means
-// CHECK-NEXT: arith.mulf: length along [1] <= 2 + 0.00021 * x up to
+// CHECK-NEXT: arith.mulf: drifting length along [1] <= 2 (x up to 1e6 gives 217, up to 1e38 inf)
 func.func @two_means(%x: !x loc("x")) -> !x {
   %zeros = arith.constant dense<0.0> : !column
   %zeros64 = arith.constant dense<0.0> : !column64
@@ -126,7 +126,7 @@ func.func @two_means(%x: !x loc("x")) -> !x {
 
 // One mean is twice the other, so the drift is sqrt(4) * 100.
 // CHECK-LABEL: @wrong_count
-// CHECK-NEXT: arith.mulf: length along [1] <= 2 + 2e+02 * x up to
+// CHECK-NEXT: arith.mulf: drifting length along [1] <= 2 (x up to 1e6 gives 2e+08,
 func.func @wrong_count(%x: !x loc("x")) -> !x {
   %zeros = arith.constant dense<0.0> : !column
   %zeros64 = arith.constant dense<0.0> : !column64

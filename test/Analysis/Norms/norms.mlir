@@ -212,6 +212,19 @@ func.func @epsilon_after_root(%x: !x loc("x")) -> !x {
   return %y : !x
 }
 
+// CHECK-LABEL: @vector_norm
+// CHECK-NEXT: tosa.mul: length along [1] <= 1, 6 ops
+func.func @vector_norm(%x: !x) -> !x {
+  %shift = "tosa.const"() {values = dense<0> : !i8} : () -> !i8
+  %magnitudes = tosa.abs %x : (!x) -> !x
+  %squares = tosa.mul %magnitudes, %magnitudes, %shift : (!x, !x, !i8) -> !x
+  %sum = tosa.reduce_sum %squares {axis = 1 : i32} : (!x) -> !column
+  %guarded = tosa.clamp %sum {min_val = 1.0e-05 : f32, max_val = 0x7F800000 : f32} : (!column) -> !column
+  %inverse = tosa.rsqrt %guarded : (!column) -> !column
+  %y = tosa.mul %x, %inverse, %shift : (!x, !column, !i8) -> !x
+  return %y : !x
+}
+
 // The inverse may be subnormal in f16, where it has fewer digits.
 // CHECK-LABEL: @inverse_cast_to_f16
 // CHECK-NEXT: tosa.mul: length along [1] <= 1.01
@@ -399,6 +412,16 @@ func.func @negative_mean_factor(%x: !x) -> !x {
   %epsilon = "tosa.const"() {values = dense<1.0e-05> : !one} : () -> !one
   %guarded = tosa.add %mean_square, %epsilon : (!column, !one) -> !column
   %inverse = tosa.rsqrt %guarded : (!column) -> !column
+  %y = tosa.mul %x, %inverse, %shift : (!x, !column, !i8) -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @no_epsilon
+func.func @no_epsilon(%x: !x) -> !x {
+  %shift = "tosa.const"() {values = dense<0> : !i8} : () -> !i8
+  %squares = tosa.mul %x, %x, %shift : (!x, !x, !i8) -> !x
+  %sum = tosa.reduce_sum %squares {axis = 1 : i32} : (!x) -> !column
+  %inverse = tosa.rsqrt %sum : (!column) -> !column
   %y = tosa.mul %x, %inverse, %shift : (!x, !column, !i8) -> !x
   return %y : !x
 }
