@@ -19,25 +19,38 @@ typedef struct Sums {
   double largestReference;
 } Sums;
 
-static void countNonFinite(NonFiniteCounts *counts, double value) {
+static void addIfNonFinite(NonFiniteCounts *counts, double value) {
   if (isnan(value))
     ++counts->nans;
   else if (isinf(value))
     ++counts->infinities;
 }
 
+NonFiniteCounts countNonFinite(const Tensor *tensor) {
+  assert(!tensor->splat);
+  NonFiniteCounts counts = {0};
+  for (int64_t start = 0, count = tensorCount(tensor); start < count; start += BLOCK) {
+    int64_t length = minInt(BLOCK, count - start);
+    double values[BLOCK];
+    loadReals(tensor->dtype, tensorAt(tensor, start), values, length);
+    for (int64_t i = 0; i < length; ++i)
+      addIfNonFinite(&counts, values[i]);
+  }
+  return counts;
+}
+
 static void comparePair(double model, double reference, Difference *difference, Sums *sums) {
   if (isfinite(reference))
     sums->largestReference = fmax(sums->largestReference, fabs(reference));
+  double error = errorBetween(model, reference);
+  difference->absolute = fmax(difference->absolute, error);
   if (!isfinite(model) || !isfinite(reference)) {
-    countNonFinite(&difference->model, model);
-    countNonFinite(&difference->reference, reference);
-    bool same = model == reference || (isnan(model) && isnan(reference));
-    if (!same)
+    addIfNonFinite(&difference->model, model);
+    addIfNonFinite(&difference->reference, reference);
+    if (error > 0)
       ++difference->unmatched;
     return;
   }
-  difference->absolute = fmax(difference->absolute, fabs(model - reference));
   sums->product += (long double)model * reference;
   sums->modelSquares += (long double)model * model;
   sums->referenceSquares += (long double)reference * reference;
@@ -53,12 +66,14 @@ static double largestIntegerGap(const Tensor *model, const Tensor *reference) {
   return largest;
 }
 
-static double cosineOf(const Sums *sums, double absoluteError) {
+static double cosineOf(const Sums *sums, const Difference *difference) {
+  if (difference->unmatched || difference->model.nans)
+    return NAN;
   long double lengths = sqrtl(sums->modelSquares) * sqrtl(sums->referenceSquares);
   if (lengths > 0)
     return (double)(sums->product / lengths);
   // Zeros have no direction, and agree only with zeros.
-  return absoluteError == 0 ? 1 : 0;
+  return difference->absolute == 0 ? 1 : 0;
 }
 
 Difference compareTensors(const Tensor *model, const Tensor *reference) {
@@ -79,7 +94,7 @@ Difference compareTensors(const Tensor *model, const Tensor *reference) {
   if (integers && sums.largestReference >= INEXACT_INTEGERS)
     difference.absolute = fmax(difference.absolute, largestIntegerGap(model, reference));
   difference.relative = relativeTo(difference.absolute, sums.largestReference);
-  difference.cosine = cosineOf(&sums, difference.absolute);
+  difference.cosine = cosineOf(&sums, &difference);
   return difference;
 }
 
@@ -91,17 +106,10 @@ static void addCounts(NonFiniteCounts *total, NonFiniteCounts next) {
 void mergeDifference(Difference *total, const Difference *next) {
   total->absolute = fmax(total->absolute, next->absolute);
   total->relative = fmax(total->relative, next->relative);
-  total->cosine = fmin(total->cosine, next->cosine);
+  if (isnan(next->cosine) || next->cosine < total->cosine)
+    total->cosine = next->cosine;
   addCounts(&total->model, next->model);
   addCounts(&total->reference, next->reference);
   total->unmatched += next->unmatched;
   total->integers = next->integers;
-}
-
-double toleranceFor(const Difference *difference, Tolerance tolerance) {
-  return difference->integers ? tolerance.integers : tolerance.floats;
-}
-
-bool isWithinTolerance(const Difference *difference, Tolerance tolerance) {
-  return !difference->unmatched && difference->relative <= toleranceFor(difference, tolerance);
 }

@@ -4,11 +4,13 @@
 
 #include "Numeric/Tensor.h"
 
+#include <math.h>
+
 typedef struct NonFiniteCounts {
   int64_t nans, infinities;
 } NonFiniteCounts;
 
-// The errors and the cosine are over the places where both values are finite.
+// An unmatched place makes the errors infinite. That, or any NaN, makes the cosine a NaN.
 typedef struct Difference {
   double absolute;
   double relative; // the absolute error over the reference's largest finite magnitude
@@ -20,6 +22,9 @@ typedef struct Difference {
 
 #define NO_DIFFERENCE ((Difference){.cosine = 1})
 
+// The tensor is not a splat.
+NonFiniteCounts countNonFinite(const Tensor *tensor);
+
 // The tensors have one shape and any types, and are not splats.
 Difference compareTensors(const Tensor *model, const Tensor *reference);
 // Keeps the worse of each measure, and adds up the counts.
@@ -30,16 +35,11 @@ static inline double relativeTo(double error, double scale) {
   return error > 0 ? error / scale : 0;
 }
 
-// The largest relative errors that pass.
-typedef struct Tolerance {
-  double floats, integers;
-} Tolerance;
-
-#define DEFAULT_TOLERANCE ((Tolerance){.floats = 0.01, .integers = 0})
-
-// The one that applies to this difference.
-double toleranceFor(const Difference *difference, Tolerance tolerance);
-// An unmatched NaN or inf is past any tolerance.
-bool isWithinTolerance(const Difference *difference, Tolerance tolerance);
+// The same NaN or inf is no error, and any other is an infinite one.
+static inline double errorBetween(double model, double reference) {
+  if (model == reference || (isnan(model) && isnan(reference)))
+    return 0;
+  return isfinite(model) && isfinite(reference) ? fabs(model - reference) : INFINITY;
+}
 
 #endif

@@ -50,10 +50,16 @@ static bool isInfiniteMask(const Match *match) {
   return isMasked(match) && !match->model->nans && match->model->extent.high < INFINITY;
 }
 
+// So does the lowest value of the model's type, with or without scores added to it.
+static bool isClampedMask(const Match *match) {
+  double lowest = -dtypeMax(valueDType(match->model->value));
+  return isMasked(match) && match->model->finiteExtent.low <= lowest / 2;
+}
+
 static void judgeMatch(const Trace *model, double tolerance, const Carriers *carriers, size_t index,
                        Match *match) {
   MlirValue value = match->model->value;
-  bool far = match->reference && match->error > tolerance;
+  bool far = match->reference && match->error > tolerance && !isClampedMask(match);
   // Beside a mask, every error looks small.
   bool unknown = !match->reference || isMasked(match);
   bool reachesError = reachesCarrier(model, carriers->ofAnyError, value);

@@ -4,11 +4,14 @@
 //   2. the reference runs and is traced, and the differences of the results join the totals;
 //   3. if no sample so far had a larger error, both traces are kept.
 //
+// Without a reference, the model's trace is searched for a NaN or an inf in place of steps 2 and 3.
+//
 // Matching values costs far more than tracing them, so it is done once, on the traces that are kept
 // at the end.
 #include "Measure/Measure.h"
 
 #include "Bridge/Bridge.h"
+#include "Measure/NonFinite.h"
 
 #include <assert.h>
 #include <math.h>
@@ -90,9 +93,8 @@ static bool runSide(Measurer *m, Side side, const Trial *trial, Trace *trace, Te
   announceProgress(m);
 
   Watch watch = {.measurer = m, .trace = trace};
-  Watcher watcher = {.madeStep = madeStep, .argument = &watch};
-  if (m->request->recordsRanges || m->request->programs.reference)
-    watcher.sawValue = sawValue;
+  Watcher watcher = {.sawValue = sawValue, .madeStep = madeStep, .argument = &watch};
+  trace->takesSketches = m->request->programs.reference != NULL;
   if (!programRun(program, trial->arguments.items, watcher, results))
     return false;
   if (trace->failed)
@@ -114,7 +116,34 @@ static bool runModel(Measurer *m, Trial *trial) {
   return true;
 }
 
-// Adds to the differences, and gives the largest relative error among the results.
+static void seeArguments(Measurer *m, const Trial *trial) {
+  for (size_t i = 0; i < trial->arguments.count; ++i)
+    seeArgument(&m->measurement->arguments.items[i], promiseOf(m->request->programs.model, i),
+                trial->index, m->compute.pool, &trial->arguments.items[i]);
+}
+
+static bool isFiniteTensor(const Tensor *tensor) {
+  NonFiniteCounts counts = countNonFinite(tensor);
+  return !counts.nans && !counts.infinities;
+}
+
+static bool searchForAccident(Measurer *m, const Trial *trial) {
+  Accident *accident = &m->measurement->accident;
+  if (accident->record.value.ptr)
+    return true;
+  const Record *first;
+  if (!findFirstAccident(&trial->modelTrace, m->request->programs.model->function, &first))
+    return reportOutOfMemory(m);
+  if (!first)
+    return true;
+  *accident = (Accident){.record = *first, .sample = trial->index};
+  for (size_t i = 0; i < m->measurement->resultCount; ++i)
+    if (!isFiniteTensor(lastResult(m->measurement, i)))
+      accident->spoilsResults = true;
+  return true;
+}
+
+// Adds to the comparisons, and gives the largest relative error among the results.
 static bool compareResults(Measurer *m, const Trial *trial, double *largestError) {
   Measurement *measurement = m->measurement;
   *largestError = 0;
@@ -127,9 +156,11 @@ static bool compareResults(Measurer *m, const Trial *trial, double *largestError
                shapeText(&ours->shape).text, shapeText(&theirs->shape).text);
       return reportError(m);
     }
-    Difference difference = compareTensors(ours, theirs);
-    mergeDifference(&measurement->differences.items[i], &difference);
-    *largestError = fmax(*largestError, difference.unmatched ? INFINITY : difference.relative);
+    double error;
+    if (!compareSample(&measurement->comparisons.items[i], ours, theirs, m->request->channelAxis,
+                       &error))
+      return reportOutOfMemory(m);
+    *largestError = fmax(*largestError, error);
   }
   return true;
 }
@@ -161,10 +192,11 @@ static bool runTrial(Measurer *m, Trial *trial) {
   if (!samples.load(samples.argument, trial->index, &m->compute, &trial->arguments))
     return reportError(m);
   assert(trial->arguments.count == programArgumentCount(request->programs.model));
+  seeArguments(m, trial);
   if (!runModel(m, trial))
     return false;
   if (!request->programs.reference)
-    return true;
+    return searchForAccident(m, trial);
   return runReference(m, trial);
 }
 
@@ -184,7 +216,7 @@ static bool beginComparison(Measurer *m) {
   if (!checkProgramsAgree(m->request->programs, &m->compute.error))
     return reportError(m);
   for (size_t i = 0; i < m->measurement->resultCount; ++i)
-    if (!VECTOR_PUSH(&m->measurement->differences, NO_DIFFERENCE))
+    if (!VECTOR_PUSH(&m->measurement->comparisons, EMPTY_COMPARISON))
       return reportOutOfMemory(m);
   return compileSide(m, SIDE_REFERENCE);
 }
@@ -219,6 +251,9 @@ bool measure(const MeasureRequest *request, Measurement *measurement) {
       .compute = {.pool = bridgeThreadPool(context)},
   };
 
+  for (size_t i = 0; i < programArgumentCount(model); ++i)
+    if (!VECTOR_PUSH(&measurement->arguments, UNSEEN_ARGUMENT))
+      return reportOutOfMemory(&m);
   if (!compileSide(&m, SIDE_MODEL))
     return false;
   if (compares && !beginComparison(&m))
@@ -234,7 +269,10 @@ bool measure(const MeasureRequest *request, Measurement *measurement) {
 void measurementFree(Measurement *measurement) {
   tensorListFree(&measurement->results);
   traceFree(&measurement->ranges);
-  VECTOR_FREE(&measurement->differences);
+  VECTOR_FREE(&measurement->arguments);
+  FOR_EACH (Comparison, comparison, &measurement->comparisons)
+    comparisonFree(comparison);
+  VECTOR_FREE(&measurement->comparisons);
   traceFree(&measurement->worstModelTrace);
   traceFree(&measurement->worstReferenceTrace);
   VECTOR_FREE(&measurement->matches);
@@ -246,9 +284,9 @@ const Tensor *lastResult(const Measurement *measurement, size_t index) {
   return &results->items[results->count - measurement->resultCount + index];
 }
 
-const Difference *firstFailure(const Measurement *measurement, Tolerance tolerance) {
-  FOR_EACH (const Difference, difference, &measurement->differences)
-    if (!isWithinTolerance(difference, tolerance))
-      return difference;
+const Comparison *firstFailure(const Measurement *measurement, Tolerance tolerance) {
+  FOR_EACH (const Comparison, comparison, &measurement->comparisons)
+    if (judgeComparison(comparison, tolerance) != JUDGED_RIGHT)
+      return comparison;
   return NULL;
 }

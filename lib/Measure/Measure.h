@@ -1,11 +1,13 @@
 // Runs samples through a model, and through its reference if it has one. Gives the results, the
-// range of each value, how far the results are from the reference's, and where the two part.
+// range of each value, how far the results are from the reference's, and where the two part. Of a
+// model alone, it gives the first value that goes non-finite.
 //
 // This is the way into this library. Errors go to the context's diagnostics.
 #ifndef PRECAST_MEASURE_MEASURE_H
 #define PRECAST_MEASURE_MEASURE_H
 
-#include "Measure/Difference.h"
+#include "Measure/Arguments.h"
+#include "Measure/Comparison.h"
 #include "Measure/Drift.h"
 #include "Measure/Samples.h"
 
@@ -38,11 +40,18 @@ typedef struct MeasureRequest {
   ProgramPair programs; // open; they are compiled if they need it, and can be measured again
   SampleSource samples;
   Tolerance tolerance;
+  NamedAxis channelAxis;
   bool keepsAllResults;
-  bool recordsRanges; // a comparison always does
   bool alwaysMatches; // otherwise only a comparison that fails does
   ProgressListener listener;
 } MeasureRequest;
+
+// The first value to go non-finite, in the first sample that has one.
+typedef struct Accident {
+  Record record; // zeroed if there is none
+  size_t sample;
+  bool spoilsResults; // one of that sample's results is not finite
+} Accident;
 
 // It refers to values in the programs' modules, and must not outlive them.
 typedef struct Measurement {
@@ -50,8 +59,10 @@ typedef struct Measurement {
   size_t resultCount; // of one sample
   TensorList results; // the model's: of the last sample, or of each in turn if all are kept
   Trace ranges;       // of the model's values, over all samples
+  SeenArguments arguments;
+  Accident accident; // only of a model that runs alone
   // The rest is for a comparison.
-  VECTOR(Difference) differences; // for each result, over all samples
+  VECTOR(Comparison) comparisons; // for each result, over all samples
   size_t worstSample;
   Trace worstModelTrace, worstReferenceTrace;
   MatchList matches; // between those two traces
@@ -64,7 +75,7 @@ void measurementFree(Measurement *measurement);
 
 // What the model gave for the last sample.
 const Tensor *lastResult(const Measurement *measurement, size_t index);
-// The first of the differences that is past the tolerance. Null if there is none.
-const Difference *firstFailure(const Measurement *measurement, Tolerance tolerance);
+// The first of the comparisons that is past the tolerance. Null if there is none.
+const Comparison *firstFailure(const Measurement *measurement, Tolerance tolerance);
 
 #endif

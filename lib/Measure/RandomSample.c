@@ -1,7 +1,11 @@
 // One stream of SplitMix64 feeds all the arguments in turn, with 64 bits for each element. Floats
-// are drawn as f32 and integers as i8 whatever the programs take, so that a model gets the same
+// are drawn as f32 and integers as i64 whatever the programs take, so that a model gets the same
 // sample in any precision.
+//
+// An element that breaks its argument's promise is replaced by one that keeps it.
 #include "Measure/RandomSample.h"
+
+#include "Measure/Arguments.h"
 
 #include <assert.h>
 #include <math.h>
@@ -27,23 +31,50 @@ static float drawNormal(uint64_t *state) {
   return (float)(sqrt(-2 * log(aboveZero)) * cos(2 * M_PI * turn));
 }
 
-static bool drawFloats(const Shape *shape, uint64_t *state, Tensor *tensor, Error *error) {
+static double clampTo(Extent extent, double value) {
+  return fmin(fmax(value, extent.low), extent.high);
+}
+
+// The value itself if it keeps the promise. Otherwise any that does, or the end of a promise that
+// has only one.
+static double keepPromise(double value, Extent promise, uint64_t *state) {
+  enum { ALL_BITS = 64 };
+  double nearest = clampTo(promise, value);
+  double width = promise.high - promise.low;
+  if (nearest == value || !isfinite(width))
+    return nearest;
+  return clampTo(promise, promise.low + width * ldexp((double)drawBits(state), -ALL_BITS));
+}
+
+static bool drawFloats(const Shape *shape, Extent promise, uint64_t *state, Tensor *tensor,
+                       Error *error) {
   if (!tensorAllocate(tensor, DTYPE_F32, shape, false, error))
     return false;
   float *elements = tensor->data;
   for (int64_t i = 0, count = tensorCount(tensor); i < count; ++i)
-    elements[i] = drawNormal(state);
+    elements[i] = (float)keepPromise(drawNormal(state), promise, state);
   return true;
 }
 
-static bool drawIntegers(const Shape *shape, unsigned choices, uint64_t *state, Tensor *tensor,
-                         Error *error) {
-  if (!tensorAllocate(tensor, DTYPE_I8, shape, false, error))
+static bool drawIntegers(const Shape *shape, unsigned choices, Extent promise, uint64_t *state,
+                         Tensor *tensor, Error *error) {
+  static const Extent EXACT_INTEGERS = {.low = -0x1p53, .high = 0x1p53};
+  if (!tensorAllocate(tensor, DTYPE_I64, shape, false, error))
     return false;
-  int8_t *elements = tensor->data;
-  for (int64_t i = 0, count = tensorCount(tensor); i < count; ++i)
-    elements[i] = (int8_t)(drawBits(state) % choices);
+  Extent whole = {.low = ceil(promise.low), .high = floor(promise.high)};
+  int64_t *elements = tensor->data;
+  for (int64_t i = 0, count = tensorCount(tensor); i < count; ++i) {
+    double value = keepPromise((double)(drawBits(state) % choices), whole, state);
+    elements[i] = llround(clampTo(EXACT_INTEGERS, value));
+  }
   return true;
+}
+
+// If no value keeps both, the model's promise decides.
+static Extent sharedPromise(ProgramPair programs, size_t argument) {
+  Extent ours = promiseOf(programs.model, argument);
+  Extent theirs = programs.reference ? promiseOf(programs.reference, argument) : ours;
+  return (Extent){.low = clampTo(ours, theirs.low), .high = clampTo(ours, theirs.high)};
 }
 
 static bool drawArgument(ProgramPair programs, size_t argument, uint64_t *state, Tensor *tensor,
@@ -53,10 +84,11 @@ static bool drawArgument(ProgramPair programs, size_t argument, uint64_t *state,
     return FAIL(error, "%s has no rank, so it cannot be drawn at random",
                 programArgumentText(programs.model, argument).text);
   DType dtype = sampleDType(programs, argument);
+  Extent promise = sharedPromise(programs, argument);
   if (dtypeIsFloat(dtype))
-    return drawFloats(&shape, state, tensor, error);
+    return drawFloats(&shape, promise, state, tensor, error);
   unsigned choices = dtype == DTYPE_I1 ? TRUTH_CHOICES : INTEGER_CHOICES;
-  return drawIntegers(&shape, choices, state, tensor, error);
+  return drawIntegers(&shape, choices, promise, state, tensor, error);
 }
 
 bool drawSample(Compute *compute, ProgramPair programs, uint64_t seed, TensorList *sample) {

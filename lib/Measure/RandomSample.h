@@ -1,5 +1,5 @@
 // A sample for when there is no real one. Floats are standard normal. Integers are 0 to 3, since
-// they are often indices.
+// they are often indices. Both keep what the model and its reference promise of their arguments.
 #ifndef PRECAST_MEASURE_RANDOMSAMPLE_H
 #define PRECAST_MEASURE_RANDOMSAMPLE_H
 

@@ -126,7 +126,7 @@ void traceValue(Trace *trace, MlirValue value, const Tensor *tensor) {
   record->fromConstants = fromConstants;
   record->elementCount = tensorCount(tensor);
   addElements(record, tensor);
-  if (!record->elementCount)
+  if (!trace->takesSketches || !record->elementCount)
     return;
   for (SketchLayout layout = 0; layout < SKETCH_LAYOUT_COUNT; ++layout)
     takeSketch(tensor, layout, record->sketches[layout]);
@@ -148,6 +148,7 @@ void traceMerge(Trace *total, const Trace *next) {
     }
     sum->extent = joinExtents(sum->extent, record->extent);
     sum->finiteExtent = joinExtents(sum->finiteExtent, record->finiteExtent);
+    sum->fromConstants = record->fromConstants;
     sum->nans += record->nans;
     sum->infinities += record->infinities;
   }

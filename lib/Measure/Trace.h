@@ -29,8 +29,9 @@ typedef struct Record {
   double sketches[SKETCH_LAYOUT_COUNT][SKETCH_SIZE];
 } Record;
 
-// It starts zeroed.
+// It starts zeroed, but for `takesSketches`.
 typedef struct Trace {
+  bool takesSketches;     // only a comparison needs them
   VECTOR(Record) records; // in the order in which the values were first computed
   Map indices;            // of the records, by value
   Map constants;          // values of any type that no argument affects

@@ -39,6 +39,14 @@ def test_masks():
         assert f"at {culprit}, with 0 NaN" in output, output
 
 
+def test_clamped_mask_is_no_drift():
+    for dtype, lowest, shift in [("f32", "-3.0e38", 1.0), ("f16", "-65504.0", 2.0)]:
+        steps = [("add", '"mask"', f"[0.0, 0.0, 0.0, {lowest}]"), ("add", '"shift"', shift)]
+        write_chain(f"{dtype}.mlir", [*steps, ("exp", '"weights"')], dtype)
+    output = run("f16.mlir --compare f32.mlir", 1)
+    assert "the first value to drift is 'tosa.exp' at weights" in output, output
+
+
 def test_first_drift():
     """The model has its channels last, and takes one harmless step that the reference does not."""
     shape = (1, 8, 12, 10)

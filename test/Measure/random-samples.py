@@ -18,4 +18,14 @@ def test_random_inputs():
     assert set(np.load("a.npy")) == {0, 1, 2, 3}
 
 
+def test_random_inputs_keep_promises():
+    write_chain("same.mlir", [("identity", '"a"')], shape=(1000,), promise=(0.0, 0.1))
+    assert run("same.mlir --output a.npy") == ""
+    a = np.load("a.npy")
+    assert 0 <= a.min() < 0.01 and 0.09 < a.max() <= np.float32(0.1)
+    write_chain("same.mlir", [("identity", '"a"')], "i32", (100,), promise=(9.5, 12.0))
+    assert run("same.mlir --output a.npy") == ""
+    assert set(np.load("a.npy")) == {10, 11, 12}
+
+
 run_tests(globals())

@@ -1,6 +1,7 @@
 """Calls precast-run as a user does, on small models that a test writes."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -17,7 +18,7 @@ def run(command, status=0):
 
 def refuses(command, message):
     output = run(command, 1)
-    assert message in output and output.count("error:") == 1, output
+    assert message in output and len(re.findall(r"(?m)(?:^|: )error:", output)) == 1, output
 
 
 def save(**arrays):
@@ -25,7 +26,7 @@ def save(**arrays):
         np.save(name, array)
 
 
-def write_chain(path, steps, dtype="f32", shape=(4,), located=True):
+def write_chain(path, steps, dtype="f32", shape=(4,), located=True, promise=None):
     """Writes a model in which each TOSA op takes the result of the one before.
 
     A step is (op, location) or (op, location, extra). The extra is a transpose's permutation, a
@@ -54,6 +55,8 @@ def write_chain(path, steps, dtype="f32", shape=(4,), located=True):
             f"{value} = tosa.{op} {', '.join(operands)} {attributes} : ({types}) -> {tensor()} "
             + location
         )
+    if promise:
+        argument += f" {{precast.range = array<f64: {promise[0]}, {promise[1]}>}}"
     header = f'func.func @main(%x: {argument} loc("x")) -> {tensor()} {{'
     Path(path).write_text("\n".join([header, *lines, f"return {value} : {tensor()}", "}"]))
 

@@ -11,6 +11,7 @@
 static const char HELP[] =
     "Usage: precast-run MODEL [OPTION]...\n"
     "Runs a model (MLIR text, MLIR bytecode or .tosa) on this processor, and prints its results.\n"
+    "Warns of the first value that goes NaN or inf, unless it is a mask.\n"
     "\n"
     "  --input X.npy      one for each argument, in order; repeat the set for more samples.\n"
     "                     Without any, the inputs are random\n"
@@ -20,7 +21,12 @@ static const char HELP[] =
     "  --compare OTHER    run OTHER on the same inputs, and print how far MODEL is from it\n"
     "  --tolerance T      the largest error that passes, relative to the largest value of\n"
     "                     OTHER's result (default: 0.01 for floats, 0 for integers)\n"
-    "  --record-ranges    write MODEL with the range that each op produced, for calibration\n"
+    "  --max-channel-error T\n"
+    "                     the same for each channel, relative to its own largest (default: any)\n"
+    "  --max-kl K         the largest mean KL divergence that passes, for logits (default: any)\n"
+    "  --axis N           the results' axis of channels and classes (default: the last, and for\n"
+    "                     channels also axis 1)\n"
+    "  --record-ranges    write MODEL with the range of each op and argument, for calibration\n"
     "  -o FILE            where --record-ranges writes; a name in .mlirbc gives bytecode\n"
     "  --report PAGE.html write a page of sizes, types, ranges and errors\n"
     "  --help, --version\n"
@@ -46,6 +52,9 @@ enum {
   OPTION_SEED,
   OPTION_COMPARE,
   OPTION_TOLERANCE,
+  OPTION_MAX_CHANNEL_ERROR,
+  OPTION_MAX_KL,
+  OPTION_AXIS,
   OPTION_RECORD_RANGES,
   OPTION_REPORT,
   OPTION_VERSION,
@@ -61,6 +70,9 @@ static const struct option LONG_OPTIONS[] = {
     {.name = "seed", .has_arg = required_argument, .val = OPTION_SEED},
     {.name = "compare", .has_arg = required_argument, .val = OPTION_COMPARE},
     {.name = "tolerance", .has_arg = required_argument, .val = OPTION_TOLERANCE},
+    {.name = "max-channel-error", .has_arg = required_argument, .val = OPTION_MAX_CHANNEL_ERROR},
+    {.name = "max-kl", .has_arg = required_argument, .val = OPTION_MAX_KL},
+    {.name = "axis", .has_arg = required_argument, .val = OPTION_AXIS},
     {.name = "record-ranges", .has_arg = no_argument, .val = OPTION_RECORD_RANGES},
     {.name = "report", .has_arg = required_argument, .val = OPTION_REPORT},
     {.name = "help", .has_arg = no_argument, .val = OPTION_HELP},
@@ -70,7 +82,8 @@ static const struct option LONG_OPTIONS[] = {
 
 typedef struct Parser {
   Command *command;
-  bool sawRecordRanges, sawTolerance;
+  bool sawRecordRanges;
+  const char *comparisonOption; // the last that needs --compare
   Error *error;
 } Parser;
 
@@ -84,12 +97,31 @@ static bool parseSeed(const char *text, uint64_t *seed, Error *error) {
   return true;
 }
 
-static bool parseTolerance(const char *text, Tolerance *tolerance, Error *error) {
+static bool parseLimit(Parser *parser, const char *name, const char *text, double *limit) {
+  parser->comparisonOption = name;
   char *end;
-  double value = strtod(text, &end);
-  if (end == text || *end || isnan(value) || value < 0)
-    return FAIL(error, "--tolerance takes a number from 0 up, such as 1e-3, not '%s'", text);
-  *tolerance = (Tolerance){.floats = value, .integers = value};
+  *limit = strtod(text, &end);
+  if (end == text || *end || isnan(*limit) || *limit < 0)
+    return FAIL(parser->error, "%s takes a number from 0 up, such as 1e-3, not '%s'", name, text);
+  return true;
+}
+
+static bool parseTolerance(Parser *parser, const char *text) {
+  Tolerance *tolerance = &parser->command->options.tolerance;
+  if (!parseLimit(parser, "--tolerance", text, &tolerance->floats))
+    return false;
+  tolerance->integers = tolerance->floats;
+  return true;
+}
+
+static bool parseAxis(Parser *parser, const char *text) {
+  parser->comparisonOption = "--axis";
+  char *end;
+  long long axis = strtoll(text, &end, 10);
+  if (end == text || *end || axis < -MAX_RANK || axis >= MAX_RANK)
+    return FAIL(parser->error, "--axis takes a whole number from %d to %d, not '%s'", -MAX_RANK,
+                MAX_RANK - 1, text);
+  parser->command->options.channelAxis = (NamedAxis){.isGiven = true, .axis = axis};
   return true;
 }
 
@@ -124,9 +156,11 @@ static bool applyOption(Parser *parser, int option, const char *word, const char
   case OPTION_REPORT: return setOnce(&options->reportPath, "--report", value, error);
   case OPTION_RANGES_PATH: return setOnce(&options->rangesPath, "-o", value, error);
   case OPTION_SEED: return parseSeed(value, &options->seed, error);
-  case OPTION_TOLERANCE:
-    parser->sawTolerance = true;
-    return parseTolerance(value, &options->tolerance, error);
+  case OPTION_TOLERANCE: return parseTolerance(parser, value);
+  case OPTION_MAX_CHANNEL_ERROR:
+    return parseLimit(parser, "--max-channel-error", value, &options->tolerance.channels);
+  case OPTION_MAX_KL: return parseLimit(parser, "--max-kl", value, &options->tolerance.divergence);
+  case OPTION_AXIS: return parseAxis(parser, value);
   case OPTION_RECORD_RANGES: parser->sawRecordRanges = true; return true;
   case OPTION_HELP: command->answer = HELP; return true;
   case OPTION_VERSION: command->answer = "precast-run " PRECAST_VERSION "\n"; return true;
@@ -144,8 +178,8 @@ static bool checkCombination(const Parser *parser) {
     return FAIL(error, "--record-ranges needs -o FILE");
   if (options->rangesPath && !parser->sawRecordRanges)
     return FAIL(error, "-o goes with --record-ranges; results are written with --output");
-  if (parser->sawTolerance && !options->referencePath)
-    return FAIL(error, "--tolerance goes with --compare");
+  if (parser->comparisonOption && !options->referencePath)
+    return FAIL(error, "%s goes with --compare", parser->comparisonOption);
   return true;
 }
 

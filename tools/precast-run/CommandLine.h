@@ -2,7 +2,7 @@
 #ifndef PRECAST_RUN_COMMANDLINE_H
 #define PRECAST_RUN_COMMANDLINE_H
 
-#include "Measure/Difference.h"
+#include "Measure/Comparison.h"
 #include "Support/Vector.h"
 
 typedef VECTOR(const char *) PathList;
@@ -15,6 +15,7 @@ typedef struct RunOptions {
   PathList inputs, outputs;
   uint64_t seed;
   Tolerance tolerance;
+  NamedAxis channelAxis;
 } RunOptions;
 
 typedef struct Command {

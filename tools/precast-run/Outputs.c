@@ -73,16 +73,21 @@ bool writeResults(const PathList *paths, const TensorList *results, Error *error
   return true;
 }
 
-bool writeRanges(const char *path, MlirModule module, const Trace *ranges, bool fromRandomInputs) {
+bool writeRanges(const char *path, const Program *model, const Measurement *measurement,
+                 bool fromRandomInputs) {
+  const Trace *ranges = &measurement->ranges;
+  MlirLocation nowhere = mlirLocationUnknownGet(mlirModuleGetContext(model->module));
   if (fromRandomInputs)
-    emitWarning(mlirLocationUnknownGet(mlirModuleGetContext(module)),
-                "these ranges come from random inputs; give real samples with --input");
+    emitWarning(nowhere, "these ranges come from random inputs; give real samples with --input");
   const Record *withNaN = firstRecordWithNaN(ranges);
   if (withNaN)
     emitWarning(mlirValueGetLocation(withNaN->value),
                 "this is the first value with a NaN, which no range describes");
-  annotateRanges(ranges);
+  if (!annotateRanges(model->function, &measurement->arguments, ranges)) {
+    emitError(nowhere, "out of memory");
+    return false;
+  }
   const char *extension = strrchr(path, '.');
   bool asBytecode = extension && strcmp(extension, ".mlirbc") == 0;
-  return writeModule(module, path, asBytecode);
+  return writeModule(model->module, path, asBytecode);
 }

@@ -5,7 +5,7 @@
 #include "CommandLine.h"
 
 #include "Execute/Values.h"
-#include "Measure/Trace.h"
+#include "Measure/Measure.h"
 
 // Fails if the run would overwrite a file that it reads.
 bool checkDestinations(const RunOptions *options, Error *error);
@@ -17,6 +17,7 @@ bool writesFileToStandardOutput(const RunOptions *options);
 // Writes a result to each path, as .npy.
 bool writeResults(const PathList *paths, const TensorList *results, Error *error);
 // Annotates the module with its ranges, and writes it. False after a diagnostic.
-bool writeRanges(const char *path, MlirModule module, const Trace *ranges, bool fromRandomInputs);
+bool writeRanges(const char *path, const Program *model, const Measurement *measurement,
+                 bool fromRandomInputs);
 
 #endif

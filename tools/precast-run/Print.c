@@ -109,9 +109,26 @@ static void printDifference(FILE *stream, const Difference *difference) {
           difference->reference.infinities);
 }
 
+static void printWorstChannel(FILE *stream, const WorstChannel *channel) {
+  if (channel->exists)
+    fprintf(stream, "  worst channel's error: %.3g (channel %zu of axis %d%s)\n", channel->error,
+            channel->index, channel->axis, channel->hasFewValues ? ", from few values" : "");
+}
+
+static void printLogits(FILE *stream, const LogitDifference *logits) {
+  if (!logits->rows)
+    return;
+  fprintf(stream, "  top-1 agreement: %" PRId64 " of %" PRId64 "\n", logits->sameTop, logits->rows);
+  fprintf(stream, "  KL divergence: %.3g (worst row: %.3g)\n", meanDivergence(logits),
+          logits->worstDivergence);
+}
+
 void printDifferences(FILE *stream, const Measurement *measurement) {
-  for (size_t i = 0; i < measurement->differences.count; ++i) {
+  for (size_t i = 0; i < measurement->comparisons.count; ++i) {
+    const Comparison *comparison = &measurement->comparisons.items[i];
     printHeading(stream, i, lastResult(measurement, i));
-    printDifference(stream, &measurement->differences.items[i]);
+    printDifference(stream, &comparison->whole);
+    printWorstChannel(stream, &comparison->worstChannel);
+    printLogits(stream, &comparison->logits);
   }
 }

@@ -1,17 +1,19 @@
 // The page, from the top. The starred parts are only for a comparison.
 //
 //   heading            the models' names, and the samples
-//   verdict *          and a table of each result's differences
+//   verdict *          and a table of each result's differences; or else where a NaN or inf began
 //   bytes and types    a census of each module
 //   range chart        each value's largest magnitude, under its type's limit
 //   error chart *      each value's error, under the tolerance
-//   values             a table, to whose rows the charts' marks link
+//   values             a table with the worst first, to whose rows the charts' marks link
 //
 // HTML lets a cell or a row go without its end tag, and here they do.
 #include "Report.h"
 
 #include "Chart.h"
 #include "Html.h"
+#include "Rows.h"
+#include "Verdict.h"
 
 #include "Measure/Census.h"
 #include "Measure/Origin.h"
@@ -78,16 +80,42 @@ static void printVerdict(FILE *page, const char *failure) {
   fputs("</p>\n", page);
 }
 
+static void printAccident(FILE *page, const Measurement *measurement) {
+  Text accident = {0};
+  explainAccident(measurement, &accident);
+  if (accident.length) {
+    fputs("<p class='verdict failed'><b>Warning:</b> ", page);
+    printEscaped(page, accident.data);
+    fputs("</p>\n", page);
+  }
+  textFree(&accident);
+}
+
+static void printComparisonCells(FILE *page, const Comparison *comparison) {
+  const Difference *d = &comparison->whole;
+  fprintf(page, "<td>%.3g<td>%.3g<td>%.8f", d->absolute, d->relative, d->cosine);
+  fprintf(page, "<td>%" PRId64 " (%" PRId64 ")", d->model.nans, d->reference.nans);
+  fprintf(page, "<td>%" PRId64 " (%" PRId64 ")", d->model.infinities, d->reference.infinities);
+  const WorstChannel *channel = &comparison->worstChannel;
+  fputs("<td>", page);
+  if (channel->exists)
+    fprintf(page, "%.3g%s", channel->error, channel->hasFewValues ? " (few values)" : "");
+  const LogitDifference *logits = &comparison->logits;
+  if (logits->rows)
+    fprintf(page, "<td>%" PRId64 " of %" PRId64 "<td>%.3g\n", logits->sameTop, logits->rows,
+            meanDivergence(logits));
+  else
+    fputs("<td><td>\n", page);
+}
+
 static void printDifferenceTable(FILE *page, const Measurement *measurement) {
   fputs("<div class=scroll><table><tr><th class=text>Result<th>Absolute error"
-        "<th>Relative error<th>Cosine<th>NaN (reference)<th>inf (reference)\n",
+        "<th>Relative error<th>Cosine<th>NaN (reference)<th>inf (reference)"
+        "<th>Worst channel<th>Top-1<th>KL\n",
         page);
-  for (size_t i = 0; i < measurement->differences.count; ++i) {
-    const Difference *d = &measurement->differences.items[i];
+  for (size_t i = 0; i < measurement->comparisons.count; ++i) {
     fprintf(page, "<tr><td class=text>%zu", i);
-    fprintf(page, "<td>%.3g<td>%.3g<td>%.8f", d->absolute, d->relative, d->cosine);
-    fprintf(page, "<td>%" PRId64 " (%" PRId64 ")", d->model.nans, d->reference.nans);
-    fprintf(page, "<td>%" PRId64 " (%" PRId64 ")\n", d->model.infinities, d->reference.infinities);
+    printComparisonCells(page, &measurement->comparisons.items[i]);
   }
   fputs("</table></div>\n", page);
 }
@@ -140,38 +168,6 @@ static void printSizes(FILE *page, const Report *report) {
 }
 
 // The charts and the table of values.
-
-// One of the model's values.
-typedef struct Row {
-  const Record *record; // over all samples
-  DType dtype;
-  double magnitude; // infinite if any element is not finite
-  Match match;      // in the worst sample; zeroed if there is none
-} Row;
-
-typedef VECTOR(Row) RowList;
-
-// False if memory ran out.
-static bool collectRows(const Measurement *measurement, RowList *rows) {
-  const Trace *ranges = &measurement->ranges;
-  FOR_EACH (const Record, record, &ranges->records) {
-    Row row = {
-        .record = record,
-        .dtype = valueDType(record->value),
-        .magnitude = record->nans ? INFINITY : extentMagnitude(record->extent),
-    };
-    if (!VECTOR_PUSH(rows, row))
-      return false;
-  }
-  if (!rows->count)
-    return true;
-  FOR_EACH (const Match, match, &measurement->matches) {
-    const Record *record = traceFind(ranges, match->model->value);
-    if (record)
-      rows->items[record - ranges->records.items].match = *match;
-  }
-  return true;
-}
 
 static void markRow(const Chart *chart, size_t index, const Row *row, double value) {
   Text tooltip = {0};
@@ -261,17 +257,18 @@ static void printOriginCells(FILE *page, MlirValue value) {
   printEscaped(page, op.ptr ? opName(op) : "argument");
 }
 
-static void printRow(FILE *page, const Report *report, size_t index, const Row *row) {
+static void printRow(FILE *page, const Report *report, const Row *row) {
   const Record *record = row->record;
   const Match *match = &row->match;
-  bool isFaulty = match->nonFinite || match->drifted;
-  fprintf(page, "<tr id=v%zu%s><td>%zu", index, isFaulty ? " class=bad" : "", index);
+  fprintf(page, "<tr id=v%zu%s><td>%zu", row->position,
+          row->fault == FAULT_NONE ? "" : " class=bad", row->position);
   printOriginCells(page, record->value);
   fprintf(page, "<td class=text>%s", dtypeName(row->dtype));
   if (record->extent.low <= record->extent.high)
     fprintf(page, "<td>%.4g<td>%.4g", record->extent.low, record->extent.high);
   else
     fputs("<td><td>", page);
+  fprintf(page, "<td>%.2g", row->shareOfLimit);
   fprintf(page, "<td>%" PRId64 "<td>%" PRId64, record->nans, record->infinities);
   if (match->reference)
     fprintf(page, "<td>%.4g<td>%.2g", extentMagnitude(match->reference->extent), match->error);
@@ -282,33 +279,40 @@ static void printRow(FILE *page, const Report *report, size_t index, const Row *
 
 static void printValueTable(FILE *page, const Report *report, const RowList *rows) {
   fprintf(page,
-          "<h2>Values</h2>\n<div class=scroll><table class=values><tr><th>#<th class=text>Location"
-          "<th class=text>Op<th class=text>Type<th>Low<th>High<th>NaN<th>inf%s\n",
+          "<h2>Values</h2>\n<p>The worst come first: those that go non-finite, and then %sby their "
+          "share of their type's limit. # is the order computed.</p>\n",
+          isComparison(report) ? "by their error, and " : "");
+  fprintf(page,
+          "<div class=scroll><table class=values><tr><th>#<th class=text>Location<th class=text>Op"
+          "<th class=text>Type<th>Low<th>High<th>Of limit<th>NaN<th>inf%s\n",
           isComparison(report) ? "<th>Reference's largest<th>Error" : "");
-  for (size_t i = 0; i < rows->count; ++i)
-    printRow(page, report, i, &rows->items[i]);
+  FOR_EACH (const Row, row, rows)
+    printRow(page, report, row);
   fputs("</table></div>\n", page);
 }
 
 // The page.
 
-static void printPage(FILE *page, const Report *report, const RowList *rows) {
+// Leaves the rows sorted.
+static void printPage(FILE *page, const Report *report, RowList *rows) {
   fputs(HEAD, page);
   printHeading(page, report);
   if (isComparison(report)) {
     printVerdict(page, report->failure);
     printDifferenceTable(page, report->measurement);
   }
+  printAccident(page, report->measurement);
   printSizes(page, report);
   if (!rows->count)
     return;
   printRangeChart(page, rows);
   if (isComparison(report))
     printErrorChart(page, report, rows);
+  sortWorstFirst(rows);
   printValueTable(page, report, rows);
 }
 
-static bool writePage(const Report *report, const RowList *rows, const char *path, Error *error) {
+static bool writePage(const Report *report, RowList *rows, const char *path, Error *error) {
   OutputFile file;
   if (!outputOpen(&file, path, error))
     return false;
@@ -318,7 +322,7 @@ static bool writePage(const Report *report, const RowList *rows, const char *pat
 
 bool writeReport(const Report *report, const char *path, Error *error) {
   RowList rows = {0};
-  if (!collectRows(report->measurement, &rows)) {
+  if (!collectRows(report->measurement, report->tolerance, &rows)) {
     VECTOR_FREE(&rows);
     return outOfMemory(error);
   }

@@ -2,7 +2,7 @@
 //
 //   1. Open the models, and check all that can be checked without running them.
 //   2. Measure, with a progress line.
-//   3. Print the results, or the differences.
+//   3. Print the results, or the differences, and the warnings.
 //   4. Write the files, also if the comparison failed; and then say why it did.
 #include "Session.h"
 
@@ -15,6 +15,7 @@
 #include "Verdict.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 typedef struct Session {
@@ -79,14 +80,60 @@ static bool runSamples(Session *s) {
       .programs = programsOf(s),
       .samples = inputsAsSource(&s->inputs),
       .tolerance = options->tolerance,
+      .channelAxis = options->channelAxis,
       .keepsAllResults = options->outputs.count || printsResults(options),
-      .recordsRanges = options->rangesPath || options->reportPath,
       .alwaysMatches = options->reportPath != NULL,
       .listener = progressLineAsListener(&line),
   };
   bool ok = measure(&request, &s->measurement);
   progressLineClose(&line);
   return ok;
+}
+
+// Only a run shows the ranks of all results. An option that applies to none of them is a mistake.
+static bool checkOptionsApplied(Session *s) {
+  const RunOptions *options = s->options;
+  bool hasAxis = false;
+  bool hasChannels = false;
+  bool hasLogits = false;
+  for (size_t i = 0; i < s->measurement.comparisons.count; ++i) {
+    const Comparison *comparison = &s->measurement.comparisons.items[i];
+    int axis = findNamedAxis(options->channelAxis, &lastResult(&s->measurement, i)->shape);
+    hasAxis |= axis != NO_RESULT_AXIS && !comparison->whole.integers;
+    hasChannels |= comparison->worstChannel.exists;
+    hasLogits |= comparison->logits.rows > 0;
+  }
+  if (options->channelAxis.isGiven && !hasAxis)
+    return FAIL(&s->error, "--axis is %" PRId64 ", but no float result has such an axis",
+                options->channelAxis.axis);
+  if (isfinite(options->tolerance.channels) && !hasChannels)
+    return FAIL(&s->error, "--max-channel-error is given, but no float result has channels; name "
+                           "their axis with --axis");
+  if (isfinite(options->tolerance.divergence) && !hasLogits)
+    return FAIL(&s->error, "--max-kl is given, but no result counts as logits; name the classes' "
+                           "axis with --axis");
+  return true;
+}
+
+// Leaves the message empty.
+static void warnIfAny(const Session *s, Text *message) {
+  if (message->length)
+    emitWarning(mlirLocationUnknownGet(s->context), "%s", message->data);
+  textFree(message);
+}
+
+static void giveWarnings(const Session *s) {
+  Text message = {0};
+  for (size_t i = 0; i < s->measurement.arguments.count; ++i) {
+    explainBrokenPromise(&s->measurement, &s->model.program, i, &message);
+    warnIfAny(s, &message);
+  }
+  explainAccident(&s->measurement, &message);
+  warnIfAny(s, &message);
+  for (size_t i = 0; i < s->measurement.comparisons.count; ++i) {
+    explainDoubt(&s->measurement, s->options->tolerance, i, &message);
+    warnIfAny(s, &message);
+  }
 }
 
 static bool printFindings(Session *s) {
@@ -118,8 +165,8 @@ static bool writeFiles(Session *s, const char *failure) {
   const RunOptions *options = s->options;
   if (!writeResults(&options->outputs, &s->measurement.results, &s->error))
     return reportError(s);
-  if (options->rangesPath && !writeRanges(options->rangesPath, s->model.module,
-                                          &s->measurement.ranges, inputsAreRandom(&s->inputs)))
+  if (options->rangesPath && !writeRanges(options->rangesPath, &s->model.program, &s->measurement,
+                                          inputsAreRandom(&s->inputs)))
     return false;
   if (options->reportPath && !writePage(s, failure))
     return reportError(s);
@@ -141,8 +188,11 @@ static bool runSteps(Session *s) {
     return false;
   if (!runSamples(s))
     return false;
+  if (!checkOptionsApplied(s))
+    return reportError(s);
   if (!printFindings(s))
     return false;
+  giveWarnings(s);
   return conclude(s);
 }
 
