@@ -4,6 +4,7 @@ Run it as `tools/model-env test/large/exporter.py`, with precast-run on PATH. It
 """
 
 import json
+import re
 import subprocess
 import tempfile
 import unittest
@@ -18,6 +19,7 @@ from export.models import load_model
 from export.output import write_module
 from export.relay import to_relay
 from export.tosa import to_tosa
+from PIL import Image
 from safetensors.torch import load_file, save_file
 from torch import nn
 
@@ -76,6 +78,33 @@ class Exporter(unittest.TestCase):
         network = as_if_trained(transformers.GPT2LMHeadModel(config))
         self.assert_exports(network, PADDED, network(PADDED[0], attention_mask=PADDED[1]).logits)
 
+    def test_rotary_model_with_shared_keys(self):
+        config = transformers.LlamaConfig(
+            vocab_size=20, num_key_value_heads=1, tie_word_embeddings=True, **SMALL
+        )
+        network = as_if_trained(transformers.LlamaForCausalLM(config))
+        self.assert_exports(network, PADDED, network(PADDED[0], attention_mask=PADDED[1]).logits)
+
+    def export_promises(self, *options):
+        """The command's messages, and the promises in its output."""
+        text = self.folder / "model.mlir"
+        command = [EXPORT, self.folder, *options, "-o", text]
+        said = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+        found = re.findall(r"precast.range = array<f64: ([^,]+), ([^>]+)>", text.read_text())
+        return said, [(float(low), float(high)) for low, high in found]
+
+    def test_promise_follows_the_processor(self):
+        config = transformers.ViTConfig(image_size=16, patch_size=8, num_labels=5, **SMALL)
+        transformers.ViTForImageClassification(config).save_pretrained(self.folder)
+        said, promises = self.export_promises()
+        self.assertIn("warning: the input has no precast.range", said)
+        self.assertEqual(promises, [])
+        transformers.ViTImageProcessor(
+            size={"height": 16, "width": 16}, image_mean=[0.5, 0.25, 0.5], image_std=[0.2, 0.25, 1]
+        ).save_pretrained(self.folder)
+        # -0.5 / 0.2 and 0.75 / 0.25, and a hundredth for rounding.
+        self.assertEqual(self.export_promises()[1], [(-2.51, 3.01)])
+
     def test_encoder_decoder_gives_its_encoder(self):
         config = transformers.T5Config(vocab_size=20, d_model=16, d_ff=32, num_layers=1)
         network = as_if_trained(transformers.T5ForConditionalGeneration(config))
@@ -97,6 +126,19 @@ class Exporter(unittest.TestCase):
             with self.subTest(convert.__name__):
                 write_module(convert(load_model(str(self.folder)).module, (images,)), self.exported)
                 self.assert_gives(self.exported, (images,), network(images))
+
+    def test_promise_of_a_timm_model_in_both_dialects(self):
+        network = timm.create_model("test_resnet")
+        normal = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
+        config = {"architecture": "test_resnet", "pretrained_cfg": network.pretrained_cfg | normal}
+        (self.folder / "config.json").write_text(json.dumps(config))
+        save_file(network.state_dict(), self.folder / "model.safetensors")
+        for dialect in ("tosa", "relay"):
+            # -0.485 / 0.229 is -2.118, and 0.594 / 0.225 is 2.64.
+            self.assertEqual(self.export_promises("--to", dialect)[1], [(-2.12, 2.65)])
+        noise = np.random.default_rng(0).choice(np.uint8([0, 255]), (20, 20, 3))
+        (pixels,) = load_model(str(self.folder)).preprocess([Image.fromarray(noise)])
+        self.assertTrue(-2.12 <= pixels.min() < -2.1 and 2.6 < pixels.max() <= 2.65)
 
     def test_relay_layers(self):
         layers = [

@@ -7,7 +7,7 @@ import warnings
 import transformers
 
 from . import ExportError, cli
-from .models import load_model
+from .models import ImageModel, load_model
 from .output import write_module
 from .relay import to_relay
 from .tosa import to_tosa
@@ -17,10 +17,17 @@ def _export(arguments: argparse.Namespace) -> None:
     model = load_model(arguments.model)
     inputs = model.example_inputs(arguments.batch_size, arguments.sequence_length)
     convert = to_relay if arguments.to == "relay" else to_tosa
-    module = convert(model.module, inputs)
+    ranges = model.input_ranges()
+    module = convert(model.module, inputs, ranges)
     write_module(module, arguments.output)
     signature = module.body.operations[0].attributes["function_type"]
     print(f"wrote {arguments.output}: @main{signature}", file=sys.stderr)
+    if isinstance(model, ImageModel) and not ranges:
+        print(
+            "precast-export: warning: the input has no precast.range, since the model has no "
+            "preprocessor_config.json that bounds its pixels",
+            file=sys.stderr,
+        )
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ is an ImageModel or a TextModel, which knows how to make the module's inputs.
 """
 
 import json
+import math
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -23,6 +24,7 @@ from transformers.models.auto import modeling_auto
 from . import ExportError, summary
 from .cli import DEFAULT_SEQUENCE_LENGTH
 from .graph import FirstOutput, Tensors
+from .promises import Range, Ranges
 
 # The heads that are kept, and give logits. Any other model gives its last hidden state.
 _HEADS = (
@@ -31,6 +33,8 @@ _HEADS = (
     ("TOKEN_CLASSIFICATION", "AutoModelForTokenClassification"),
     ("CAUSAL_LM", "AutoModelForCausalLM"),
 )
+# Another library's preprocessing rounds differently, perhaps to f16. This share covers that.
+_ROUNDING_MARGIN = 2**-10
 
 
 @dataclass
@@ -44,6 +48,10 @@ class Model(ABC):
     def example_inputs(self, batch_size: int = 1, sequence_length: int | None = None) -> Tensors:
         """Inputs of the right shapes and types, to trace the module with."""
 
+    def input_ranges(self) -> Ranges:
+        """What can be promised of the inputs."""
+        return ()
+
 
 class ImageModel(Model):
     """Takes one NCHW tensor."""
@@ -51,6 +59,18 @@ class ImageModel(Model):
     @abstractmethod
     def preprocess(self, images: Sequence[Image.Image]) -> Tensors:
         """Resizes, crops and normalises as the model's makers did."""
+
+    @abstractmethod
+    def _pixel_range(self) -> Range | None:
+        """The least and the greatest value that preprocessing can give, if that is known."""
+
+    def input_ranges(self) -> Ranges:
+        """Rounded outward to hundredths. Zero is inside, since a batch may be padded with it."""
+        pixels = self._pixel_range()
+        if pixels is None:
+            return ()
+        low, high = (100 * end * (1 + _ROUNDING_MARGIN) for end in pixels)
+        return ((min(math.floor(low), 0) / 100, max(math.ceil(high), 0) / 100),)
 
     def image_shape(self) -> tuple[int, ...]:
         """Channels, height and width, as preprocessing leaves them."""
@@ -71,6 +91,13 @@ class _TimmModel(ImageModel):
         transform = timm.data.create_transform(**timm.data.resolve_model_data_config(self.module))
         mode = "L" if self.image_shape()[0] == 1 else "RGB"
         return (torch.stack([transform(image.convert(mode)) for image in images]),)
+
+    def _pixel_range(self) -> Range | None:
+        """timm resizes the image's bytes, scales them to 0..1, and normalises each channel."""
+        config = timm.data.resolve_model_data_config(self.module)
+        channels = zip(config["mean"], config["std"], strict=False)
+        ends = [(pixel - mean) / std for mean, std in channels for pixel in (0, 1)]
+        return min(ends), max(ends)
 
 
 class _TransformersImageModel(ImageModel):
@@ -96,6 +123,24 @@ class _TransformersImageModel(ImageModel):
     def preprocess(self, images: Sequence[Image.Image]) -> Tensors:
         batch = self.processor([image.convert("RGB") for image in images], return_tensors="pt")
         return (batch["pixel_values"],)
+
+    def _pixel_range(self) -> Range | None:
+        """Each processor scales in its own way, so it is shown black and white.
+
+        Those are not the ends if it resizes floats, which overshoot at a sharp edge, or if it
+        normalises by the image's own statistics. A white square on black finds both out.
+        """
+        black, white, square = (Image.new("RGB", (97, 97), c) for c in ("black", "white", "black"))
+        square.paste("white", (40, 40, 57, 57))
+        try:
+            ends = self.preprocess([black, white])[0]
+            edges = self.preprocess([square])[0]
+        except (OSError, ValueError):
+            return None
+        low, high = float(ends.min()), float(ends.max())
+        slack = _ROUNDING_MARGIN / 2 * max(-low, high)
+        holds = low - slack <= float(edges.min()) and float(edges.max()) <= high + slack
+        return (low, high) if holds else None
 
 
 class TextModel(Model):

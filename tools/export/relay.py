@@ -19,6 +19,7 @@ from torch_mlir import ir
 
 from . import ExportError
 from .graph import Capture, Tensors, capture
+from .promises import Ranges, promise
 from .relay_builder import (
     binary,
     build,
@@ -298,7 +299,7 @@ def _convert_body(captured: Capture) -> list[ir.Value]:
     return [values[node] for node in captured.graph.output_node().args[0]]
 
 
-def to_relay(module: torch.nn.Module, inputs: Tensors) -> ir.Module:
+def to_relay(module: torch.nn.Module, inputs: Tensors, ranges: Ranges = ()) -> ir.Module:
     """Relay ops in one function, @main, for inputs of these shapes."""
     captured = capture(module, inputs, {})
     with ir.Context() as context, ir.Location.unknown():
@@ -312,4 +313,5 @@ def to_relay(module: torch.nn.Module, inputs: Tensors) -> ir.Module:
         signature = ir.FunctionType.get(list(block.arguments.types), [x.type for x in outputs])
         function.attributes["sym_name"] = ir.StringAttr.get("main")
         function.attributes["function_type"] = ir.TypeAttr.get(signature)
+        promise(function, ranges)
     return result

@@ -24,6 +24,7 @@ from torch_mlir.passmanager import PassManager
 from . import ExportError, summary
 from .graph import Capture, Decompositions, Tensors, Weight, capture
 from .output import resource
+from .promises import Ranges, promise
 
 aten = torch.ops.aten
 
@@ -227,7 +228,7 @@ def _body(module: ir.Module) -> list[ir.Operation]:
     return [op.operation for op in _entry(module)]
 
 
-def to_tosa(module: torch.nn.Module, inputs: Tensors) -> ir.Module:
+def to_tosa(module: torch.nn.Module, inputs: Tensors, ranges: Ranges = ()) -> ir.Module:
     """TOSA with one function, @main, for inputs of these shapes. Batch norms are not folded."""
     captured = capture(module, inputs, _decompositions())
     _precompute_indices(captured)
@@ -245,4 +246,5 @@ def to_tosa(module: torch.nn.Module, inputs: Tensors) -> ir.Module:
             _drop_later_attributes(op)
             if op.name == "tosa.const":
                 _move_to_resource(op)
+        promise(result.body.operations[0].operation, ranges)
     return result
