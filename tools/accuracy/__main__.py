@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from export import ExportError
+from release import ReleaseError, release_build
 
 from . import CheckError, cli
-from .cases import CASES
 from .checks import RESNET_HEADER, TRANSFORMER_HEADER, Checker
 from .reference import Reference
 from .toolchain import Toolchain
@@ -31,13 +31,15 @@ def main() -> int:
     arguments = cli.parse_arguments()
     warnings.simplefilter("ignore", FutureWarning)
     with tempfile.TemporaryDirectory(prefix="precast-accuracy-") as scratch:
-        checker = Checker(Toolchain(arguments.build, Path(scratch)))
-        for case in CASES:
-            if arguments.models and case.name not in arguments.models:
-                continue
+        checker = Checker(
+            tools=Toolchain(arguments.build, Path(scratch)),
+            find_release=lambda: Toolchain(release_build(arguments.release), Path(scratch)),
+            runs_peers=arguments.peers,
+        )
+        for case, modes in arguments.work:
             try:
-                checker.check(Reference(case, cli.cache_folder()))
-            except (CheckError, ExportError, OSError) as error:
+                checker.check(Reference(case, cli.cache_folder()), modes)
+            except (CheckError, ExportError, ReleaseError, OSError) as error:
                 cli.fail(f"{case.source}: {error}")
             except KeyboardInterrupt:
                 return 130

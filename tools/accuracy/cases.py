@@ -14,6 +14,10 @@ SENTENCES = (
 )
 SEQUENCE_LENGTH = 24
 
+# A type to optimise for, or PROVED: f16 with evidence=proved.
+PROVED = "proved"
+MODES = ("f32", "f16", "bf16", PROVED)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -22,6 +26,10 @@ class Case:
     photos: tuple[str, ...] = ()  # A text model has none.
     is_resnet: bool = False
     dialects: tuple[str, ...] = ("tosa",)
+    modes: tuple[str, ...] = ("f16", "bf16", PROVED)
+    # Each MLP's up projection is multiplied by this, and its down projection divided. A power of
+    # two leaves the f32 results as they were, but takes the values between them past f16.
+    mlp_scale: int = 1
 
     @property
     def takes_text(self) -> bool:
@@ -29,10 +37,24 @@ class Case:
 
 
 CASES = (
-    Case("resnet18", "timm/resnet18.a1_in1k", PHOTOS, is_resnet=True, dialects=("tosa", "relay")),
-    Case("resnet50", "timm/resnet50.a1_in1k", PHOTOS, is_resnet=True),
+    Case(
+        "resnet18",
+        "timm/resnet18.a1_in1k",
+        PHOTOS,
+        is_resnet=True,
+        dialects=("tosa", "relay"),
+        modes=MODES,
+    ),
+    Case("resnet50", "timm/resnet50.a1_in1k", PHOTOS, is_resnet=True, modes=MODES),
     Case("bert", "google-bert/bert-base-uncased"),
     Case("distilgpt2", "distilbert/distilgpt2"),
     Case("vit", "google/vit-base-patch16-224", PHOTOS),
     Case("flan-t5", "google/flan-t5-small"),
+    Case("smollm2", "HuggingFaceTB/SmolLM2-135M-Instruct"),
+    Case(
+        "smollm2-scaled",
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        modes=("f16", PROVED),
+        mlp_scale=4096,
+    ),
 )

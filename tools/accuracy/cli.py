@@ -7,12 +7,13 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+import release
 from export import VERSION
 
-from .cases import CASES
+from .cases import CASES, MODES, PROVED
 
 MLIR_OPT = "mlir-opt-22"
-PLUGIN = Path("lib/libPrecast.so")
+PLUGIN = release.PLUGIN
 RUNNER = Path("bin/precast-run")
 
 
@@ -49,11 +50,36 @@ def parse_arguments() -> argparse.Namespace:
         default=Path(__file__).resolve().parents[2] / "build",
         help="Precast's build folder (default: build, in this checkout)",
     )
+    parser.add_argument(
+        "--only",
+        action="append",
+        choices=MODES,
+        help=f"just the rows of this type, where {PROVED} is f16 with evidence=proved; may repeat",
+    )
+    parser.add_argument(
+        "--no-peers",
+        dest="peers",
+        action="store_false",
+        help="leave out the rows of other ways to narrow a transformer",
+    )
+    parser.add_argument("--release", metavar="DIR", type=Path, help=release.HELP)
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     arguments = parser.parse_args()
     for name in arguments.models:
         if name not in names:
             fail(f"unknown model '{name}'; the models are: {', '.join(names)}")
+    arguments.work = [
+        (case, modes)
+        for case in CASES
+        if case.name in (arguments.models or names)
+        if (modes := [mode for mode in case.modes if mode in (arguments.only or MODES)])
+    ]
+    if not arguments.work:
+        fail(f"there are no {' or '.join(arguments.only)} rows for {', '.join(arguments.models)}")
+    # Where no row has peers, they need not be installed.
+    arguments.peers &= any(
+        not case.is_resnet and modes != [PROVED] for case, modes in arguments.work
+    )
     for file in (PLUGIN, RUNNER):
         if not (arguments.build / file).is_file():
             fail(

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from . import CheckError
 from .cases import SENTENCES, SEQUENCE_LENGTH, Case
 
 _HERE = Path(__file__).parent
@@ -40,6 +41,17 @@ def _digest(files: Iterable[Path], *facts: object) -> str:
     return hashlib.sha256(repr((texts, facts)).encode()).hexdigest()[:12]
 
 
+def _scale_mlps(module: Any, factor: int) -> None:
+    """The projections have no biases."""
+    weights = dict(module.named_parameters())
+    ups = [name for name in weights if name.endswith(".up_proj.weight")]
+    if not ups:
+        raise CheckError("it has no up projection to scale")
+    for name in ups:
+        weights[name].data *= factor
+        weights[name.replace(".up_proj.", ".down_proj.")].data /= factor
+
+
 class Reference:
     """One model's files in the cache. Each is made when it is first asked for."""
 
@@ -49,7 +61,7 @@ class Reference:
         self._folder.mkdir(parents=True, exist_ok=True)
         sources = [_EXPORTER / "requirements.txt", _EXPORTER / "models.py"]
         data = case.photos or (SENTENCES, SEQUENCE_LENGTH)
-        self._key = _digest(sources, case.source, data)
+        self._key = _digest(sources, case.source, case.mlp_scale, data)
 
     @cached_property
     def _model(self) -> Any:
@@ -58,7 +70,10 @@ class Reference:
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        return load_model(self.case.source)
+        model = load_model(self.case.source)
+        if self.case.mlp_scale != 1:
+            _scale_mlps(model.module, self.case.mlp_scale)
+        return model
 
     @cached_property
     def _tensors(self) -> Any:
@@ -110,7 +125,8 @@ class Reference:
             from export.tosa import to_tosa
 
             convert = to_relay if dialect == "relay" else to_tosa
-            write_module(convert(self._model.module, self._tensors), path)
+            model = self._model
+            write_module(convert(model.module, self._tensors, model.input_ranges()), path)
 
         return self._cached(f"{dialect}.mlirbc", sorted(_EXPORTER.glob("*.py")), write)
 
@@ -123,7 +139,7 @@ class Reference:
             peer = import_module(f".{name}", __package__)
             np.savez(path, *peer.run(self._model.module, self._tensors, precision))
 
-        sources = [_HERE / f"{name}.py", _HERE / "requirements.txt"]
+        sources = [_HERE / f"{name}.py", _HERE / "peer-requirements.txt"]
         with np.load(self._cached(f"{name}-{precision}.npz", sources, write)) as arrays:
             output, narrow_share, casts = arrays.values()
         return Run(output, float(narrow_share), int(casts))

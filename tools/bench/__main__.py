@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import release
 from export import VERSION, ExportError
 
 from . import BenchError, memory, networks, scaling, weights
@@ -37,6 +38,7 @@ def _parse_arguments() -> argparse.Namespace:
         default=Path(__file__).resolve().parents[2] / "build",
         help="the build to measure, which also holds the inputs (default: build)",
     )
+    parser.add_argument("--release", metavar="DIR", type=Path, help=release.HELP)
     parser.add_argument(
         "--quick", action="store_true", help="fewer runs, no 250M tensors and no 6 GB model"
     )
@@ -67,14 +69,21 @@ def _machine() -> str:
     )
 
 
-def _measure(row: str, build: Path, llvm: Path, quick: bool) -> bool:
+def _measure(row: str, build: Path, llvm: Path, arguments: argparse.Namespace) -> bool:
     """A row that cannot be measured does not stop the others."""
     try:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as scratch:
-            setup = Setup(build, llvm, Path(scratch), repeats=2 if quick else 5, quick=quick)
+            setup = Setup(
+                build,
+                llvm,
+                Path(scratch),
+                repeats=2 if arguments.quick else 5,
+                quick=arguments.quick,
+                release=arguments.release,
+            )
             for line in ROWS[row](setup):
                 print(line, flush=True)
-    except (BenchError, ExportError, OSError) as error:
+    except (BenchError, ExportError, release.ReleaseError, OSError) as error:
         print(f"bench: error: {row}: {error}", file=sys.stderr)
         return False
     return True
@@ -86,7 +95,7 @@ def main() -> None:
         build = arguments.build.resolve()
         llvm = _llvm_tools(build)
         print(f"{_machine()}\n\n{HEADER}", flush=True)
-        measured = [_measure(row, build, llvm, arguments.quick) for row in arguments.rows or ROWS]
+        measured = [_measure(row, build, llvm, arguments) for row in arguments.rows or ROWS]
     except (BenchError, OSError) as error:
         sys.exit(f"bench: error: {error}")
     except KeyboardInterrupt:

@@ -39,6 +39,7 @@ class Setup:
     scratch: Path
     repeats: int
     quick: bool
+    release: Path | None  # Its build folder, if the user gave one.
 
     @property
     def fewer_repeats(self) -> int:

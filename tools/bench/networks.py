@@ -1,7 +1,8 @@
 """Rows that time whole commands on trained networks.
 
-A job to f16 is set beside mlir-opt's plain reading and writing, and beside other toolkits. A run is
-set beside stock MLIR's lowering and mlir-runner. The first use exports the networks.
+A job to f16 is set beside mlir-opt's plain reading and writing, beside other toolkits, and beside
+the release. A run is set beside stock MLIR's lowering and mlir-runner. The first use exports the
+networks.
 """
 
 import re
@@ -12,12 +13,15 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import release
 
 from . import BenchError
-from .measure import Setup, Word, run, wall_time
+from .measure import Setup, Word, pass_time, run, wall_time
 from .table import Figure, at_most, faster
 
 PEERS = (sys.executable, "-m", "bench.peers")
+BERT = "google-bert/bert-base-uncased"
+TO_F16 = "--precast-optimize=precision=f16"
 STOCK_PIPELINE = (
     "builtin.module(func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
     "tosa-to-arith{include-apply-rescale=true},tosa-to-tensor),"
@@ -38,9 +42,9 @@ DRIVER = """func.func @first_logit() -> f32 {
 """
 
 
-def _exported(setup: Setup, source: str) -> Path:
-    """The network's TOSA file, which has its ONNX file beside it. Both are kept for later runs."""
-    path = setup.build / "bench" / f"{source.partition('/')[2]}.mlirbc"
+def _exported(setup: Setup, source: str, suffix: str = "mlirbc") -> Path:
+    """The network's TOSA or ONNX file, which is kept for later runs."""
+    path = setup.build / "bench" / f"{source.partition('/')[2]}.{suffix}"
     if not path.exists():
         print(f"bench: exporting {source} to {path.parent}", file=sys.stderr)
         path.parent.mkdir(exist_ok=True)
@@ -57,7 +61,7 @@ def _file_to_file(setup: Setup, *command: Word) -> float:
 
 def _whole_job(name: str, source: str, setup: Setup) -> Iterator[str]:
     model = _exported(setup, source)
-    job = (setup.precast_opt, model, "--precast-optimize=precision=f16")
+    job = (setup.precast_opt, model, TO_F16)
     ours = min(_file_to_file(setup, *job) for _ in range(setup.repeats))
     copy = min(_file_to_file(setup, setup.mlir_opt, model) for _ in range(setup.repeats))
     row = (f"{name} to f16, file to file", f"{model.stat().st_size / 1e6:.0f} MB", ours)
@@ -66,10 +70,26 @@ def _whole_job(name: str, source: str, setup: Setup) -> Iterator[str]:
         ("openvino", "OpenVINO", setup.fewer_repeats),
         ("onnxslim", "onnxslim and onnxconverter-common", 1),
     ):
-        command = (*PEERS, peer, model.with_suffix(".onnx"))
+        command = (*PEERS, peer, _exported(setup, source, "onnx"))
         outputs = [run(*command, setup.scratch / f"{peer}{i}").stdout for i in range(runs)]
         seconds = min(float(output.split()[-1]) for output in outputs)
         yield faster(1, *row, Figure(label, seconds))
+
+
+def _beside_release(setup: Setup) -> Iterator[str]:
+    """The two take turns, so that a busy spell of the machine slows both."""
+    tools = (setup.precast_opt, release.release_build(setup.release) / release.OPT)
+    model = _exported(setup, BERT)
+    size = f"{model.stat().st_size / 1e6:.0f} MB"
+    timers: dict[str, Callable[[Path], float]] = {
+        "file to file": lambda tool: _file_to_file(setup, tool, model, TO_F16),
+        "the pass alone": lambda tool: pass_time(tool, model, TO_F16),
+    }
+    for part, timer in timers.items():
+        turns = [[timer(tool) for tool in tools] for _ in range(setup.repeats)]
+        ours, theirs = (min(times) for times in zip(*turns, strict=True))
+        before = Figure(f"the release {release.COMMIT}", theirs)
+        yield at_most(1.3, f"precast-optimize on BERT-base, {part}", size, ours, before)
 
 
 def _run_in_stock_mlir(setup: Setup, driven: Path) -> tuple[float, float]:
@@ -107,6 +127,7 @@ def _run(setup: Setup) -> Iterator[str]:
 
 ROWS: dict[str, Callable[[Setup], Iterator[str]]] = {
     "resnet50": partial(_whole_job, "ResNet-50", "timm/resnet50.a1_in1k"),
-    "bert": partial(_whole_job, "BERT-base", "google-bert/bert-base-uncased"),
+    "bert": partial(_whole_job, "BERT-base", BERT),
+    "release": _beside_release,
     "run": _run,
 }

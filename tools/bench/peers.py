@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def _export(source: str, target: str) -> None:
-    """Writes the network as TOSA, and as ONNX that is no more folded than that."""
+    """Writes the network as TOSA, or as ONNX that is no more folded than that."""
     import torch
     from export.models import load_model
     from export.output import write_module
@@ -18,9 +18,13 @@ def _export(source: str, target: str) -> None:
 
     model = load_model(source)
     inputs = model.example_inputs()
-    onnx = Path(target).with_suffix(".onnx")
-    torch.onnx.export(model.module, inputs, onnx, optimize=False, external_data=False)
-    write_module(to_tosa(model.module, inputs), Path(target))
+    path = Path(target)
+    if path.suffix != ".onnx":
+        write_module(to_tosa(model.module, inputs, model.input_ranges()), path)
+        return
+    partial = path.with_suffix(".partial.onnx")
+    torch.onnx.export(model.module, inputs, partial, optimize=False, external_data=False)
+    partial.replace(path)
 
 
 def _openvino(source: str, target: str) -> None:
