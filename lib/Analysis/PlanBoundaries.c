@@ -13,13 +13,6 @@
 #include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
 
-// Null if the attribute names no symbol.
-static const void *symbolKey(MlirAttribute name) {
-  if (name.ptr && mlirAttributeIsASymbolRef(name))
-    return mlirSymbolRefAttrGetLeafReference(name).data;
-  return name.ptr && mlirAttributeIsAString(name) ? mlirStringAttrGetValue(name).data : NULL;
-}
-
 // The symbol that the current op defines or uses.
 static const void *currentSymbol(const Planner *planner) {
   return symbolKey(getAttr(planner->op, planner->kind.info->attr));

@@ -286,6 +286,7 @@ static void visitArithmetic(const Visit *visit) {
   switch (op) {
   case OPERATOR_SIN:
   case OPERATOR_COS:
+  case OPERATOR_TAN:
     keepWithSources(visit, REACH_ALL, "it feeds the angle of a sine or a cosine");
     visit->result->set &= ~(unsigned)(FACT_POSITION | FACT_STATISTIC);
     break;

@@ -25,7 +25,8 @@ typedef struct AttrNames {
   const char *operandCount;                       // of a pack that repeats it
   const char *signature, *visibility, *arguments; // of a function; the last has their attributes
   const char *elementType, *initialValue;         // of a variable
-  const char *unsignedBounds;                     // of a loop
+  const char *window;         // of an average: its size on each of two axes, or one size for both
+  const char *unsignedBounds; // of a loop
 } AttrNames;
 
 // An op with a body that takes one element of each operand. Its last operands are its outputs,

@@ -165,6 +165,12 @@ bool attrMentions(MlirOperation op, const char *name, const char *word) {
   return found;
 }
 
+const void *symbolKey(MlirAttribute name) {
+  if (name.ptr && mlirAttributeIsASymbolRef(name))
+    return mlirSymbolRefAttrGetLeafReference(name).data;
+  return name.ptr && mlirAttributeIsAString(name) ? mlirStringAttrGetValue(name).data : NULL;
+}
+
 MlirAttribute integerAttr(MlirContext context, unsigned bits, int64_t value) {
   return mlirIntegerAttrGet(mlirIntegerTypeGet(context, bits), value);
 }

@@ -47,6 +47,10 @@ Shape listOr(MlirOperation op, const char *name, Shape fallback);
 // Whether the attribute's printed form holds `word`: the C API cannot read a dialect's enums.
 bool attrMentions(MlirOperation op, const char *name, const char *word);
 
+// A pointer that is the same for a symbol's name and for each reference to it. Null if the
+// attribute is neither.
+const void *symbolKey(MlirAttribute name);
+
 MlirAttribute integerAttr(MlirContext context, unsigned bits, int64_t value);
 MlirAttribute stringAttr(MlirContext context, const char *value);
 MlirAttribute listAttr(MlirContext context, const Shape *list);

@@ -38,6 +38,7 @@ static double minimum(double a, double b, bool ignoreNan) { return -maximum(-a, 
   X(RECIPROCAL, 1 / a[i])                                                                          \
   X(SIN, sin(a[i]))                                                                                \
   X(COS, cos(a[i]))                                                                                \
+  X(TAN, tan(a[i]))                                                                                \
   X(TANH, tanh(a[i]))                                                                              \
   X(SIGMOID, 1 / (1 + exp(-a[i])))                                                                 \
   X(ERF, erf(a[i]))                                                                                \
@@ -56,6 +57,7 @@ static double minimum(double a, double b, bool ignoreNan) { return -maximum(-a, 
   X(LESS, a[i] < b[i])                                                                             \
   X(LESS_EQUAL, a[i] <= b[i])                                                                      \
   X(SELECT, a[i] != 0 ? b[i] : c[i])                                                               \
+  X(MULTIPLY_ADD, fma(a[i], b[i], c[i]))                                                           \
   X(CLAMP, minimum(maximum(a[i], b[i], ignoreNan), c[i], ignoreNan))
 
 bool applyToReals(const Formula *formula, double *a, const double *b, const double *c,

@@ -17,6 +17,7 @@ typedef enum Operator {
   OPERATOR_RECIPROCAL,
   OPERATOR_SIN,
   OPERATOR_COS,
+  OPERATOR_TAN,
   OPERATOR_TANH,
   OPERATOR_SIGMOID,
   OPERATOR_ERF,
@@ -72,6 +73,7 @@ static inline int operatorArity(Operator op) {
   case OPERATOR_RECIPROCAL:
   case OPERATOR_SIN:
   case OPERATOR_COS:
+  case OPERATOR_TAN:
   case OPERATOR_TANH:
   case OPERATOR_SIGMOID:
   case OPERATOR_ERF:
@@ -110,6 +112,10 @@ static inline int operatorArity(Operator op) {
   case OPERATOR_MULTIPLY_ADD: return 3;
   }
   return 1;
+}
+
+static inline bool operatorTakesAngle(Operator op) {
+  return op == OPERATOR_SIN || op == OPERATOR_COS || op == OPERATOR_TAN;
 }
 
 // Whether the result is a truth value, whatever the operands' type.

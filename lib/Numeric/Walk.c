@@ -83,3 +83,62 @@ void walkRuns(ThreadPool pool, const Walk *walk, int64_t longestRun, RunWork *wo
   Runs runs = {.walk = walk, .longestRun = longestRun, .work = work, .argument = argument};
   parallelFor(pool, shapeCount(&walk->shape), GRAIN, visitRuns, &runs);
 }
+
+typedef struct Slabs {
+  const Walk *walk;
+  int axis;
+  RunWork *work;
+  void *argument;
+} Slabs;
+
+typedef struct Slab {
+  const Slabs *slabs;
+  int64_t offsets[WALK_TENSORS]; // of its first element
+} Slab;
+
+static void visitRunOfSlab(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
+  const Slab *slab = opaque;
+  int64_t inWhole[WALK_TENSORS];
+  for (int t = 0; t < WALK_TENSORS; ++t)
+    inWhole[t] = slab->offsets[t] + offsets[t];
+  slab->slabs->work(slab->slabs->argument, inWhole, length);
+}
+
+// The slab is [begin, end) along the slabs' axis.
+static void visitSlab(void *opaque, int64_t begin, int64_t end) {
+  const Slabs *slabs = opaque;
+  Slab slab = {.slabs = slabs};
+  Walk walk = *slabs->walk;
+  walk.shape.dims[slabs->axis] = end - begin;
+  for (int t = 0; t < WALK_TENSORS; ++t)
+    slab.offsets[t] = begin * walk.strides[t].dims[slabs->axis];
+  ThreadPool thisThread = {0};
+  walkRuns(thisThread, &walk, GRAIN, visitRunOfSlab, &slab);
+}
+
+// The outermost axis along which the totals differ. With one total, the last.
+static int slabAxisOf(const Walk *walk, int totals) {
+  int axis = 0;
+  while (axis < walk->shape.rank - 1 && walk->strides[totals].dims[axis] == 0)
+    ++axis;
+  return axis;
+}
+
+// A slab holds about GRAIN elements, and is wide enough to be read in long runs.
+static int64_t slabWidthOf(const Walk *walk, int axis, int totals) {
+  enum { LONG_RUN = 2 * BLOCK };
+  const Shape *shape = &walk->shape;
+  if (walk->strides[totals].dims[axis] == 0)
+    return shape->dims[axis];
+  int64_t elementsPerIndex = shapeCount(shape) / shape->dims[axis];
+  int64_t contiguousPerIndex = shapeProduct(shape, axis + 1, shape->rank);
+  return maxInt(GRAIN / elementsPerIndex, divideUp(LONG_RUN, contiguousPerIndex));
+}
+
+void walkReduction(ThreadPool pool, const Walk *walk, int totals, RunWork *work, void *argument) {
+  if (shapeCount(&walk->shape) == 0)
+    return;
+  int axis = slabAxisOf(walk, totals);
+  Slabs slabs = {.walk = walk, .axis = axis, .work = work, .argument = argument};
+  parallelFor(pool, walk->shape.dims[axis], slabWidthOf(walk, axis, totals), visitSlab, &slabs);
+}

@@ -30,6 +30,11 @@ typedef void RunWork(void *argument, const int64_t offsets[WALK_TENSORS], int64_
 // Visits every element of a simplified walk, in runs along its last axis.
 void walkRuns(ThreadPool pool, const Walk *walk, int64_t longestRun, RunWork *work, void *argument);
 
+// The same for a reduction, where many elements add to one of the tensor `totals`. The walk is cut
+// into slabs, along an axis on which the totals differ, and one thread does all of a slab. So no
+// total needs a lock, and its terms come in the same order with any number of threads.
+void walkReduction(ThreadPool pool, const Walk *walk, int totals, RunWork *work, void *argument);
+
 // How far apart a tensor's elements lie within a run.
 static inline int64_t walkStep(const Walk *walk, int tensor) {
   return walk->strides[tensor].dims[walk->shape.rank - 1];

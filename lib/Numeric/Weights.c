@@ -1,9 +1,4 @@
 // Both operations walk over the weights, with the factors and the result broadcast to them.
-//
-// In a scaling each weight has an element of the result to itself, so the threads share the walk
-// freely. In a reduction many weights add to one total. There the walk is cut into slabs, along an
-// axis on which the totals differ, and one thread does all of a slab. So no total needs a lock, and
-// its terms are added in the same order with any number of threads.
 #include "Numeric/Weights.h"
 
 #include "Numeric/Elements.h"
@@ -125,13 +120,7 @@ typedef struct Reduction {
   const Tensor *weights, *factors;
   Tensor *result;
   Walk walk;
-  int slabAxis;
 } Reduction;
-
-typedef struct Slab {
-  const Reduction *job;
-  int64_t offsets[WALK_TENSORS]; // of its first element
-} Slab;
 
 // Independent lanes let the compiler vectorise, and fix the order of the sum on every processor.
 static double sumOf(const double *values, int64_t count) {
@@ -188,12 +177,11 @@ static void reduceIntoEach(WeightReduction kind, const double *terms, int64_t co
 }
 
 static void reduceRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t length) {
-  const Slab *slab = opaque;
-  const Reduction *job = slab->job;
-  int64_t weightOffset = slab->offsets[WEIGHTS] + offsets[WEIGHTS];
-  int64_t factorOffset = slab->offsets[FACTORS] + offsets[FACTORS];
+  const Reduction *job = opaque;
+  int64_t weightOffset = offsets[WEIGHTS];
+  int64_t factorOffset = offsets[FACTORS];
   int64_t factorStep = walkStep(&job->walk, FACTORS);
-  double *totals = tensorAt(job->result, slab->offsets[RESULT] + offsets[RESULT]);
+  double *totals = tensorAt(job->result, offsets[RESULT]);
   bool hasOneTotal = walkStep(&job->walk, RESULT) == 0;
   if (job->kind == REDUCE_MAX_MAGNITUDE && hasOneTotal && storesEveryF32(job->weights)) {
     Extent extent = EMPTY_EXTENT;
@@ -212,38 +200,6 @@ static void reduceRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t
   }
 }
 
-// The slab is [begin, end) along the slab axis.
-static void reduceSlab(void *opaque, int64_t begin, int64_t end) {
-  const Reduction *job = opaque;
-  Slab slab = {.job = job};
-  Walk walk = job->walk;
-  walk.shape.dims[job->slabAxis] = end - begin;
-  for (int t = 0; t < WALK_TENSORS; ++t)
-    slab.offsets[t] = begin * walk.strides[t].dims[job->slabAxis];
-  ThreadPool thisThread = {0};
-  walkRuns(thisThread, &walk, GRAIN, reduceRun, &slab);
-}
-
-// The outermost axis along which the totals differ. With one total, the last.
-static int slabAxisOf(const Walk *walk) {
-  int axis = 0;
-  while (axis < walk->shape.rank - 1 && walk->strides[RESULT].dims[axis] == 0)
-    ++axis;
-  return axis;
-}
-
-// A slab holds about GRAIN weights, and is wide enough to be read in long runs.
-static int64_t slabWidthOf(const Reduction *job) {
-  enum { LONG_RUN = 2 * BLOCK };
-  const Shape *shape = &job->walk.shape;
-  int64_t axisSize = shape->dims[job->slabAxis];
-  if (tensorCount(job->result) <= 1)
-    return axisSize;
-  int64_t weightsPerIndex = tensorCount(job->weights) / axisSize;
-  int64_t contiguousPerIndex = shapeProduct(shape, job->slabAxis + 1, shape->rank);
-  return maxInt(GRAIN / weightsPerIndex, divideUp(LONG_RUN, contiguousPerIndex));
-}
-
 bool tensorReduceWeights(Compute *compute, WeightReduction reduction, const Tensor *weights,
                          const Tensor *factors, const Shape *shape, Tensor *result) {
   assert(factors || reduction != REDUCE_WEIGHTED_SUM);
@@ -257,8 +213,6 @@ bool tensorReduceWeights(Compute *compute, WeightReduction reduction, const Tens
                    .factors = factors,
                    .result = result,
                    .walk = walkOver(weights, factors, result)};
-  job.slabAxis = slabAxisOf(&job.walk);
-  parallelFor(compute->pool, job.walk.shape.dims[job.slabAxis], slabWidthOf(&job), reduceSlab,
-              &job);
+  walkReduction(compute->pool, &job.walk, RESULT, reduceRun, &job);
   return true;
 }

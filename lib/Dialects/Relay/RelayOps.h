@@ -29,7 +29,7 @@
   X(dense, Dense, 2, 1, MATMUL, NONE, "T:T", NUMBERS, LAYER(describeDense)) \
   X(bias_add, BiasAdd, 2, 1, BIAS_ADD, NONE, "T:T", NUMBERS, AXIS(1), .describeNorm = describeBiasAdd) \
   X(max_pool2d, Window, 1, 1, MAX_POOL, NONE, "T:T", NUMBERS, ) \
-  X(avg_pool2d, Window, 1, 1, AVERAGE, NONE, "T:T", NUMBERS, ACCUMULATES) \
+  X(avg_pool2d, Window, 1, 1, AVERAGE, NONE, "T:T", NUMBERS, ACCUMULATES, .names.window = "pool_size") \
   X(add, Elementwise, 2, 1, ELEMENTWISE, ADD, "T:T", NUMBERS, ) \
   X(subtract, Elementwise, 2, 1, ELEMENTWISE, SUBTRACT, "T:T", NUMBERS, ) \
   X(multiply, Elementwise, 2, 1, ELEMENTWISE, MULTIPLY, "T:T", NUMBERS, ) \

@@ -24,7 +24,7 @@
 #define REDUCTION(name_, op_, types_)                                                              \
   OP(name_, REDUCE, "T:T", types_), .op = OPERATOR_##op_, .attr = "axis"
 #define MOVEMENT(name_, role_) OP(name_, role_, "T:T", DATA_OR_BOOL)
-#define ACCUMULATES .names = {.accumulator = "acc_type"}
+#define ACCUMULATES .names.accumulator = "acc_type"
 #define CONVOLUTION(name_, channelAxis, describe)                                                  \
   OP(name_, CONVOLUTION, "T:T", FLOATS), ACCUMULATES, .axis = (channelAxis),                       \
       .describeContraction = (describe)
@@ -39,7 +39,7 @@ static const OpInfo OPS[] = {
     {CONVOLUTION("depthwise_conv2d", 3, describeTosaDepthwise)},
     {CONVOLUTION("transpose_conv2d", 3, describeTosaConvolution)},
     {OP("matmul", MATMUL, "T:A", FLOATS), .describeContraction = describeTosaMatmul},
-    {OP("avg_pool2d", AVERAGE, "T:T", FLOATS), ACCUMULATES},
+    {OP("avg_pool2d", AVERAGE, "T:T", FLOATS), ACCUMULATES, .names.window = "kernel"},
     {OP("max_pool2d", MAX_POOL, "T:T", FLOATS_OR_SMALL), .axis = 3},
     {OP("resize", AVERAGE, "T:T", FLOATS)},
     {OP("argmax", OTHER, "T:I", FLOATS_OR_SMALL), .attr = "axis",

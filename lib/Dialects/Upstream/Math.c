@@ -25,8 +25,8 @@ static const OpInfo OPS[] = {
     {FUNCTION("sqrt", SQRT)},
     {FUNCTION("sin", SIN)},
     {FUNCTION("cos", COS)},
-    // These two take an angle, as a sine does.
-    {FUNCTION("tan", SIN)},
+    {FUNCTION("tan", TAN)},
+    // Its second result takes the same angle, and has the same range.
     {FUNCTION("sincos", SIN)},
     {OP("fpowi", "TI:T", REAL_DTYPES), .op = OPERATOR_POW},
     {OP("absi", "T:T", INTEGERS), .op = OPERATOR_ABS},

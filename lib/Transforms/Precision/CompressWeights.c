@@ -30,7 +30,7 @@ static bool feedsAngle(Graph *graph, MlirValue value, int depth, int *opsSearche
   FOR_EACH_USE (use, value) {
     MlirOperation user = mlirOpOperandGetOwner(use);
     Operator op = infoOf(graph, user)->op;
-    if (op == OPERATOR_SIN || op == OPERATOR_COS)
+    if (operatorTakesAngle(op))
       return true;
     if (depth == LONGEST_SEARCH)
       continue;
