@@ -16,6 +16,7 @@ precast_test_program(reduce-weights Numeric/ReduceWeights.c PrecastNumeric)
 precast_test_program(map Support/Map.c PrecastSupport)
 precast_test_program(product-host Rewrite/ProductHost.c PrecastApi)
 precast_test_program(find-norms Analysis/Norms/FindNorms.c PrecastTools)
+precast_test_program(print-bounds Analysis/PrintBounds.c PrecastTools)
 
 # A libFuzzer target. Every build compiles it; only that of test/large/fuzz.py links it.
 function(precast_fuzzer name layer)

@@ -1,46 +1,85 @@
-// The threads scan parts of the tensor, each into an extent of its own, and those are joined at the
-// end. There are few enough parts for their extents to lie on the stack, so a scan cannot fail.
+// The threads scan parts of the tensor, each into a span of its own, and those are joined at the
+// end. There are few enough parts for their spans to lie on the stack, so a scan cannot fail.
 #include "Numeric/Extent.h"
 
 #include "Numeric/Elements.h"
 #include "Support/Checked.h"
 
+#include <float.h>
+
 enum { MAX_PARTS = 32 };
+// A run is read twice, so it must stay in the cache.
+enum { RUN = 8 * BLOCK };
 
 typedef struct Scan {
   const Tensor *tensor;
   int64_t partSize;
-  Extent parts[MAX_PARTS];
+  Span parts[MAX_PARTS];
 } Scan;
 
-static Extent scanAnyType(const Tensor *tensor, int64_t begin, int64_t end) {
-  Extent extent = EMPTY_EXTENT;
+static void takeIn(Span *span, double value) {
+  if (isfinite(value))
+    extentTakeIn(&span->finite, value, value);
+  else if (isnan(value))
+    span->hasNan = true;
+  else if (value < 0)
+    span->hasMinusInfinity = true;
+  else
+    span->hasPlusInfinity = true;
+}
+
+static void scanAnyType(const Tensor *tensor, int64_t begin, int64_t end, Span *span) {
   double values[BLOCK];
   for (int64_t start = begin; start < end; start += BLOCK) {
     int64_t count = minInt(BLOCK, end - start);
     loadReals(tensor->dtype, tensorAt(tensor, start), values, count);
     for (int64_t i = 0; i < count; ++i)
-      extentTakeIn(&extent, values[i], values[i]);
+      takeIn(span, values[i]);
   }
-  return extent;
+}
+
+// Without a branch, so that the compiler vectorises it.
+static bool areFinite(const float *values, int64_t count) {
+  int all = 1;
+  for (int64_t i = 0; i < count; ++i)
+    all &= fabsf(values[i]) <= FLT_MAX;
+  return all;
 }
 
 static void scanPart(void *opaque, int64_t begin, int64_t end) {
   Scan *scan = opaque;
-  Extent extent = EMPTY_EXTENT;
-  if (scan->tensor->dtype == DTYPE_F32)
-    bestKernels()->extentF32(tensorAt(scan->tensor, begin), end - begin, &extent);
-  else
-    extent = scanAnyType(scan->tensor, begin, end);
-  scan->parts[begin / scan->partSize] = extent;
+  const Tensor *tensor = scan->tensor;
+  Span span = {.finite = EMPTY_EXTENT};
+  for (int64_t start = begin; start < end; start += RUN) {
+    int64_t count = minInt(RUN, end - start);
+    if (tensor->dtype == DTYPE_F32 && areFinite(tensorAt(tensor, start), count))
+      bestKernels()->extentF32(tensorAt(tensor, start), count, &span.finite);
+    else
+      scanAnyType(tensor, start, start + count, &span);
+  }
+  scan->parts[begin / scan->partSize] = span;
+}
+
+Span tensorSpan(ThreadPool pool, const Tensor *tensor) {
+  int64_t count = tensorStoredCount(tensor);
+  Scan scan = {.tensor = tensor, .partSize = maxInt(GRAIN / 4, divideUp(count, MAX_PARTS))};
+  parallelFor(pool, count, scan.partSize, scanPart, &scan);
+  Span whole = {.finite = EMPTY_EXTENT};
+  for (int64_t i = 0; i < divideUp(count, scan.partSize); ++i) {
+    const Span *part = &scan.parts[i];
+    whole.finite = joinExtents(whole.finite, part->finite);
+    whole.hasNan |= part->hasNan;
+    whole.hasMinusInfinity |= part->hasMinusInfinity;
+    whole.hasPlusInfinity |= part->hasPlusInfinity;
+  }
+  return whole;
 }
 
 Extent tensorExtent(ThreadPool pool, const Tensor *tensor) {
-  int64_t count = tensorStoredCount(tensor);
-  Scan scan = {.tensor = tensor, .partSize = maxInt(GRAIN, divideUp(count, MAX_PARTS))};
-  parallelFor(pool, count, scan.partSize, scanPart, &scan);
-  Extent extent = EMPTY_EXTENT;
-  for (int64_t part = 0; part < divideUp(count, scan.partSize); ++part)
-    extent = joinExtents(extent, scan.parts[part]);
-  return extent;
+  Span span = tensorSpan(pool, tensor);
+  if (span.hasMinusInfinity)
+    extentTakeIn(&span.finite, -INFINITY, -INFINITY);
+  if (span.hasPlusInfinity)
+    extentTakeIn(&span.finite, INFINITY, INFINITY);
+  return span.finite;
 }

@@ -12,6 +12,16 @@
 // Takes a tensor of any type.
 Extent tensorExtent(ThreadPool pool, const Tensor *tensor);
 
+// The finite values of a tensor, and which others it holds.
+typedef struct Span {
+  Extent finite;
+  bool hasNan, hasMinusInfinity, hasPlusInfinity;
+} Span;
+
+Span tensorSpan(ThreadPool pool, const Tensor *tensor);
+
+static inline bool extentIsEmpty(Extent extent) { return extent.low > extent.high; }
+
 // The largest absolute value; zero for an empty extent.
 static inline double extentMagnitude(Extent extent) {
   return fmax(0, fmax(-extent.low, extent.high));

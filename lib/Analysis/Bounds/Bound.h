@@ -4,6 +4,7 @@
 
 #include "Analysis/Bounds/Interval.h"
 #include "Dialects/Contraction.h"
+#include "IR/Ir.h"
 
 typedef enum Special {
   MAY_BE_NAN = 1 << 0,
@@ -39,6 +40,8 @@ typedef struct Bound {
   double sumLimit;
   int sumAxis;
 
+  bool isRounded; // it still holds if the elements are rounded to the analysis's narrow type
+
   // How far the bound is likely to be from the values. It is 0 for a constant, a promise, a record
   // or a clamp, 1 after a norm, and one more after each layer or sum. This is a guide to whether a
   // large bound means large values. No proof rests on it.
@@ -49,10 +52,18 @@ static inline double boundMagnitude(const Bound *bound) { return extentMagnitude
 // Whether the values may really come near the ends of the bound.
 static inline bool isTight(const Bound *bound) { return bound->looseness <= 1; }
 
+static inline bool mayBeInfinite(const Bound *bound) { return bound->specials & MAY_BE_INFINITE; }
+
 // Any value of the type. Without a type, any float.
 Bound boundOfType(DType dtype);
+// The same for the type of a value, which may be an index.
+Bound anyValueLike(MlirValue value);
 // Finite values in this extent, and nothing more.
 Bound boundWithin(Extent extent, int looseness);
+// What a constant, a promise or a record says. Its ends may be infinite.
+Bound statedBound(Extent extent, DType dtype);
+// The extent and the specials alone.
+Bound withoutAxes(const Bound *bound);
 // Holds both, and says nothing of channels.
 Bound joinBounds(const Bound *a, const Bound *b);
 // Whether `outer`'s extent and specials hold `inner`'s.

@@ -4,6 +4,7 @@
 #define PRECAST_ANALYSIS_BOUNDS_BOUNDS_H
 
 #include "Analysis/Bounds/Bound.h"
+#include "Analysis/Bounds/Trace.h"
 #include "Rewrite/Graph.h"
 
 // Samples do not show every input, so a recorded range must fit this many times over.
@@ -48,16 +49,27 @@ typedef struct Finding {
   double peak;
   int peakLooseness;
   Hazard hazard;
+  // The op is part of a norm or a softmax, and the bounds after it hold only if it keeps its type.
+  bool isPinned;
 } Finding;
+
+// Whatever holds numbers: a value, a variable, or a variable's initial value.
+typedef struct Place {
+  Bound bound;    // over all the times that it is reached
+  Bound latest;   // in the call or the iteration that the analysis is in
+  bool isReached; // `bound` is set
+  bool isCurrent; // `latest` is set
+} Place;
 
 typedef struct Bounds {
   Graph *graph;
   BoundsOptions options;
   bool hasRecords; // the module has recorded ranges, whether they were trusted or not
-  VECTOR(struct BoundOfValue) values;
+  VECTOR(Place) places;
   VECTOR(Finding) findings;
-  Map indexOfValue, indexOfOp;
+  Map indexOfPlace, indexOfOp;
   VECTOR(Channel *) channelArrays;
+  Trace trace;
 } Bounds;
 
 // Reports a malformed range at its op. Release the bounds even if this fails.
@@ -67,5 +79,14 @@ void boundsRelease(Bounds *bounds);
 // A value that the analysis did not see, such as one built since, may be anything.
 Bound boundOf(const Bounds *bounds, MlirValue value);
 Finding findingAt(const Bounds *bounds, MlirOperation op);
+
+// NO_PLACE for a value that the analysis did not see.
+static inline int placeOf(const Bounds *bounds, MlirValue value) {
+  return (int)mapGet(&bounds->indexOfPlace, value.ptr, NO_PLACE);
+}
+
+static inline const Bound *boundAt(const Bounds *bounds, int place) {
+  return &bounds->places.items[place].bound;
+}
 
 #endif

@@ -16,6 +16,12 @@ Extent intervalAround(double magnitude);
 // Turns an end that is NaN, as from inf - inf, into no bound.
 Extent intervalWithoutNan(Extent a);
 
+// Empty if the two do not meet.
+static inline Extent intersectIntervals(Extent a, Extent b) {
+  Extent both = interval(a.low > b.low ? a.low : b.low, a.high < b.high ? a.high : b.high);
+  return extentIsEmpty(both) ? EMPTY_EXTENT : both;
+}
+
 // A product of two bounds, in which zero times "no bound" is zero.
 double multiplyBounds(double a, double b);
 

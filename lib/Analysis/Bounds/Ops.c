@@ -1,0 +1,332 @@
+// Visits one op: reads its operands, applies the rule for its role, and writes its results.
+//
+// A rule sees only one op. What takes several to see, Norms.h finds beforehand:
+//
+//   %m = reduce_max(%x)
+//   %d = sub(%x, %m)          never positive, though its operands' bounds allow it
+//   %e = exp(%d)
+//   %s = reduce_sum(%e)       at least one
+//   %p = div(%e, %s)          sums to one
+//
+// These facts need each of those ops to keep its type, so they are pinned. In f32 or more, a pinned
+// op then has no hazard but the overflow of that type itself, which the proof leaves out.
+#include "Analysis/Bounds/IntegerRules.h"
+#include "Analysis/Bounds/Interpreter.h"
+#include "Dialects/Ports.h"
+#include "Rewrite/Remarks.h"
+
+// Patterns.
+
+static bool matchPattern(Graph *graph, MlirOperation op, Pattern *pattern, OpList *ops) {
+  const OpInfo *info = infoOf(graph, op);
+  if (resultCount(op) == 0 || !dtypeIsFloat(valueDType(resultOf(op))))
+    return false;
+  if (info->role == ROLE_REDUCE || (info->body.isStructured && !info->body.isParallel)) {
+    pattern->kind = SUMS_EXPONENTIALS;
+    return sumsShiftedExponentials(graph, op, ops);
+  }
+  if (info->op == OPERATOR_SUBTRACT) {
+    pattern->kind = SHIFTS_BY_MAXIMUM;
+    return subtractsOwnMaximum(graph, op, ops);
+  }
+  pattern->kind = NORMALIZES;
+  return (info->op == OPERATOR_MULTIPLY || info->op == OPERATOR_DIVIDE) &&
+         findDriftingNormalization(graph, op, &pattern->normalization, ops);
+}
+
+void findPatterns(Interpreter *interpreter) {
+  Graph *graph = interpreter->graph;
+  OpList members = {0};
+  FOR_EACH (MlirOperation, op, &graph->ops) {
+    Pattern pattern = {0};
+    members.count = 0;
+    if (!isLive(graph, *op) || !matchPattern(graph, *op, &pattern, &members))
+      continue;
+    int64_t index = (int64_t)interpreter->patterns.count;
+    if (checkMemory(graph, VECTOR_PUSH(&interpreter->patterns, pattern)))
+      checkMemory(graph, mapSet(&interpreter->patternOfOp, op->ptr, index));
+    FOR_EACH (MlirOperation, member, &members)
+      addFinding(interpreter, *member, (Finding){.isPinned = true});
+  }
+  VECTOR_FREE(&members);
+}
+
+static bool isPinned(const Interpreter *interpreter, MlirOperation op) {
+  return findingAt(interpreter->bounds, op).isPinned;
+}
+
+static void applyNormalization(Interpreter *interpreter, const Rule *rule, Normalization found,
+                               Bound *result) {
+  if (found.uncentred.ptr) {
+    Bound uncentred = readValue(interpreter, found.uncentred);
+    found.limit = limitGiven(&found, boundMagnitude(&uncentred));
+  }
+  if (!isfinite(found.limit))
+    return;
+  Bound factors[MOST_NORM_FACTORS] = {0};
+  for (int i = 0; i < MOST_NORM_FACTORS; ++i)
+    if (found.factors[i].ptr)
+      factors[i] = readValue(interpreter, found.factors[i]);
+  rule->finding->hazard = HAZARD_NONE;
+  *result = normalizedRule(rule, &found, result, factors);
+  // What is left comes from the factors, which the pattern does not cover.
+  addFinding(interpreter, rule->op, (Finding){.hazard = rule->finding->hazard});
+}
+
+// Where the data may be infinite or NaN, all that these patterns give may be NaN, and stays so.
+void applyPattern(Interpreter *interpreter, const Rule *rule, Bound *result) {
+  int64_t index = mapGet(&interpreter->patternOfOp, rule->op.ptr, -1);
+  if (index < 0)
+    return;
+  const Pattern *pattern = &interpreter->patterns.items[index];
+  if (pattern->kind == NORMALIZES) {
+    // Its axes are the loops of one body.
+    if (interpreter->body.depth <= 1)
+      applyNormalization(interpreter, rule, pattern->normalization, result);
+    return;
+  }
+  *result = withoutAxes(result);
+  if (pattern->kind == SHIFTS_BY_MAXIMUM) {
+    result->extent.high = fmin(result->extent.high, 0);
+    result->specials &= ~(unsigned)MAY_BE_PLUS_INFINITY;
+  } else {
+    // exp(0) may be as inexact as any other.
+    result->extent.low = fmax(result->extent.low, 1 - fmax(0x1p-11, 8 * rule->precision.unit));
+  }
+}
+
+void finishOp(Interpreter *interpreter, MlirOperation op, Finding finding) {
+  bool isWide = resultCount(op) > 0 && dtypeIn(valueDType(resultOf(op)), ONLY(F32) | ONLY(F64));
+  if (isWide && isPinned(interpreter, op))
+    finding.hazard = HAZARD_NONE;
+  addFinding(interpreter, op, finding);
+}
+
+// Narrowing.
+
+DType narrowTypeFor(const Interpreter *interpreter, MlirOperation op) {
+  const Narrowing *narrowing = &interpreter->bounds->options.narrowing;
+  if (!narrowing->type || isPinned(interpreter, op))
+    return DTYPE_NONE;
+  const OpInfo *info = infoOf(interpreter->graph, op);
+  if (info->role == ROLE_FUNCTION && isPublic(info, op))
+    return narrowing->narrowsSignatures ? narrowing->type : DTYPE_NONE;
+  bool mayMove = interpreter->body.isWhole
+                     ? interpreter->body.mayMove
+                     : interpreter->body.mayMove || narrowing->mayMove(narrowing->policy, op);
+  return mayMove ? narrowing->type : DTYPE_NONE;
+}
+
+static Bound takeOperand(Interpreter *interpreter, MlirValue value, DType narrow,
+                         Finding *finding) {
+  Bound bound = readValue(interpreter, value);
+  if (dtypeIsFloat(valueDType(value)))
+    notePeak(finding, boundMagnitude(&bound), bound.looseness);
+  return mayBeRounded(interpreter->bounds, &bound, value, narrow);
+}
+
+Bound takeValue(Interpreter *interpreter, MlirOperation op, MlirValue value) {
+  Finding finding = {0};
+  Bound bound = takeOperand(interpreter, value, narrowTypeFor(interpreter, op), &finding);
+  addFinding(interpreter, op, finding);
+  return bound;
+}
+
+// Rules.
+
+// The result of such an op stays in its accumulator's type, unless the user asks otherwise.
+static bool givesWideSum(const Interpreter *interpreter, const OpInfo *info, DType dtype) {
+  return info->ports && resultLetter(info, 0) == PORT_ACCUMULATOR && dtypeBits(dtype) >= 32 &&
+         !interpreter->bounds->options.narrowing.accumulatesNarrow;
+}
+
+Rule ruleFor(Interpreter *interpreter, MlirOperation op, MlirValue result, Finding *finding) {
+  Rule rule = {.bounds = interpreter->bounds,
+               .graph = interpreter->graph,
+               .op = op,
+               .info = infoOf(interpreter->graph, op),
+               .narrow = narrowTypeFor(interpreter, op),
+               .finding = finding};
+  DType dtype = valueDType(result);
+  if (!dtypeIsFloat(dtype))
+    return rule;
+  rule.resultIsSum = givesWideSum(interpreter, rule.info, dtype);
+  bool staysWide = rule.resultIsSum && dtypeIn(rule.narrow, HALF_DTYPES);
+  rule.precision = precisionOf(dtype, staysWide ? DTYPE_F32 : rule.narrow);
+  return rule;
+}
+
+// A result after the first repeats a statistic, or holds the elements that the op picked.
+static Bound laterResultRule(const Rule *rule, int result) {
+  bool isBatchNorm = rule->info->role == ROLE_BATCH_NORM && operandCount(rule->op) == NORM_OPERANDS;
+  if (isBatchNorm && (result == NORM_RESULT_MEAN || result == NORM_RESULT_VARIANCE))
+    return withoutAxes(&rule->operands[result == NORM_RESULT_MEAN ? NORM_MEAN : NORM_VARIANCE]);
+  if (operatorTakesAngle(rule->info->op))
+    return formulaRule(rule);
+  return unknownResult(rule, mlirOperationGetResult(rule->op, result));
+}
+
+// As a top-k gives its values.
+static Bound pickedRule(const Rule *rule) {
+  if (rule->operands[0].specials)
+    noteHazard(rule->finding, HAZARD_UNKNOWN);
+  return withoutAxes(&rule->operands[0]);
+}
+
+static Bound floatRule(const Rule *rule, int result) {
+  const OpInfo *info = rule->info;
+  if (operandCount(rule->op) == 0)
+    return unknownResult(rule, mlirOperationGetResult(rule->op, result));
+  if (result > 0)
+    return laterResultRule(rule, result);
+  if (info->role == ROLE_CAST || info->converts)
+    return castRule(rule);
+  if (roleContracts(info->role))
+    return layerRule(rule);
+  if (roleNormalizes(info->role) || info->role == ROLE_BIAS_ADD)
+    return normOpRule(rule);
+  if (info->role == ROLE_REDUCE || info->role == ROLE_MEAN)
+    return reductionRule(rule);
+  if (info->role == ROLE_AVERAGE)
+    return averageRule(rule);
+  if (info->greatestIndex)
+    return pickedRule(rule);
+  return info->op == OPERATOR_NONE ? unknownResult(rule, resultOf(rule->op)) : formulaRule(rule);
+}
+
+static bool isInteger(MlirValue value) {
+  MlirType element = elementTypeOf(mlirValueGetType(value));
+  return mlirTypeIsAInteger(element) || mlirTypeIsAIndex(element);
+}
+
+static Bound applyRule(const Rule *rule, int result) {
+  MlirValue value = mlirOperationGetResult(rule->op, result);
+  // A program that reads undefined contents has no answer to keep.
+  if (rule->info->role == ROLE_EMPTY)
+    return boundWithin(interval(0, 0), 0);
+  if (roleMovesData(rule->info->role))
+    return moveRule(rule, result);
+  if (rule->info->op == OPERATOR_SELECT)
+    return selectRule(rule);
+  if (dtypeIsFloat(valueDType(value)))
+    return floatRule(rule, result);
+  if (isInteger(value))
+    return integerRule(rule->graph, rule->op, result, rule->operands);
+  // Such as a shape. Only what the op hides from the analysis could be a hazard.
+  return mlirTypeIsAFloat(elementTypeOf(mlirValueGetType(value))) ? unknownResult(rule, value)
+                                                                  : anyValueLike(value);
+}
+
+// Such as a pad, whose region gives the elements that it adds.
+static void joinRegionOfMove(Interpreter *interpreter, const Rule *rule, Bound *result) {
+  visitRegionsBlindly(interpreter, rule->op);
+  joinYields(interpreter, mlirOperationGetRegion(rule->op, 0), rule->op, result);
+  if (result->specials)
+    noteHazard(rule->finding, HAZARD_CHOICE);
+}
+
+// A record says nothing of partial sums, which count if they may be narrow.
+static void countRecordInPeak(const Rule *rule, Finding ofOperands, const Bound *record) {
+  bool maySumNarrow =
+      rule->bounds->options.narrowing.accumulatesNarrow && rule->info->role == ROLE_AVERAGE;
+  if (!maySumNarrow && rule->info->role != ROLE_MEAN) {
+    rule->finding->peak = ofOperands.peak;
+    rule->finding->peakLooseness = ofOperands.peakLooseness;
+  }
+  if (!rule->resultIsSum && rule->precision.own.dtype)
+    notePeak(rule->finding, boundMagnitude(record), record->looseness);
+}
+
+static void visitResult(Interpreter *interpreter, Rule *rule, int index) {
+  MlirOperation op = rule->op;
+  MlirValue value = mlirOperationGetResult(op, index);
+  addFlow(interpreter, STEP_COMPUTE, op, NO_VALUE, value);
+  Finding ofOperands = *rule->finding;
+  Bound bound = applyRule(rule, index);
+  if (mlirOperationGetNumRegions(op) > 0)
+    joinRegionOfMove(interpreter, rule, &bound);
+  if (index == 0)
+    applyPattern(interpreter, rule, &bound);
+  if (index == 0 && readRecordedRange(interpreter, op, &bound))
+    countRecordInPeak(rule, ofOperands, &bound);
+  writeValue(interpreter, value, &bound);
+}
+
+static void visitPlainOp(Interpreter *interpreter, MlirOperation op) {
+  Bound *operands = allocateBounds(interpreter, operandCount(op));
+  if (!operands)
+    return;
+  Finding finding = {0};
+  DType narrow = narrowTypeFor(interpreter, op);
+  for (int i = 0; i < operandCount(op); ++i) {
+    operands[i] = takeOperand(interpreter, operandOf(op, i), narrow, &finding);
+    // An outer body's channels lie along other loops.
+    if (interpreter->body.depth > 1)
+      operands[i] = withoutAxes(&operands[i]);
+  }
+  for (int i = 0; i < resultCount(op); ++i) {
+    Rule rule = ruleFor(interpreter, op, mlirOperationGetResult(op, i), &finding);
+    rule.operands = operands;
+    visitResult(interpreter, &rule, i);
+  }
+  finishOp(interpreter, op, finding);
+  free(operands);
+}
+
+void visitUnknownOp(Interpreter *interpreter, MlirOperation op) {
+  Bound *operands = allocateBounds(interpreter, operandCount(op));
+  if (!operands)
+    return;
+  for (int i = 0; i < operandCount(op); ++i)
+    operands[i] = takeValue(interpreter, op, operandOf(op, i));
+  visitRegionsBlindly(interpreter, op);
+  Role role = roleOf(interpreter->graph, op);
+  Finding finding = {.hazard = operandCount(op) > 0 && role != ROLE_ASSERT ? HAZARD_UNKNOWN
+                                                                           : HAZARD_NONE};
+  for (int i = 0; i < resultCount(op); ++i) {
+    MlirValue result = mlirOperationGetResult(op, i);
+    bool readsBits = (role == ROLE_BITCAST || role == ROLE_RELABEL) && isInteger(result);
+    Bound bound =
+        readsBits ? integerRule(interpreter->graph, op, i, operands) : anyValueLike(result);
+    if (i == 0)
+      readRecordedRange(interpreter, op, &bound);
+    if (dtypeIsFloat(valueDType(result)))
+      notePeak(&finding, boundMagnitude(&bound), bound.looseness);
+    writeValue(interpreter, result, &bound);
+    addFlow(interpreter, STEP_COMPUTE, op, NO_VALUE, result);
+  }
+  if (resultCount(op) == 0)
+    addFlow(interpreter, STEP_COMPUTE, op, NO_VALUE, NO_VALUE);
+  addFinding(interpreter, op, finding);
+  free(operands);
+}
+
+// Whoever visits a region reads its terminators, if it knows what they mean.
+static bool isReadByParent(Graph *graph, MlirOperation terminator) {
+  const OpInfo *parent = infoOf(graph, mlirOperationGetParentOperation(terminator));
+  return roleIsStructure(parent->role) || roleMovesData(parent->role) || parent->body.isStructured;
+}
+
+void visitOp(Interpreter *interpreter, MlirOperation op) {
+  --interpreter->budget;
+  const OpInfo *info = infoOf(interpreter->graph, op);
+  Role role = info->role;
+  bool terminates = role == ROLE_YIELD || role == ROLE_CONDITION;
+  bool hasOddRegions =
+      mlirOperationGetNumRegions(op) > 0 && (!roleMovesData(role) || resultCount(op) != 1);
+  if (role == ROLE_CONSTANT || role == ROLE_FUNCTION || role == ROLE_VARIABLE ||
+      (terminates && isReadByParent(interpreter->graph, op)))
+    addFinding(interpreter, op, (Finding){0});
+  else if (role == ROLE_CALL)
+    visitCall(interpreter, op);
+  else if (role == ROLE_VARIABLE_ACCESS)
+    visitVariableAccess(interpreter, op);
+  else if (roleIsStructure(role) && !terminates)
+    visitControlFlow(interpreter, op);
+  else if (info->body.isStructured)
+    visitStructuredOp(interpreter, op);
+  else if (roleIsOpaque(role) || terminates || hasOddRegions)
+    visitUnknownOp(interpreter, op);
+  else
+    visitPlainOp(interpreter, op);
+}

@@ -1,0 +1,84 @@
+// A constant's bound is the span of its elements. A vector, such as a bias, also has a channel for
+// each. A sparse constant holds its listed values and zero, and an elided one anything.
+#include "Rewrite/Constants.h"
+#include "Analysis/Bounds/IntegerInterval.h"
+#include "Analysis/Rules/Rule.h"
+
+// Constants up to this many elements are always read.
+enum { SMALL_CONSTANT = 1 << 16 };
+
+// The one axis that is longer than one, or NO_AXIS.
+static int axisOfVector(const Tensor *tensor) {
+  for (int axis = 0; axis < tensor->shape.rank; ++axis)
+    if (tensor->shape.dims[axis] > 1 && tensor->shape.dims[axis] == tensorCount(tensor))
+      return axis;
+  return NO_AXIS;
+}
+
+static void addChannels(Bounds *bounds, const Tensor *tensor, Bound *bound) {
+  int axis = axisOfVector(tensor);
+  int64_t count = tensorStoredCount(tensor);
+  if (axis == NO_AXIS || tensor->splat || count > SMALL_CONSTANT || bound->specials)
+    return;
+  Channel *channels = newChannels(bounds, count);
+  for (int64_t i = 0; channels && i < count; ++i) {
+    double value = tensorGetReal(tensor, i);
+    channels[i].extent = interval(value, value);
+  }
+  setChannels(bound, channels, count, axis);
+}
+
+static Bound floatsBound(Bounds *bounds, const Tensor *tensor) {
+  Span span = tensorSpan(bounds->graph->compute.pool, tensor);
+  Bound bound = statedBound(span.finite, tensor->dtype);
+  if (span.hasNan)
+    bound.specials |= MAY_BE_NAN;
+  if (span.hasMinusInfinity)
+    bound.specials |= MAY_BE_MINUS_INFINITY;
+  if (span.hasPlusInfinity)
+    bound.specials |= MAY_BE_PLUS_INFINITY;
+  addChannels(bounds, tensor, &bound);
+  return bound;
+}
+
+// The tensor has the carrier dtype of `type`, which says nothing of the numbers in an odd float.
+static Bound tensorBound(Bounds *bounds, Tensor *tensor, MlirType type) {
+  if (mlirTypeIsAIndex(elementTypeOf(type)))
+    tensor->dtype = DTYPE_I64;
+  else if (!dtypeOf(type))
+    return boundOfType(DTYPE_NONE);
+  if (dtypeIsFloat(tensor->dtype))
+    return floatsBound(bounds, tensor);
+  Extent extent = tensorExtent(bounds->graph->compute.pool, tensor);
+  return boundWithin(extentIsEmpty(extent) ? extent : integersRound(extent), 0);
+}
+
+Bound attributeBound(Bounds *bounds, MlirAttribute attr) {
+  if (mlirAttributeIsASparseElements(attr)) {
+    Bound listed = attributeBound(bounds, mlirSparseElementsAttrGetValues(attr));
+    Bound zero = boundWithin(interval(0, 0), 0);
+    return joinBounds(&listed, &zero);
+  }
+  MlirType type = mlirAttributeGetType(attr);
+  Tensor tensor;
+  Error ignored;
+  if (!readConstantAttr(attr, &tensor, &ignored))
+    return boundOfType(dtypeOf(type));
+  Bound bound = tensorBound(bounds, &tensor, type);
+  tensorRelease(&tensor);
+  return bound;
+}
+
+Bound constantBound(Bounds *bounds, MlirValue constant, Effort effort) {
+  MlirAttribute attr = constantAttrOf(bounds->graph, definingOp(constant));
+  if (attr.ptr && mlirAttributeIsASparseElements(attr))
+    return attributeBound(bounds, attr);
+  Tensor tensor;
+  if (!readConstant(bounds->graph, constant, &tensor, NULL))
+    return anyValueLike(constant);
+  bool isRead = effort == READ_ALL_WEIGHTS || tensorStoredCount(&tensor) <= SMALL_CONSTANT;
+  MlirType type = attr.ptr ? mlirAttributeGetType(attr) : mlirValueGetType(constant);
+  Bound bound = isRead ? tensorBound(bounds, &tensor, type) : anyValueLike(constant);
+  tensorRelease(&tensor);
+  return bound;
+}
