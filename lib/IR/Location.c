@@ -50,6 +50,30 @@ MlirLocation lastFusedPart(MlirLocation location) {
   return last;
 }
 
+MlirLocation innermostLastPart(MlirLocation location) {
+  MlirLocation last = lastFusedPart(location);
+  while (!mlirLocationEqual(last, location)) {
+    location = last;
+    last = lastFusedPart(location);
+  }
+  return last;
+}
+
+void describeLocation(MlirLocation location, Text *text) {
+  location = innermostLastPart(location);
+  while (mlirLocationIsACallSite(location))
+    location = innermostLastPart(mlirLocationCallSiteGetCallee(location));
+  if (mlirLocationIsAName(location))
+    textFormat(text, "%s", mlirIdentifierStr(mlirLocationNameGetName(location)).data);
+  else if (mlirLocationIsAFileLineColRange(location))
+    textFormat(text, "%s:%d:%d",
+               mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)).data,
+               mlirLocationFileLineColRangeGetStartLine(location),
+               mlirLocationFileLineColRangeGetStartColumn(location));
+  else
+    textFormat(text, "an unknown location");
+}
+
 typedef struct NameSearch {
   bool (*test)(const char *name, void *argument);
   void *argument;

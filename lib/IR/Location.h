@@ -11,6 +11,14 @@ enum { MAX_FUSED_LOCATIONS = 16 };
 MlirLocation fuseLocations(MlirLocation earlier, MlirLocation later);
 // A location that is not a fused one is its own last part, and so is any if memory ran out.
 MlirLocation lastFusedPart(MlirLocation location);
+// The same through fused locations within one another.
+MlirLocation innermostLastPart(MlirLocation location);
+
+// Appends the one place that a reader would look for: a name, or a file, line and column.
+//
+//   fused["conv", "norm"]             ->  norm
+//   callsite("gelu" at "model.py")    ->  gelu
+void describeLocation(MlirLocation location, Text *text);
 
 // Whether `test` holds for a name in the location, at any depth.
 bool anyLocationName(MlirLocation location, bool (*test)(const char *name, void *argument),

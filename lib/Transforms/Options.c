@@ -49,10 +49,15 @@ static bool parseStorage(OptionValue value, void *field, Error *error) {
 }
 
 static bool parseOverflow(OptionValue value, void *field, Error *error) {
-  bool *refuses = field;
-  *refuses = isWord(value, "error");
-  if (!*refuses && !isWord(value, "saturate"))
-    return refuseWord(wordOf(value), "saturate, error", error);
+  Overflow *overflow = field;
+  if (isWord(value, "saturate"))
+    *overflow = OVERFLOW_SATURATE;
+  else if (isWord(value, "error"))
+    *overflow = OVERFLOW_ERROR;
+  else if (isWord(value, "keep"))
+    *overflow = OVERFLOW_KEEP;
+  else
+    return refuseWord(wordOf(value), "saturate, error, keep", error);
   return true;
 }
 
@@ -191,8 +196,10 @@ const Option ACCUMULATE_OPTION = {
     FIELD(accumulateNarrow, parseAccumulate),
 };
 const Option OVERFLOW_OPTION = {
-    SPEC("overflow", TEXT, "saturate", "For a constant that does not fit: saturate or error"),
-    FIELD(refuseOverflow, parseOverflow),
+    SPEC("overflow", TEXT, "saturate",
+         "saturate or error, for a constant that does not fit; or keep each op that is not proved "
+         "to fit"),
+    FIELD(overflow, parseOverflow),
 };
 const Option KEEP_OPTION = {
     SPEC("keep", LIST, "", "Op names, or patterns on location names, that stay in f32"),

@@ -11,10 +11,18 @@ typedef struct TypePairs {
   DType targetOf[DTYPE_COUNT]; // DTYPE_NONE for a type that stays
 } TypePairs;
 
+// What a conversion does about values that the new type may not hold.
+typedef enum Overflow {
+  OVERFLOW_SATURATE, // a constant is clamped
+  OVERFLOW_ERROR,    // a constant is refused
+  OVERFLOW_KEEP,     // an op that is not proved to fit keeps its type
+} Overflow;
+
 // A pass's own options are set, and the others zero.
 typedef struct Options {
   bool explain, convertIo, strict;
-  bool refuseOverflow, accumulateNarrow;
+  bool accumulateNarrow;
+  Overflow overflow;
   StorageChoice storage;
   int64_t maxGrowth;
   DType target;      // of mixed precision or compression

@@ -36,7 +36,7 @@
 // HALF: option 'to': 'f32' is not one of: f16, bf16{{$}}
 // STORED: option 'to': 'i8' is not one of: f8E4M3FN, f8E5M2, f16, bf16{{$}}
 // SUM: option 'accumulate': 'f64' is not one of: f32, narrow
-// OVERFLOW: option 'overflow': 'wrap' is not one of: saturate, error
+// OVERFLOW: option 'overflow': 'wrap' is not one of: saturate, error, keep
 
 func.func @main() -> tensor<2xf32> {
   %0 = "relay.const"() {value = dense<[1.0, 2.0]> : tensor<2xf32>} : () -> tensor<2xf32>

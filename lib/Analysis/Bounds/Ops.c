@@ -237,12 +237,35 @@ static void countRecordInPeak(const Rule *rule, Finding ofOperands, const Bound 
     notePeak(rule->finding, boundMagnitude(record), record->looseness);
 }
 
+static Extent liftTinyEnds(Extent extent, double least) {
+  return interval(extent.low < 0 ? fmin(extent.low, -least) : extent.low,
+                  extent.high > 0 ? fmax(extent.high, least) : extent.high);
+}
+
+// A constant bound that is too small for the narrow type becomes its least number, and not zero.
+static void countLiftedBounds(const Rule *rule, Bound *result) {
+  Operator op = rule->info->op;
+  DType narrow = rule->bounds->options.narrowing.type;
+  if (!narrow || (op != OPERATOR_CLAMP && op != OPERATOR_MAXIMUM && op != OPERATOR_MINIMUM &&
+                  op != OPERATOR_SELECT))
+    return;
+  double least = dtypeMinSubnormal(narrow);
+  for (int64_t i = 0; result->channels && i < result->channelCount; ++i) {
+    Extent own = result->channels[i].extent;
+    Extent lifted = liftTinyEnds(own, least);
+    if (lifted.low != own.low || lifted.high != own.high)
+      *result = withoutAxes(result);
+  }
+  result->extent = liftTinyEnds(result->extent, least);
+}
+
 static void visitResult(Interpreter *interpreter, Rule *rule, int index) {
   MlirOperation op = rule->op;
   MlirValue value = mlirOperationGetResult(op, index);
   addFlow(interpreter, STEP_COMPUTE, op, NO_VALUE, value);
   Finding ofOperands = *rule->finding;
   Bound bound = applyRule(rule, index);
+  countLiftedBounds(rule, &bound);
   if (mlirOperationGetNumRegions(op) > 0)
     joinRegionOfMove(interpreter, rule, &bound);
   if (index == 0)

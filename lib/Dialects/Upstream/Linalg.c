@@ -33,7 +33,7 @@ static const OpInfo OPS[] = {
     {OP("yield", YIELD, ANY_DTYPE)},
     {OP("pack", MOVE, ANY_DTYPE)},
     {OP("unpack", MOVE, ANY_DTYPE)},
-    {OP("softmax", SOFTMAX, REAL_DTYPES), .attr = "dimension"},
+    {OP("softmax", SOFTMAX, REAL_DTYPES), .attr = "dimension", .sumsAxisInOwnType = true},
     {.name = "linalg.fill_rng_2d", .role = ROLE_UNKNOWN},
     {.name = "linalg.index", .role = ROLE_OTHER, .attr = "dim", .greatestIndex = lastIndexOfLoop},
 };

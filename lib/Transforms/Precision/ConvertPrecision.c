@@ -4,17 +4,20 @@
 //   %a = add(%x, const 1) : i64          %h = cast(%x) : i32         the signature is public
 //   %b = shift_left(%a, %y) : i64   =>   %a = add(%h, const 1) : i32
 //                                        %w = cast(%a) : i64
-//                                        %b = shift_left(%w, %y)     its result depends on its
-//                                        width
+//                                        %b = shift_left(%w, %y)     depends on its width
 //
-// Unlike mixed precision, it does not ask whether the values fit.
+// Whether the values fit is a question of its own (Misfits.c). Under overflow=keep it is one more
+// reason to keep a type, and otherwise the cause of a warning.
 #include "IR/Marks.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/Accumulators.h"
+#include "Transforms/Precision/Misfits.h"
 #include "Transforms/Precision/Retype.h"
 #include "Transforms/Precision/RetypeCast.h"
+
+#include <math.h>
 
 // A 16-bit float that sums more values than this, one at a time, starts to drop some.
 enum { LONGEST_NARROW_SUM = 32 };
@@ -25,6 +28,7 @@ typedef struct Policy {
   const Options *options;
   // A call or a region takes any type, but the casts round it are in the model's dialect.
   DTypeSet modelTypes;
+  Misfit *misfits; // one for each slot
 } Policy;
 
 static DType targetOf(const Policy *policy, DType from) {
@@ -65,12 +69,23 @@ static bool isLossyMiddle(Graph *graph, MlirOperation second, DType middle, DTyp
   return source && !dtypeHolds(middle, source) && !wouldRoundMore;
 }
 
+// Zero unless the op adds in the type of its data.
+static double termsInOwnType(Graph *graph, MlirOperation op) {
+  const OpInfo *info = infoOf(graph, op);
+  if (info->role == ROLE_REDUCE && info->op == OPERATOR_ADD && !info->names.accumulator)
+    return summedLength(graph, op);
+  if (!info->sumsAxisInOwnType)
+    return 0;
+  Shape shape;
+  int axis;
+  if (!valueShape(operandOf(op, 0), &shape) || !describeAxis(graph, op, shape.rank, &axis))
+    return INFINITY;
+  return shape.dims[axis] == DYNAMIC ? INFINITY : (double)shape.dims[axis];
+}
+
 static bool wouldDropTerms(const Policy *policy, MlirOperation op, DType from, DType to) {
-  const OpInfo *info = infoOf(policy->graph, op);
-  bool addsInOwnType =
-      info->role == ROLE_REDUCE && info->op == OPERATOR_ADD && !info->names.accumulator;
-  return addsInOwnType && dtypeIn(to, HALF_DTYPES) && dtypeBits(from) > 16 &&
-         !policy->options->accumulateNarrow && summedLength(policy->graph, op) > LONGEST_NARROW_SUM;
+  return dtypeIn(to, HALF_DTYPES) && dtypeBits(from) > 16 && !policy->options->accumulateNarrow &&
+         termsInOwnType(policy->graph, op) > LONGEST_NARROW_SUM;
 }
 
 // The same bits give the same numbers in any signed type, but not in an unsigned one or in i1.
@@ -121,19 +136,31 @@ static bool checkMayConvert(const Policy *policy, const Slot *slot, DType to) {
   return true;
 }
 
-static void explainChoice(Graph *graph, MlirOperation op, const Slot *slot) {
-  if (slotChanges(slot))
+// Puts the reason in the graph's error.
+static void findWhyKept(const Policy *policy, const Slot *slot, const Misfit *misfit) {
+  if (misfit->op.ptr)
+    describeMisfit(misfit, opOfNode(&policy->plan, slot->node), graphError(policy->graph));
+  else if (checkMayConvert(policy, slot, targetOf(policy, slot->from)))
+    errorSet(graphError(policy->graph), "a sum or a cast within an op needs this type");
+}
+
+static void explainChoice(const Policy *policy, const Slot *slot, const Misfit *misfit) {
+  Graph *graph = policy->graph;
+  MlirOperation op = opOfNode(&policy->plan, slot->node);
+  if (slotChanges(slot)) {
     explain(graph, op, "converted %s from %s to %s", opName(op), dtypeName(slot->from),
             dtypeName(slot->to));
-  else
-    explain(graph, op, "kept %s in %s: %s", opName(op), dtypeName(slot->from),
-            graphError(graph)->message);
+    return;
+  }
+  findWhyKept(policy, slot, misfit);
+  explain(graph, op, "kept %s in %s: %s", opName(op), dtypeName(slot->from),
+          graphError(graph)->message);
 }
 
 // An op without ports has no slots, and so would get no remark.
 static void explainIfUnknown(const Policy *policy, MlirOperation op) {
   const OpInfo *info = infoOf(policy->graph, op);
-  if (!policy->graph->explains || info->ports || info->role == ROLE_CONSTANT)
+  if (info->ports || info->role == ROLE_CONSTANT)
     return;
   for (int i = 0; i < touchedValueCount(op); ++i) {
     if (targetOf(policy, valueDType(touchedValue(op, i)))) {
@@ -144,21 +171,57 @@ static void explainIfUnknown(const Policy *policy, MlirOperation op) {
   }
 }
 
-static void chooseTypes(Policy *policy, int node) {
-  MlirOperation op = opOfNode(&policy->plan, node);
-  DTypeSet explained = 0; // an op gets one remark for each of its types
-  for (int i = 0; i < policy->plan.nodes[node].slotCount; ++i) {
-    Slot *slot = slotOfNode(&policy->plan, node, i);
-    DType to = targetOf(policy, slot->from);
-    if (!to || to == slot->from)
-      continue;
-    if (checkMayConvert(policy, slot, to))
-      slot->to = to;
-    if (!dtypeIn(slot->from, explained))
-      explainChoice(policy->graph, op, slot);
+static bool isToChange(const Policy *policy, DType dtype) {
+  return targetOf(policy, dtype) && targetOf(policy, dtype) != dtype;
+}
+
+// An op gets one remark for each of its types, and one more if only some values of it do not fit.
+static void explainChoices(const Policy *policy, int index) {
+  const Node *node = &policy->plan.nodes[index];
+  DTypeSet explained = 0;
+  DTypeSet explainedMisfits = 0;
+  for (int i = node->firstSlot; i < node->firstSlot + node->slotCount; ++i) {
+    const Slot *slot = slotAt(&policy->plan, i);
+    const Misfit *misfit = &policy->misfits[i];
+    if (isToChange(policy, slot->from) &&
+        !dtypeIn(slot->from, misfit->op.ptr ? explainedMisfits : explained))
+      explainChoice(policy, slot, misfit);
     explained |= DTYPE_BIT(slot->from);
+    if (misfit->op.ptr)
+      explainedMisfits |= DTYPE_BIT(slot->from);
   }
-  explainIfUnknown(policy, op);
+  explainIfUnknown(policy, opOfNode(&policy->plan, index));
+}
+
+static void chooseTypes(Policy *policy) {
+  TypePlan *plan = &policy->plan;
+  FOR_EACH (Slot, slot, &plan->slots)
+    if (isToChange(policy, slot->from) &&
+        checkMayConvert(policy, slot, targetOf(policy, slot->from)))
+      slot->to = targetOf(policy, slot->from);
+  settleAccumulators(plan, policy->options);
+  if (policy->options->overflow == OVERFLOW_KEEP) {
+    keepMisfits(plan, policy->options, policy->misfits);
+    settleAccumulators(plan, policy->options);
+  }
+  settleHiddenCasts(plan);
+}
+
+static void runPolicy(Policy *policy) {
+  Graph *graph = policy->graph;
+  if (!planTypes(&policy->plan, graph))
+    return;
+  policy->misfits = calloc(policy->plan.slots.count + 1, sizeof(Misfit));
+  if (!checkMemory(graph, policy->misfits != NULL))
+    return;
+  chooseTypes(policy);
+  if (policy->options->overflow != OVERFLOW_KEEP)
+    warnOfWraps(&policy->plan);
+  if (graph->failed)
+    return;
+  for (int node = 0; graph->explains && node < (int)graph->ops.count; ++node)
+    explainChoices(policy, node);
+  applyTypes(&policy->plan, policy->options, WARN_OF_FLUSHES);
 }
 
 void convertPrecision(Graph *graph, const Options *options) {
@@ -169,11 +232,7 @@ void convertPrecision(Graph *graph, const Options *options) {
   }
   Policy policy = {
       .graph = graph, .options = options, .modelTypes = typesOfDialect(usualCastDialect(graph))};
-  if (planTypes(&policy.plan, graph)) {
-    for (int node = 0; node < (int)graph->ops.count; ++node)
-      chooseTypes(&policy, node);
-    settleAccumulators(&policy.plan, options);
-    applyTypes(&policy.plan, options, WARN_OF_FLUSHES);
-  }
+  runPolicy(&policy);
+  free(policy.misfits);
   planRelease(&policy.plan);
 }

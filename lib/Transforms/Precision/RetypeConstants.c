@@ -4,7 +4,7 @@
 //   %c = const [1, 70000] : f32    =>    %c = const [1, 65504] : f16     warning: clamped 1
 //
 // An elided constant has nothing to convert, and stays elided. A sparse one stays sparse. One that
-// bounds a value, as in max(%x, 1e-10), is there to keep it from zero, and so never becomes zero.
+// only bounds values, as in max(%x, 1e-10), keeps them from zero, and so never becomes zero.
 #include "Bridge/Bridge.h"
 #include "Rewrite/Builder.h"
 #include "Rewrite/Constants.h"
@@ -16,7 +16,7 @@
 
 static void reportLosses(Engine *engine, MlirOperation op, const Tensor *tensor, Losses losses) {
   const char *name = dtypeName(tensor->dtype);
-  if (losses.overflowed && engine->options->refuseOverflow)
+  if (losses.overflowed && engine->options->overflow == OVERFLOW_ERROR)
     failPass(engine->graph, op, "%" PRId64 " of this constant's %" PRId64 " values do not fit %s",
              losses.overflowed, tensorCount(tensor), name);
   else if (losses.overflowed || (losses.flushed && engine->flushes == WARN_OF_FLUSHES))
@@ -39,21 +39,26 @@ static MlirValue handedOnAs(Graph *graph, MlirOpOperand use) {
   return NO_VALUE;
 }
 
-// An operand of a maximum or a minimum, which may be spelled as a comparison and a selection.
+// Each use is by a maximum or a minimum, which may be spelled as a comparison and a selection.
 static bool servesAsBound(Graph *graph, MlirValue value, int stepsLeft) {
   bool isCompared = false;
   bool isSelected = false;
   FOR_EACH_USE (use, value) {
     MlirOperation user = mlirOpOperandGetOwner(use);
-    Operator op = infoOf(graph, user)->op;
+    const OpInfo *info = infoOf(graph, user);
     MlirValue next = stepsLeft > 0 ? handedOnAs(graph, use) : NO_VALUE;
-    if (op == OPERATOR_MAXIMUM || op == OPERATOR_MINIMUM ||
-        (next.ptr && servesAsBound(graph, next, stepsLeft - 1)))
-      return true;
-    isSelected |= op == OPERATOR_SELECT;
-    isCompared |= resultCount(user) == 1 && valueDType(resultOf(user)) == DTYPE_I1;
+    if (next.ptr) {
+      if (!servesAsBound(graph, next, stepsLeft - 1))
+        return false;
+    } else if (info->op == OPERATOR_SELECT) {
+      isSelected = true;
+    } else if (resultCount(user) == 1 && valueDType(resultOf(user)) == DTYPE_I1) {
+      isCompared = true;
+    } else if (info->op != OPERATOR_MAXIMUM && info->op != OPERATOR_MINIMUM) {
+      return false;
+    }
   }
-  return isCompared && isSelected;
+  return isUsed(value) && isCompared == isSelected;
 }
 
 static bool isBound(Graph *graph, MlirOperation constant) {

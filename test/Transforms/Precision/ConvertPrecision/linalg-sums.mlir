@@ -129,3 +129,12 @@ func.func @comparison_and_selection_are_no_sum(%x: !row, %zero: !total) -> !tota
   } -> !total
   return %y : !total
 }
+
+// CHECK-LABEL: @long_and_short_softmax
+// CHECK: linalg.softmax dimension(1) {{.*}} -> tensor<4x64xf32>
+// CHECK: linalg.softmax dimension(0) {{.*}} -> tensor<4x64xbf16>
+func.func @long_and_short_softmax(%x: tensor<4x64xf32>) -> tensor<4x64xf32> {
+  %0 = linalg.softmax dimension(1) ins(%x : tensor<4x64xf32>) outs(%x : tensor<4x64xf32>) -> tensor<4x64xf32>
+  %1 = linalg.softmax dimension(0) ins(%0 : tensor<4x64xf32>) outs(%x : tensor<4x64xf32>) -> tensor<4x64xf32>
+  return %1 : tensor<4x64xf32>
+}

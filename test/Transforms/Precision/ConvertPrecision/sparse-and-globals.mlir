@@ -1,6 +1,6 @@
 // A sparse constant and a global's value are checked and converted as a dense constant is.
 // RUN: precast-opt %s --split-input-file --precast-convert-precision='from=i64,f32 to=i32,f16 convert-io=true' --verify-diagnostics | FileCheck %s
-// RUN: not precast-opt %s --split-input-file --precast-convert-precision='from=i64,f32 to=i32,f16 convert-io=true overflow=error' 2>&1 | FileCheck %s --check-prefix=ERROR
+// RUN: grep -v expected- %s | not precast-opt --split-input-file --precast-convert-precision='from=i64,f32 to=i32,f16 convert-io=true overflow=error' 2>&1 | FileCheck %s --check-prefix=ERROR
 // ERROR-COUNT-4: error: 1 of this constant's 2 values do not fit
 
 // CHECK-LABEL: @sparse_integers
