@@ -51,6 +51,7 @@ typedef enum PassId {
   FOLD_CONSTANTS,
   FOLD_BATCH_NORM,
   FOLD_TRANSPOSES,
+  RESCALE,
   CONVERT_PRECISION,
   MIXED_PRECISION,
   COMPRESS_WEIGHTS,
@@ -70,6 +71,8 @@ static const Pass PASSES[] = {
     [FOLD_TRANSPOSES] =
         PASS("fold-transposes", foldTransposes, "Remove the changes of layout between layers",
              OPTION(MAX_GROWTH), REWRITING),
+    [RESCALE] = PASS("rescale", rescale, "Move powers of two between layers, so that they suit f16",
+                     OPTION(EVIDENCE), OPTION(ACCUMULATE), OPTION(MAX_GROWTH), REWRITING),
     [CONVERT_PRECISION] =
         PASS("convert-precision", convertPrecision, "Convert every tensor of one type to another",
              OPTION(FROM_TYPES), OPTION(TO_TYPES), OPTION(OVERFLOW), RETYPING),
@@ -119,6 +122,9 @@ static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text
   Error ignored;
   if (!parseOptions(spec, values, &options, &ignored) || options.target == DTYPE_F32)
     return;
+  // bf16 has the range of f32.
+  if (options.target == DTYPE_F16)
+    appendStage(text, RESCALE, spec, values);
   for (size_t i = 0; i < COUNT_OF(NARROWING_STAGES); ++i)
     appendStage(text, NARROWING_STAGES[i], spec, values);
 }

@@ -13,6 +13,7 @@ void simplifyInference(Graph *graph, const Options *options);
 void foldConstants(Graph *graph, const Options *options);
 void foldBatchNorm(Graph *graph, const Options *options);
 void foldTransposes(Graph *graph, const Options *options);
+void rescale(Graph *graph, const Options *options);
 void convertPrecision(Graph *graph, const Options *options);
 void mixPrecision(Graph *graph, const Options *options);
 void compressWeights(Graph *graph, const Options *options);

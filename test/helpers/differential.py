@@ -33,6 +33,8 @@ INTEGER_PAIRS = ["i64 i32", "i32 i64", "i32 i16", "i8 i32", "i1 i8", "i1 ui8", "
 NOISE_MARGIN = 1
 RUNNER_NOISE_MARGIN = 3
 SMALLEST_UNIT = 1e-6
+# The graphs' values are small. A promise that is true but far too wide gives precast-rescale work.
+WIDE_PROMISE = "{precast.range = array<f64: -1.0e7, 1.0e7>}"
 
 
 @dataclass
@@ -67,6 +69,15 @@ def module_of(graphs):
     return Module({seed: graph.text() for seed, graph in graphs.items()}, blobs)
 
 
+def with_promises(module):
+    def promise(header):
+        return re.sub(r"(xf32|<f32)>", rf"\g<0> {WIDE_PROMISE}", header[0])
+
+    graphs = module.graphs.items()
+    texts = {seed: re.sub(r"func.func @g\d+\([^)]*", promise, text) for seed, text in graphs}
+    return Module(texts, module.blobs)
+
+
 def choose_steps(seed):
     """Every pass, with options that differ from batch to batch."""
     pick = random.Random(seed).choice
@@ -99,6 +110,7 @@ def choose_steps(seed):
         Step("compress-weights", f"to={stored} {storage()}", stored),
         Step("relay-to-tosa", storage()),
         Step("optimize", f"precision={precision} {retyping()}", precision),
+        Step("rescale", f"evidence={pick(['proved', 'assumed'])} {folding()}"),
     ]
 
 
@@ -144,9 +156,13 @@ class Batch:
         seeds = list(self.source.graphs)
         if step.name == "relay-to-tosa":
             seeds = [seed for seed in seeds if getattr(self.graphs[seed], "fits_tosa", False)]
-        once = self.outputs[step.name] = self.transform(self.source, seeds, step, str(step))
+        source, before = self.source, self.before
+        if step.name == "rescale":
+            source = self.transform(with_promises(module_of(self.graphs)), seeds, "", "promises")
+            before = {seed: source.canonical(seed) for seed in source.graphs}
+        once = self.outputs[step.name] = self.transform(source, seeds, step, str(step))
         after = {seed: once.canonical(seed) for seed in once.graphs}
-        changed = [seed for seed, text in after.items() if text != self.before[seed]]
+        changed = [seed for seed, text in after.items() if text != before[seed]]
         self.counts[f"graphs changed by {step.name}"] += len(changed)
         twice = self.transform(once, changed, f"{VALIDATE},{step}", f"the output of {step}")
         for seed in twice.graphs:
@@ -169,8 +185,17 @@ class Batch:
             functions = parse_functions(text)
             results = Interpreter(functions).call(graph.name, inputs_of(graph))
             self.compare(seed, results, step.narrow, functions)
+            if step.name == "rescale":
+                self.compare_bits(seed, results)
         except ValueError as error:
             self.faults.append(Fault(seed, str(step), "wrong values", str(error)))
+
+    def compare_bits(self, seed, results):
+        graph = self.graphs[seed]
+        before = Interpreter(parse_functions(self.before[seed])).call(graph.name, inputs_of(graph))
+        for index, (actual, expected) in enumerate(zip(results, before, strict=True)):
+            if actual.tobytes() != expected.tobytes():
+                raise ValueError(f"result {index} has other bits")
 
     def compare(self, seed, results, narrow, functions, margin=NOISE_MARGIN):
         """Only a result that `functions` compute by way of `narrow` may show its rounding."""

@@ -64,7 +64,7 @@ static int64_t lengthOfSecondOperand(const Query *query) {
 
 #define INDICES(greatest) .greatestIndex = (greatest)
 #define AXIS(initial) .attr = "axis", .axis = (initial)
-#define NORM(initial) AXIS(initial), .describeNorm = describeRelayNorm
+#define NORM(initial) AXIS(initial), .names.epsilon = "epsilon", .describeNorm = describeRelayNorm
 #define ACCUMULATES .names.accumulator = "acc_type"
 #define LAYER(describe) ACCUMULATES, .describeContraction = (describe)
 

@@ -59,7 +59,7 @@ static const OpInfo OPS[] = {
     {WIDTH_BOUND("shli", SHIFT_LEFT)},
     {WIDTH_BOUND("shrsi", SHIFT_RIGHT)},
     {WIDTH_BOUND("shrui", SHIFT_RIGHT_LOGICAL)},
-    {OP("cmpf", OTHER, "T:.", REAL_DTYPES)},
+    {OP("cmpf", OTHER, "T:.", REAL_DTYPES), .compares = true},
     {OP("cmpi", OTHER, "T:.", INTEGERS)},
     {OP("select", OTHER, ".T:T", REAL_DTYPES | INTEGERS), .op = OPERATOR_SELECT},
 };

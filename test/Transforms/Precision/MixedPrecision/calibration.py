@@ -16,7 +16,11 @@ np.save(FOLDER / "sample.npy", g.inputs[0])
 recorded = FOLDER / "recorded.mlir"
 flags = ["--input", FOLDER / "sample.npy", "--record-ranges", "-o", recorded]
 call(["precast-run", FOLDER / "wide.mlir", *flags])
-mixed = transform(recorded.read_text(), "--precast-optimize=precision=f16")
+mixed = transform(recorded.read_text(), "--precast-mixed-precision")
 np.testing.assert_allclose(run(mixed, g.inputs)[0], g.inputs[0], 1e-3)
 first, second = (line for line in mixed.splitlines() if "tosa.matmul" in line)
 assert "f16" in first and "f16" not in second, mixed
+
+rescaled = transform(recorded.read_text(), "--precast-optimize=precision=f16")
+np.testing.assert_allclose(run(rescaled, g.inputs)[0], g.inputs[0], 1e-3)
+assert all("f16" in line for line in rescaled.splitlines() if "tosa.matmul" in line), rescaled

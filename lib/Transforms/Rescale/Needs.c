@@ -1,0 +1,274 @@
+// A value suits f16 between a ceiling and a floor. The ceiling is the exponent at which its bound
+// just fits, and the floor the one at which its typical element is still well clear of the
+// subnormals:
+//
+//   bound 69100, typical size 0.5      exponents from -9 to -1; the least change is 2^-1
+//   bound 1e12, typical size 1         floor -10, ceiling -24: no factor serves
+//
+// A layer has a need if a side's typical size is subnormal, or if its bound is past the limit and
+// that matters. It always does where the user asks for evidence, since the layer would stay wide.
+// By default it does if the bound is tight, or if the typical size is large as well.
+#include "Transforms/Rescale/Needs.h"
+
+#include "Analysis/Bounds/Bounds.h"
+#include "Dialects/Ports.h"
+#include "IR/Marks.h"
+#include "Numeric/Weights.h"
+#include "Rewrite/Constants.h"
+#include "Rewrite/Describe.h"
+#include "Rewrite/Remarks.h"
+#include "Support/Checked.h"
+
+#include <stdio.h>
+
+// The floor, as a multiple of the least normal f16. It leaves room for a size that is guessed high.
+enum { FLOOR_MARGIN = 16 };
+
+// A tight bound is seldom further above the typical size than this.
+enum { SCREEN_CREST = 1024 };
+
+typedef struct Judge {
+  Network *network;
+  Graph *graph;
+  const Sizes *sizes;
+  const Options *options;
+  Bounds bounds;
+  double limit;
+} Judge;
+
+// What is known of one side of a product.
+typedef struct Facts {
+  double bound, size;
+  int looseness;
+  bool hasCredibleSize;
+} Facts;
+
+static double leastNormal(void) { return dtypeMinNormal(DTYPE_F16); }
+
+static int clampExponent(double exponent) {
+  return (int)fmax(-MOST_EXPONENT - 1, fmin(exponent, MOST_EXPONENT + 1));
+}
+
+// The greatest e with magnitude * 2^e <= limit.
+static int exponentToFit(double magnitude, double limit) {
+  return clampExponent(logb(limit / magnitude));
+}
+
+// The least e with magnitude * 2^e >= least. Zero has nothing to lose.
+static int exponentToReach(double magnitude, double least) {
+  return magnitude == 0 ? -MOST_EXPONENT : clampExponent(-logb(magnitude / least));
+}
+
+static bool isLayer(Graph *graph, MlirOperation op) {
+  const OpInfo *info = infoOf(graph, op);
+  return roleContracts(info->role) && info->ports && dtypeIn(DTYPE_F16, info->types);
+}
+
+static bool givesWideResult(Graph *graph, const Options *options, MlirOperation layer) {
+  const OpInfo *info = infoOf(graph, layer);
+  return !options->accumulateNarrow &&
+         (info->body.isStructured || resultLetter(info, 0) == PORT_ACCUMULATOR);
+}
+
+static bool hasOddSize(const Sizes *sizes, MlirValue value) {
+  Size size = sizeOf(sizes, value);
+  return isF32(value) && size.isCredible && size.typical > 0 &&
+         (size.typical < leastNormal() || size.typical * SCREEN_CREST > dtypeMax(DTYPE_F16));
+}
+
+bool mayHaveNeeds(const Sizes *sizes, const Options *options) {
+  Graph *graph = sizes->graph;
+  FOR_EACH (const MlirOperation, op, &graph->ops) {
+    if (!isLayer(graph, *op) || resultCount(*op) != 1 || operandCount(*op) < 2)
+      continue;
+    if (options->evidence != EVIDENCE_ASSUMED || sizes->hasRecords)
+      return true;
+    if (hasOddSize(sizes, operandOf(*op, 0)) || hasOddSize(sizes, operandOf(*op, 1)) ||
+        (!givesWideResult(graph, options, *op) && hasOddSize(sizes, resultOf(*op))))
+      return true;
+  }
+  return false;
+}
+
+static bool holdsConstants(const Network *network, const End *end) {
+  return !network->groups.items[end->group].isComputed;
+}
+
+const char *sideName(const Network *network, const Link *link, Side side) {
+  if (side == SIDE_RESULT)
+    return "result";
+  bool isWeight = holdsConstants(network, &link->ends[side]);
+  const End *other = &link->ends[side == SIDE_FIRST ? SIDE_SECOND : SIDE_FIRST];
+  if (isWeight != holdsConstants(network, other))
+    return isWeight ? "weight" : "input";
+  return side == SIDE_FIRST ? "first operand" : "second operand";
+}
+
+static Facts factsOf(const Judge *judge, MlirValue value) {
+  Bound bound = boundOf(&judge->bounds, value);
+  double magnitude = boundMagnitude(&bound);
+  Size size = sizeOf(judge->sizes, value);
+  return (Facts){.bound = magnitude,
+                 .size = fmin(size.typical, magnitude),
+                 .looseness = bound.looseness,
+                 .hasCredibleSize = size.isCredible || magnitude < leastNormal()};
+}
+
+// A peak that neither factor accounts for is that of a bias, a partial sum or the result.
+static Facts factsOfSide(const Judge *judge, const Link *link, Side side) {
+  Facts facts = factsOf(judge, link->ends[side].value);
+  if (side != SIDE_RESULT || !isLayer(judge->graph, link->op))
+    return facts;
+  Finding finding = findingAt(&judge->bounds, link->op);
+  double factors = fmax(factsOf(judge, link->ends[SIDE_FIRST].value).bound,
+                        factsOf(judge, link->ends[SIDE_SECOND].value).bound);
+  if (finding.peak > 2 * factors && finding.peak > facts.bound) {
+    facts.bound = finding.peak;
+    facts.looseness = finding.peakLooseness;
+  }
+  return facts;
+}
+
+static int floorOf(const Facts *facts) {
+  return exponentToReach(facts->size, FLOOR_MARGIN * leastNormal());
+}
+
+// A value whose bound does not fit may be raised only while it looks small.
+static Leeway bearableLeeway(const Judge *judge, const Facts *facts) {
+  int ceiling = exponentToFit(facts->bound, judge->limit);
+  if (ceiling < 0)
+    ceiling = facts->looseness < UNANCHORED ? (int)maxInt(exponentToFit(facts->size, 1), 0) : 0;
+  return meetLeeways(ANY_EXPONENT,
+                     (Leeway){.low = (int)minInt(floorOf(facts), 0), .high = ceiling});
+}
+
+// The greatest exponent at which the side is fit to go narrow; not negative if it is so already.
+static int ceilingOf(const Judge *judge, const Facts *facts) {
+  int proved = exponentToFit(facts->bound, judge->limit);
+  Bound looseness = {.looseness = facts->looseness};
+  if (proved >= 0 || judge->options->evidence != EVIDENCE_ASSUMED || isTight(&looseness))
+    return proved;
+  if (!facts->hasCredibleSize || facts->size * CREST <= judge->limit)
+    return MOST_EXPONENT;
+  return proved >= floorOf(facts) ? proved : exponentToFit(facts->size * CREST, judge->limit);
+}
+
+static void judgeSide(const Judge *judge, const Link *link, Side side, Need *need) {
+  Facts facts = factsOfSide(judge, link, side);
+  const char *name = sideName(judge->network, link, side);
+  int ceiling = ceilingOf(judge, &facts);
+  bool isTooSmall = facts.hasCredibleSize && facts.size > 0 && facts.size < leastNormal();
+  need->leeways[side].high = (int)minInt(need->leeways[side].high, ceiling);
+  if (isTooSmall)
+    need->leeways[side].low = floorOf(&facts);
+  if (need->reason[0])
+    return;
+  if (ceiling < 0)
+    snprintf(need->reason, sizeof need->reason, "its %s has bound %.6g, limit %.6g", name,
+             facts.bound, judge->limit);
+  else if (isTooSmall)
+    snprintf(need->reason, sizeof need->reason,
+             "its %s is typically %.3g, and f16 loses digits below %.3g", name, facts.size,
+             leastNormal());
+}
+
+// Where nothing limits an operand, odd weights may be there to undo an odd input, and are the only
+// sign of it.
+static bool hasAnchoredOperands(const Judge *judge, const Link *link) {
+  return factsOf(judge, link->ends[SIDE_FIRST].value).looseness < UNANCHORED &&
+         factsOf(judge, link->ends[SIDE_SECOND].value).looseness < UNANCHORED;
+}
+
+static void judgeLink(Judge *judge, int index, NeedList *needs) {
+  Link *link = &judge->network->links.items[index];
+  Need need = {.link = index};
+  for (Side side = 0; side < SIDE_COUNT; ++side) {
+    Facts facts = factsOfSide(judge, link, side);
+    End *end = &link->ends[side];
+    end->leeway = end->whyFixed ? (Leeway){0} : bearableLeeway(judge, &facts);
+    need.leeways[side] = end->leeway;
+  }
+  if (!isLayer(judge->graph, link->op) || !hasAnchoredOperands(judge, link))
+    return;
+  judgeSide(judge, link, SIDE_FIRST, &need);
+  judgeSide(judge, link, SIDE_SECOND, &need);
+  if (!givesWideResult(judge->graph, judge->options, link->op))
+    judgeSide(judge, link, SIDE_RESULT, &need);
+  if (need.reason[0])
+    checkMemory(judge->graph, VECTOR_PUSH(needs, need));
+}
+
+// The largest weight of each output channel. False unless the side is a layer's constant weight.
+static bool measureChannels(Graph *graph, const Link *link, Side side, Tensor *peaks) {
+  Contraction contraction;
+  if (!isConstant(graph, link->ends[side].value) ||
+      !describeContraction(graph, link->op, &contraction))
+    return false;
+  if (side == SIDE_FIRST && !contraction.symmetric)
+    return false;
+  if (side == SIDE_FIRST)
+    contraction = swapOperands(&contraction);
+  Tensor weight;
+  if (!readConstant(graph, link->ends[side].value, &weight, NULL))
+    return false;
+  Shape shape = weight.shape;
+  // A depthwise weight's channels lie along its summed axis as well.
+  for (int i = 0; i < contraction.summed.count; ++i) {
+    int axis = contraction.summed.items[i].weight;
+    bool isChannel = i == contraction.summed.count - 1 && contraction.groups == GROUP_PER_INPUT;
+    if (axis < shape.rank && !isChannel)
+      shape.dims[axis] = 1;
+  }
+  bool isMeasured =
+      tensorReduceWeights(&graph->compute, REDUCE_MAX_MAGNITUDE, &weight, NULL, &shape, peaks);
+  tensorRelease(&weight);
+  return isMeasured;
+}
+
+// The least exponent at which each channel that f16 holds now keeps a normal weight.
+static int floorOfChannels(Graph *graph, const Link *link, Side side) {
+  int floor = -MOST_EXPONENT;
+  Tensor peaks;
+  if (!measureChannels(graph, link, side, &peaks))
+    return floor;
+  for (int64_t i = 0; i < tensorStoredCount(&peaks); ++i)
+    if (tensorGetReal(&peaks, i) >= leastNormal())
+      floor = (int)maxInt(floor, exponentToReach(tensorGetReal(&peaks, i), leastNormal()));
+  tensorRelease(&peaks);
+  return floor;
+}
+
+// This reads every weight again, so it waits until there is a need.
+static void protectChannels(Network *network) {
+  FOR_EACH (Link, link, &network->links)
+    for (Side side = SIDE_FIRST; side <= SIDE_SECOND; ++side) {
+      Leeway *leeway = &link->ends[side].leeway;
+      leeway->low = (int)maxInt(leeway->low, floorOfChannels(network->graph, link, side));
+    }
+}
+
+// Mixed precision leaves norms and softmaxes wide, and the bounds after them are lower for it.
+static bool mayGoNarrow(const void *judge, MlirOperation op) {
+  return !isMarkedKeep(op) && !roleNormalizes(roleOf(((const Judge *)judge)->graph, op));
+}
+
+bool findNeeds(Network *network, const Sizes *sizes, const Options *options, NeedList *needs) {
+  Graph *graph = network->graph;
+  Judge judge = {.network = network, .graph = graph, .sizes = sizes, .options = options};
+  BoundsOptions wanted = {.effort = READ_ALL_WEIGHTS,
+                          .trustsRecords = options->evidence != EVIDENCE_PROVED,
+                          .narrowing = {.type = DTYPE_F16,
+                                        .accumulatesNarrow = options->accumulateNarrow,
+                                        .mayMove = mayGoNarrow,
+                                        .policy = &judge}};
+  if (analyzeBounds(&judge.bounds, graph, wanted)) {
+    bool restsOnRecords = wanted.trustsRecords && judge.bounds.hasRecords;
+    judge.limit = dtypeMax(DTYPE_F16) / (restsOnRecords ? HEADROOM : 1);
+    for (int i = 0; i < (int)network->links.count; ++i)
+      judgeLink(&judge, i, needs);
+  }
+  boundsRelease(&judge.bounds);
+  if (needs->count > 0)
+    protectChannels(network);
+  return !graph->failed;
+}
