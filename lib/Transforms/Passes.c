@@ -97,7 +97,7 @@ const PassSpec *passAt(size_t index) {
 static const PassId FOLDING_STAGES[] = {SIMPLIFY_INFERENCE, FOLD_CONSTANTS, FOLD_TRANSPOSES,
                                         FOLD_BATCH_NORM,    FOLD_CONSTANTS, FOLD_TRANSPOSES};
 // Narrowing can remove one of the model's own casts, from between ops that then fold.
-static const PassId NARROWING_STAGES[] = {MIXED_PRECISION, FOLD_TRANSPOSES, FOLD_BATCH_NORM};
+static const PassId NARROWING_STAGES[] = {MIXED_PRECISION, FOLD_TRANSPOSES};
 
 // Appends the pass, with each of the pipeline's options that it has too.
 static void appendStage(Text *text, PassId id, const PassSpec *pipeline,
@@ -127,6 +127,9 @@ static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text
     appendStage(text, RESCALE, spec, values);
   for (size_t i = 0; i < COUNT_OF(NARROWING_STAGES); ++i)
     appendStage(text, NARROWING_STAGES[i], spec, values);
+  // This fold changes values, and so would outdate the evidence.
+  if (options.evidence == EVIDENCE_ASSUMED)
+    appendStage(text, FOLD_BATCH_NORM, spec, values);
 }
 
 const PassSpec OPTIMIZE_PIPELINE = {

@@ -6,7 +6,8 @@
 //     <one row for each element type>
 //   multiply-adds: 2048, 100.0% narrow
 //   narrow ops: 0 proved to fit, 0 observed to, 1 assumed to
-#include "Analysis/Ranges.h"
+#include "Analysis/Evidence.h"
+#include "Analysis/Exactness.h"
 #include "Bridge/Bridge.h"
 #include "Dialects/Ports.h"
 #include "Rewrite/Describe.h"
@@ -147,23 +148,70 @@ static bool hasNarrowOps(Graph *graph) {
   return false;
 }
 
+// An op that may overflow counts as assumed itself, and casts no doubt on the ops before it.
+static bool isNoOverflow(const void *unused, MlirOperation op, Hazard hazard) {
+  (void)unused;
+  (void)op;
+  return hazard != HAZARD_OVERFLOW;
+}
+
+// A mask may be infinite. Any other infinity comes from an overflow, or from an argument.
+static bool holdsOverflow(const Bounds *bounds, MlirOperation op, DType narrow) {
+  for (int i = 0; i < touchedValueCount(op); ++i) {
+    Bound bound = boundOf(bounds, touchedValue(op, i));
+    if (valueDType(touchedValue(op, i)) == narrow && mayBeInfinite(&bound) &&
+        boundMagnitude(&bound) >= dtypeMax(narrow))
+      return true;
+  }
+  return false;
+}
+
+static bool fits(const Bounds *bounds, MlirOperation op, DType narrow, double headroom) {
+  return findingAt(bounds, op).peak * headroom <= dtypeMax(narrow) &&
+         !holdsOverflow(bounds, op, narrow);
+}
+
+typedef struct Witnesses {
+  Bounds proved, recorded;
+  Exactness exactness;
+} Witnesses;
+
+static bool gatherWitnesses(Witnesses *witnesses, Graph *graph) {
+  BoundsOptions options = {.effort = READ_ALL_WEIGHTS};
+  if (!analyzeBounds(&witnesses->proved, graph, options))
+    return false;
+  options.trustsRecords = true;
+  if (witnesses->proved.hasRecords && !analyzeBounds(&witnesses->recorded, graph, options))
+    return false;
+  return findExactOps(&witnesses->exactness, &witnesses->proved,
+                      (HazardFilter){.counts = isNoOverflow});
+}
+
+static Evidence evidenceFor(const Witnesses *witnesses, MlirOperation op, DType narrow) {
+  if (fits(&witnesses->proved, op, narrow, 1) && !hazardFedByOp(&witnesses->exactness, op).ptr)
+    return EVIDENCE_PROVED;
+  if (witnesses->proved.hasRecords && fits(&witnesses->recorded, op, narrow, HEADROOM))
+    return EVIDENCE_OBSERVED;
+  return EVIDENCE_ASSUMED;
+}
+
 static void appendEvidence(Text *text, Graph *graph) {
-  if (!hasNarrowOps(graph))
-    return;
-  Ranges ranges;
-  if (analyzeRanges(&ranges, graph, SUM_ALL_WEIGHTS)) {
+  Witnesses witnesses = {0};
+  if (hasNarrowOps(graph) && gatherWitnesses(&witnesses, graph)) {
     int64_t counts[EVIDENCE_COUNT] = {0};
     FOR_EACH (MlirOperation, op, &graph->ops) {
       DType narrow = narrowTypeOf(graph, *op);
       if (narrow)
-        ++counts[evidenceOfFit(&ranges, *op, narrow, narrow)];
+        ++counts[evidenceFor(&witnesses, *op, narrow)];
     }
     textFormat(text,
                "narrow ops: %" PRId64 " proved to fit, %" PRId64 " observed to, %" PRId64
                " assumed to\n",
                counts[EVIDENCE_PROVED], counts[EVIDENCE_OBSERVED], counts[EVIDENCE_ASSUMED]);
   }
-  rangesRelease(&ranges);
+  exactnessRelease(&witnesses.exactness);
+  boundsRelease(&witnesses.recorded);
+  boundsRelease(&witnesses.proved);
 }
 
 void printSummary(Graph *graph, const Options *options) {

@@ -16,7 +16,7 @@ func.func @promise_on_an_argument(%x: !x {precast.range = array<f64: -30.0, 30.0
 
 // CHECK-LABEL: @arithmetic_widens_it
 // CHECK: "relay.dense"{{.*}} -> tensor<1x1xf32>
-func.func @arithmetic_widens_it(%x: !x {precast.range = array<f64: -30.0, 30.0>}) -> !x {
+func.func @arithmetic_widens_it(%x: !x {precast.range = array<f64: -40.0, 40.0>}) -> !x {
   %w = "relay.const"() {value = dense<1000.0> : !x} : () -> !x
   %twice = "relay.add"(%x, %x) : (!x, !x) -> !x
   // expected-remark @+1 {{kept relay.dense in f32: its range comes near overflow}}
@@ -54,14 +54,24 @@ func.func @bounded_function(%x: !x) -> !x {
   return %y : !x
 }
 
-// Eight values of 10 give no proof. The sum counts as a layer, so the interval of 80000 is too far
-// from the promise to keep the op wide.
+// Eight values of either sign give no proof. They mostly cancel, so a bound of 80000 is too loose to
+// keep the op wide.
 // CHECK-LABEL: @sum_multiplies_by_its_length
 // CHECK: "relay.dense"{{.*}} -> tensor<1x1xf16>
-func.func @sum_multiplies_by_its_length(%x: tensor<1x8xf32> {precast.range = array<f64: 0.0, 10.0>}) -> !x {
+func.func @sum_multiplies_by_its_length(%x: tensor<1x8xf32> {precast.range = array<f64: -10.0, 10.0>}) -> !x {
   %w = "relay.const"() {value = dense<1000.0> : !x} : () -> !x
   %sum = tosa.reduce_sum %x {axis = 1 : i32} : (tensor<1x8xf32>) -> !x
   // expected-remark @+1 {{narrowed relay.dense to f16: assumed to fit}}
+  %y = "relay.dense"(%sum, %w) : (!x, !x) -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @values_of_one_sign_do_add_up
+// CHECK: "relay.dense"{{.*}} -> tensor<1x1xf32>
+func.func @values_of_one_sign_do_add_up(%x: tensor<1x8xf32> {precast.range = array<f64: 0.0, 10.0>}) -> !x {
+  %w = "relay.const"() {value = dense<1000.0> : !x} : () -> !x
+  %sum = tosa.reduce_sum %x {axis = 1 : i32} : (tensor<1x8xf32>) -> !x
+  // expected-remark @+1 {{kept relay.dense in f32: its range comes near overflow}}
   %y = "relay.dense"(%sum, %w) : (!x, !x) -> !x
   return %y : !x
 }

@@ -46,7 +46,9 @@ static Extent extentOfSum(const Precision *accumulator, Extent term, double fewe
 Bound sumOf(const Rule *rule, const Precision *accumulator, const Bound *term, double count) {
   double most = fmin(count, MOST_TERMS);
   double fewest = isfinite(count) ? count : 0;
-  Bound sum = boundWithin(interval(0, 0), term->looseness + 1);
+  // Terms of both signs mostly cancel, whereas those of one do add up.
+  bool hasBothSigns = term->extent.low < 0 && term->extent.high > 0;
+  Bound sum = boundWithin(interval(0, 0), hasBothSigns ? term->looseness + 1 : term->looseness);
   if (!extentIsEmpty(term->extent))
     sum.extent = extentOfSum(accumulator, roundExtent(accumulator, term->extent), fewest, most);
   sum.specials = term->specials;

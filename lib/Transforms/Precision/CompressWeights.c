@@ -5,9 +5,11 @@
 //                             %c = cast(%n) {precast.compressed} : f32
 //                             %w = mul(%c, const scales)                 for fp8 only
 //
-// Each constant is judged alone. A short search forward from it finds any user that needs all of
-// its digits, and the axis of its layer's outputs, along which the scales lie. WeightEncoding.c
-// then narrows the values. The mark on the cast keeps later folds from undoing this.
+// A constant stays wide if its users need its last digits or its small values (Analysis/Demands). A
+// short search forward from it finds the axis of its layer's outputs, along which the scales lie.
+// WeightEncoding.c then narrows the values. The mark on the cast keeps later folds from undoing
+// this.
+#include "Analysis/Demands/Demands.h"
 #include "IR/Marks.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
@@ -18,38 +20,21 @@
 #include "Transforms/Precision/WeightEncoding.h"
 
 enum { FEWEST_ELEMENTS = 1024 };
-// The searches go this many ops deep, and that for an angle passes through this many in all.
-enum { LONGEST_SEARCH = 8, MOST_OPS_SEARCHED = 256 };
+// The search for a layer goes this many ops deep.
+enum { LONGEST_SEARCH = 8 };
 
 static MlirOperation firstUser(MlirValue value) {
   MlirOpOperand use = mlirValueGetFirstUse(value);
   return use.ptr ? mlirOpOperandGetOwner(use) : NO_OP;
 }
 
-static bool feedsAngle(Graph *graph, MlirValue value, int depth, int *opsSearched) {
-  FOR_EACH_USE (use, value) {
-    MlirOperation user = mlirOpOperandGetOwner(use);
-    Operator op = infoOf(graph, user)->op;
-    if (operatorTakesAngle(op))
-      return true;
-    if (depth == LONGEST_SEARCH)
-      continue;
-    ++*opsSearched;
-    if (*opsSearched < MOST_OPS_SEARCHED && resultCount(user) == 1 &&
-        feedsAngle(graph, resultOf(user), depth + 1, opsSearched))
-      return true;
-  }
-  return false;
-}
-
-static bool needsAllDigits(Graph *graph, MlirOperation weight) {
+static bool isKept(MlirOperation weight) {
   if (isMarkedKeep(weight))
     return true;
   FOR_EACH_USE (use, resultOf(weight))
     if (isMarkedKeep(mlirOpOperandGetOwner(use)))
       return true;
-  int opsSearched = 0;
-  return feedsAngle(graph, resultOf(weight), 0, &opsSearched);
+  return false;
 }
 
 static int outputAxisInLayer(Graph *graph, MlirOpOperand use, int rank) {
@@ -118,11 +103,13 @@ typedef struct Compression {
   Storage storage;
 } Compression;
 
-static bool plan(Compression *compression, DType to) {
+static bool plan(Compression *compression, DType to, Guess demand) {
   Graph *graph = compression->widener.graph;
   MlirValue value = resultOf(compression->op);
-  if (needsAllDigits(graph, compression->op))
-    return GRAPH_FAIL(graph, "it feeds an angle, or it or its user is marked " KEEP_ATTR);
+  if (isKept(compression->op))
+    return GRAPH_FAIL(graph, "it or its user is marked " KEEP_ATTR);
+  if (demand)
+    return GRAPH_FAIL(graph, "%s [a guess]", guessReason(demand));
   if (encodingHasScales(to) && !canBuild(compression->widener.dialect, OPERATOR_MULTIPLY, value))
     return GRAPH_FAIL(graph, "its dialect has no broadcasting multiply for the scales");
   int axis = outputAxisOf(graph, value, 0);
@@ -153,12 +140,13 @@ static void apply(Compression *compression) {
   replaceOp(b->graph, op, wide);
 }
 
-static void compressWeight(Graph *graph, MlirOperation op, DType to, const Dialect *usual) {
+static void compressWeight(Graph *graph, MlirOperation op, DType to, Guess demand,
+                           const Dialect *usual) {
   MlirValue weight = resultOf(op);
   Compression compression = {
       .op = op, .widener = builderBefore(graph, op), .storage = STORAGE_INLINE};
   compression.widener.dialect = castDialect(graph, weight, firstUser(weight), usual);
-  if (plan(&compression, to))
+  if (plan(&compression, to, demand))
     apply(&compression);
   else if (isElidedConstant(graph, weight))
     declineForMissingWeights(graph, op);
@@ -169,7 +157,14 @@ static void compressWeight(Graph *graph, MlirOperation op, DType to, const Diale
 
 void compressWeights(Graph *graph, const Options *options) {
   const Dialect *usual = usualCastDialect(graph);
-  FOR_EACH (MlirOperation, op, &graph->ops)
-    if (isLive(graph, *op) && isLargeWeight(graph, *op, options->target))
-      compressWeight(graph, *op, options->target, usual);
+  Bounds sketch;
+  Demands demands = {0};
+  BoundsOptions cheap = {.effort = READ_SMALL_WEIGHTS, .trustsRecords = true};
+  if (analyzeBounds(&sketch, graph, cheap) && findDemands(&demands, &sketch, options->target))
+    FOR_EACH (MlirOperation, op, &graph->ops)
+      if (isLive(graph, *op) && isLargeWeight(graph, *op, options->target))
+        compressWeight(graph, *op, options->target, demandOnConstant(&demands, resultOf(*op)),
+                       usual);
+  demandsRelease(&demands);
+  boundsRelease(&sketch);
 }

@@ -1,7 +1,7 @@
 // The policy that moves f32 ops to a narrow float where that is safe. It decides in this order:
 //
-//   1. Ops that the user named, and sensitive ones (Analysis/Sensitivity.c), stay wide.
-//   2. The other convolutions and matrix products go narrow.
+//   1. Ops that the user named, and those that are not safe (Analysis/Safety.c), stay wide.
+//   2. The other convolutions and matrix products go narrow, and in f16 so do embeddings.
 //   3. The cheap ops between them follow, to whichever type needs fewer casts (Followers.c).
 //
 //   %a = conv(%x, %w)      narrow, by 2
@@ -10,7 +10,7 @@
 //   %d = exp(%c)           wide, by 1
 //
 // The engine (Retype.c) then converts the weights, and casts %x and %c.
-#include "Analysis/Sensitivity.h"
+#include "Analysis/Safety.h"
 #include "IR/Location.h"
 #include "IR/Marks.h"
 #include "Rewrite/Erase.h"
@@ -19,6 +19,7 @@
 #include "Transforms/Precision/Accumulators.h"
 #include "Transforms/Precision/Followers.h"
 #include "Transforms/Precision/Retype.h"
+#include "Transforms/Precision/Signatures.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -27,10 +28,10 @@ typedef struct Policy {
   TypePlan plan;
   Graph *graph;
   const Options *options;
-  Ranges ranges;
+  Safety safety;
   // One of each for every node.
   Choice *choices;
-  const char **reasons; // why it must stay wide; null if it need not
+  Verdict *verdicts;
 } Policy;
 
 static int nodeCount(const Policy *policy) { return (int)policy->graph->ops.count; }
@@ -49,7 +50,7 @@ static void applyKeepPattern(Policy *policy, const char *pattern) {
     MlirOperation op = opOfNode(&policy->plan, node);
     if (fnmatch(pattern, opName(op), 0) == 0 ||
         anyLocationName(mlirOperationGetLocation(op), matchesName, (void *)pattern)) {
-      policy->reasons[node] = "the keep option names it";
+      policy->verdicts[node].reason = "the keep option names it";
       matched = true;
     }
   }
@@ -58,14 +59,13 @@ static void applyKeepPattern(Policy *policy, const char *pattern) {
                 "keep pattern '%s' matches no op name and no location name", pattern);
 }
 
-static void findReasonsToStayWide(Policy *policy) {
+static void applyUsersWishes(Policy *policy) {
   const Options *options = policy->options;
   for (int node = 0; node < nodeCount(policy); ++node)
     if (isMarkedKeep(opOfNode(&policy->plan, node)))
-      policy->reasons[node] = "it is marked " KEEP_ATTR;
+      policy->verdicts[node].reason = "it is marked " KEEP_ATTR;
   for (size_t i = 0; i < options->keep.count; ++i)
     applyKeepPattern(policy, options->keep.items[i]);
-  findSensitiveOps(&policy->plan, &policy->ranges, options->target, policy->reasons);
 }
 
 // The f32 slot that decides the op's type, or null. Scalars are not worth narrowing.
@@ -85,8 +85,22 @@ static const char *whyCannotNarrow(const Policy *policy, MlirOperation op, const
   const OpInfo *info = infoOf(policy->graph, op);
   bool hasKnownBody = info->body.isStructured && info->role != ROLE_OTHER;
   if (mlirOperationGetNumRegions(op) > 0 && !hasKnownBody)
-    return "Precast does not analyse its body";
+    return "Precast does not narrow its body";
   return NULL;
+}
+
+// As far as the user and the dialect go.
+static bool mayNarrow(const void *opaque, MlirOperation op) {
+  const Policy *policy = opaque;
+  int node = nodeOf(&policy->plan, op);
+  const Slot *slot = node == NO_NODE ? NULL : decidingSlot(policy, node);
+  return slot && !policy->verdicts[node].reason && !whyCannotNarrow(policy, op, slot);
+}
+
+// These hold the weights, and so are worth a cast.
+static bool leads(const Policy *policy, MlirOperation op) {
+  return roleContracts(roleOf(policy->graph, op)) ||
+         (policy->options->target == DTYPE_F16 && isEmbedding(policy->graph, op));
 }
 
 static Choice firstChoice(Policy *policy, int node) {
@@ -94,11 +108,15 @@ static Choice firstChoice(Policy *policy, int node) {
   const Slot *slot = decidingSlot(policy, node);
   if (!slot)
     return CHOICE_NONE;
-  if (!policy->reasons[node])
-    policy->reasons[node] = whyCannotNarrow(policy, op, slot);
-  if (policy->reasons[node])
+  Verdict *verdict = &policy->verdicts[node];
+  const char *limit = whyCannotNarrow(policy, op, slot);
+  if (!verdict->reason && limit && !demandOnOp(&policy->safety.demands, op))
+    verdict->reason = limit;
+  if (!verdict->reason)
+    *verdict = verdictOnOp(&policy->safety, op);
+  if (verdict->reason)
     return CHOICE_WIDE;
-  return roleContracts(roleOf(policy->graph, op)) ? CHOICE_NARROW : CHOICE_FOLLOW;
+  return leads(policy, op) ? CHOICE_NARROW : CHOICE_FOLLOW;
 }
 
 static void narrowSlot(const Policy *policy, Slot *slot) {
@@ -114,58 +132,66 @@ static void narrowNode(Policy *policy, int node) {
   }
 }
 
-static void narrowSignatures(Policy *policy) {
-  FOR_EACH (Slot, slot, &policy->plan.slots)
-    if (slot->kind == SLOT_PUBLIC)
-      narrowSlot(policy, slot);
-}
-
 static void chooseTypes(Policy *policy) {
-  findReasonsToStayWide(policy);
   for (int node = 0; node < nodeCount(policy); ++node) {
     policy->choices[node] = firstChoice(policy, node);
     if (policy->choices[node] == CHOICE_NARROW)
       narrowNode(policy, node);
   }
   if (policy->options->convertIo)
-    narrowSignatures(policy);
+    narrowSignatures(&policy->plan, &policy->safety);
   // The followers must know which layers give an f32 result.
   settleAccumulators(&policy->plan, policy->options);
   settleFollowers(&policy->plan, policy->options->target, policy->choices);
   for (int node = 0; node < nodeCount(policy); ++node) {
-    bool isLayer = roleContracts(roleOf(policy->graph, opOfNode(&policy->plan, node)));
-    if (policy->choices[node] == CHOICE_NARROW && !isLayer)
+    if (policy->choices[node] == CHOICE_NARROW && !leads(policy, opOfNode(&policy->plan, node)))
       narrowNode(policy, node);
   }
 }
 
-static void explainChoice(const Policy *policy, Ranges *proofs, int node) {
-  static const char *const EVIDENCE[EVIDENCE_COUNT] = {[EVIDENCE_PROVED] = "proved",
-                                                       [EVIDENCE_OBSERVED] = "observed",
-                                                       [EVIDENCE_ASSUMED] = "assumed"};
+static void explainChoice(const Policy *policy, int node) {
   Graph *graph = policy->graph;
-  DType narrow = policy->options->target;
   MlirOperation op = opOfNode(&policy->plan, node);
   const OpInfo *info = infoOf(graph, op);
-  const char *reason = policy->reasons[node];
+  const Verdict *verdict = &policy->verdicts[node];
+  Text why = {0};
+  appendVerdict(&why, verdict);
   if (policy->choices[node] == CHOICE_NARROW)
-    explain(graph, op, "narrowed %s to %s: %s to fit", opName(op), dtypeName(narrow),
-            EVIDENCE[evidenceOfFit(proofs, op, DTYPE_F32, narrow)]);
+    explain(graph, op, "narrowed %s to %s: %s", opName(op), dtypeName(policy->options->target),
+            textString(&why));
   else if (policy->choices[node] == CHOICE_WIDE)
     explain(graph, op, "kept %s in f32: %s", opName(op),
-            reason ? reason : "its neighbours are wide, and narrowing it would save no cast");
+            verdict->reason ? textString(&why)
+                            : "its neighbours are wide, and narrowing it would save no cast");
   else if (!info->ports && info->role != ROLE_CONSTANT && resultCount(op) > 0 &&
            valueDType(resultOf(op)) == DTYPE_F32)
     explain(graph, op, "kept %s in f32: Precast does not know which types it accepts", opName(op));
+  textFree(&why);
 }
 
-// Proofs cost a pass over the weights, and must not sway the choices, so they are made apart.
-static void explainChoices(const Policy *policy) {
-  Ranges proofs;
-  analyzeRanges(&proofs, policy->graph, SUM_ALL_WEIGHTS);
-  for (int node = 0; node < nodeCount(policy); ++node)
-    explainChoice(policy, &proofs, node);
-  rangesRelease(&proofs);
+// A user who asked for evidence is told if that left more than a tenth of the layers wide.
+static void warnOfLayersWithoutEvidence(const Policy *policy) {
+  int layers = 0;
+  int lacking = 0;
+  int first = NO_NODE;
+  for (int node = 0; node < nodeCount(policy); ++node) {
+    if (!policy->choices[node] ||
+        !roleContracts(roleOf(policy->graph, opOfNode(&policy->plan, node))))
+      continue;
+    ++layers;
+    if (!policy->verdicts[node].lacksEvidence)
+      continue;
+    ++lacking;
+    first = first == NO_NODE ? node : first;
+  }
+  if (lacking * 10 <= layers)
+    return;
+  Text why = {0};
+  appendVerdict(&why, &policy->verdicts[first]);
+  emitWarning(mlirOperationGetLocation(opOfNode(&policy->plan, first)),
+              "evidence=%s leaves %d of %d layers in f32, and this one first: %s",
+              evidenceName(policy->options->evidence), lacking, layers, textString(&why));
+  textFree(&why);
 }
 
 // A cast that is unused or changes nothing would count as a wish for f32.
@@ -183,13 +209,21 @@ static void removeIdleCasts(Graph *graph) {
 }
 
 static void runPolicy(Policy *policy) {
-  if (!analyzeRanges(&policy->ranges, policy->graph, SUM_WEIGHTS_NEAR_STATED))
-    return;
+  const Options *options = policy->options;
   if (!planTypes(&policy->plan, policy->graph))
     return;
+  applyUsersWishes(policy);
+  Narrowing narrowing = {.type = options->target,
+                         .accumulatesNarrow = options->accumulateNarrow,
+                         .narrowsSignatures = options->convertIo,
+                         .mayMove = mayNarrow,
+                         .policy = policy};
+  if (!analyzeSafety(&policy->safety, policy->graph, narrowing, options->evidence))
+    return;
   chooseTypes(policy);
-  if (policy->graph->explains)
-    explainChoices(policy);
+  warnOfLayersWithoutEvidence(policy);
+  for (int node = 0; policy->graph->explains && node < nodeCount(policy); ++node)
+    explainChoice(policy, node);
   applyTypes(&policy->plan, policy->options, EXPECT_FLUSHES);
 }
 
@@ -198,11 +232,11 @@ void mixPrecision(Graph *graph, const Options *options) {
   Policy policy = {.graph = graph,
                    .options = options,
                    .choices = calloc(graph->ops.count + 1, sizeof(Choice)),
-                   .reasons = calloc(graph->ops.count + 1, sizeof(const char *))};
-  if (checkMemory(graph, policy.choices && policy.reasons))
+                   .verdicts = calloc(graph->ops.count + 1, sizeof(Verdict))};
+  if (checkMemory(graph, policy.choices && policy.verdicts))
     runPolicy(&policy);
-  rangesRelease(&policy.ranges);
+  safetyRelease(&policy.safety);
   planRelease(&policy.plan);
   free(policy.choices);
-  free(policy.reasons);
+  free(policy.verdicts);
 }

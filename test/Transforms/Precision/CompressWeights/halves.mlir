@@ -13,14 +13,14 @@
 
 // f16 holds 257, and bf16 rounds it to even.
 // CHECK-LABEL: @stored_narrow_behind_a_cast
-// CHECK-NEXT: %[[STORED:.+]] = "tosa.const"() <{values = dense<[5.000000e-01, 2.570000e+02, {{.*}} -> tensor<1024xf16>
+// CHECK-NEXT: %[[STORED:.+]] = "tosa.const"() <{values = dense<[5.000000e-01, 8.031250e+00, {{.*}} -> tensor<1024xf16>
 // CHECK-NEXT: %[[W:.+]] = tosa.cast %[[STORED]] {precast.compressed} : (tensor<1024xf16>) -> tensor<1024xf32>
 // CHECK-NEXT: tosa.add %arg0, %[[W]] : {{.*}} -> tensor<1024xf32>
 // BF16-LABEL: @stored_narrow_behind_a_cast
-// BF16-NEXT: dense<[5.000000e-01, 2.560000e+02, {{.*}} -> tensor<1024xbf16>
+// BF16-NEXT: dense<[5.000000e-01, 8.000000e+00, {{.*}} -> tensor<1024xbf16>
 func.func @stored_narrow_behind_a_cast(%x: !weight) -> !weight {
   // expected-remark @+1 {{compressed tosa.const to f16}}
-  %few = "tosa.const"() {values = dense<[0.5, 257.0]> : !pair} : () -> !pair
+  %few = "tosa.const"() {values = dense<[0.5, 8.03125]> : !pair} : () -> !pair
   %times = tosa.const_shape {values = dense<512> : tensor<1xindex>} : () -> !tosa.shape<1>
   %w = tosa.tile %few, %times : (!pair, !tosa.shape<1>) -> !weight
   %y = tosa.add %x, %w : (!weight, !weight) -> !weight

@@ -24,11 +24,12 @@ func.func @square_and_its_user(%x: !x) -> !x {
 }
 
 // CHECK-LABEL: @inverse
-// CHECK: "relay.dense"{{.*}} -> tensor<{{.+}}xf16>
+// CHECK: "relay.dense"{{.*}} -> tensor<{{.+}}xf32>
 // CHECK: tosa.reciprocal {{.*}} -> tensor<2x2xf32>
 func.func @inverse(%x: !x) -> !x {
+  // expected-remark @+1 {{kept relay.dense in f32: it is or feeds a logarithm or a division, which needs its small values [a guess]}}
   %a = "relay.dense"(%x, %x) : (!x, !x) -> !x
-  // expected-remark @+1 {{kept tosa.reciprocal in f32: a power or an inverse may overflow f16}}
+  // expected-remark @+1 {{kept tosa.reciprocal in f32: it is or feeds a logarithm or a division}}
   %y = tosa.reciprocal %a : (!x) -> !x
   return %y : !x
 }

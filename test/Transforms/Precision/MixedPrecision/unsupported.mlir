@@ -28,7 +28,7 @@ func.func @op_without_a_rule(%x: !x) -> tensor<2xi32> {
 
 // CHECK-LABEL: @linalg_generic
 func.func @linalg_generic(%x: !x) -> !x {
-  // expected-remark @+1 {{kept linalg.generic in f32: no rule shows that it is safe in a narrow type}}
+  // expected-remark @+1 {{kept linalg.generic in f32: Precast does not narrow its body}}
   %y = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]} outs(%x : !x) {
   ^bb0(%out: f32):
     %0 = arith.negf %out : f32
@@ -39,7 +39,7 @@ func.func @linalg_generic(%x: !x) -> !x {
 
 // CHECK-LABEL: @op_with_a_body
 func.func @op_with_a_body(%x: tensor<2xf32>, %fill: f32) -> tensor<4xf32> {
-  // expected-remark @+1 {{kept tensor.pad in f32: Precast does not analyse its body}}
+  // expected-remark @+1 {{kept tensor.pad in f32: Precast does not narrow its body}}
   %y = tensor.pad %x low[1] high[1] {
   ^bb0(%i: index):
     tensor.yield %fill : f32

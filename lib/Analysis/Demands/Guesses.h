@@ -1,0 +1,71 @@
+// Every rule that keeps an op or a constant wide without a proof that it must, and the numbers that
+// those rules go by. A guess only ever makes a pass more careful. It never yields "proved".
+#ifndef PRECAST_ANALYSIS_DEMANDS_GUESSES_H
+#define PRECAST_ANALYSIS_DEMANDS_GUESSES_H
+
+#include "Numeric/DType.h"
+
+// X(name, what a remark says). The comment before each says why the guess is made.
+// clang-format off
+#define FOR_EACH_GUESS(X) \
+  /* The error of a sum grows with its length, and its value may too. */ \
+  X(LONG_SUM, "it is a long sum") \
+  /* A variance or a denominator has a far wider range than the data has. */ \
+  X(STATISTICS, "it is part of the statistics of a norm or a softmax") \
+  X(NORM_OP, "it is or feeds a norm or a softmax") \
+  X(TAKES_STATISTIC, "it takes a sum, a power or an inverse that is kept wide") \
+  /* An author who adds an epsilon expects values near it. */ \
+  X(GUARDED, "it is part of a division that an epsilon guards") \
+  /* An exponential turns an absolute error into a relative one. */ \
+  X(EXPONENTIAL, "it is or feeds an exponential, as in a softmax with its mask") \
+  /* These reach 65504 from modest inputs. */ \
+  X(POWER, "a power or an inverse may overflow f16") \
+  /* A value that underflows to zero becomes infinite there. */ \
+  X(SMALL_VALUES, "it is or feeds a logarithm or a division, which needs its small values") \
+  X(DIFFERENCE, "it is or feeds a difference that a logarithm or a division magnifies") \
+  /* The users of all these read digits that are far below the value's first. */ \
+  X(ANGLE, "it feeds the angle of a sine or a cosine") \
+  X(ROUNDING, "it feeds a rounding to whole numbers") \
+  X(INTEGER_CAST, "it feeds a cast to an integer") \
+  X(ORDER, "it feeds a search for the greatest value or for a position") \
+  X(POSITION, "it computes with positions or sizes cast from integers") \
+  X(OFFSET, "it computes with a large offset, which leaves its values few digits") \
+  X(NO_RULE, "no rule shows that it is safe in a narrow type") \
+  /* The rest are about size. One tiny factor ruins its whole channel. */ \
+  X(UNFIT_CONSTANT, "the narrow type cannot hold one of its constants") \
+  X(NEAR_OVERFLOW, "its range comes near overflow") \
+  X(FAR_PAST_OVERFLOW, "its bound is far past overflow") \
+  X(TOO_SMALL, "its range is too small for the narrow type") \
+  X(SCALED, "constants have scaled its values out of the narrow type's range") \
+  X(LEAVES_DOMAIN, "its rounding could take a division, a root or a logarithm out of its domain")
+// clang-format on
+
+typedef enum Guess {
+  GUESS_NONE,
+#define X(name, reason) GUESS_##name,
+  FOR_EACH_GUESS(X)
+#undef X
+      GUESS_COUNT
+} Guess;
+
+const char *guessReason(Guess guess);
+
+// Guards are rarely larger than this, and ordinary constants rarely smaller.
+static const double LARGEST_EPSILON = 1.1e-3;
+// A divisor that stays this far from zero has no small values to lose.
+static const double SAFE_DIVISOR = 1.0 / 16;
+// A factor of this size before a rounding means coordinates, whose last digits count.
+static const double LARGE_FACTOR = 16;
+// A constant that is never positive, and goes this low, is a mask and no offset.
+static const double MASK_DEPTH = -1e4;
+// Two layers from a stated range, or one from a norm, a bound is seldom this much too large.
+static const double LOOSE_BY = 16;
+
+// The error of a sum grows with its length, and bf16 has three bits fewer to lose.
+static inline double longestNarrowSum(DType narrow) { return narrow == DTYPE_BF16 ? 4 : 16; }
+// Past this, the type's step is an eighth or more, which is coarse for data of about one.
+double largeOffsetIn(DType narrow);
+// Whether values of this size come near overflow in the type, or are all subnormal.
+bool isOutOfRange(DType narrow, double magnitude);
+
+#endif
