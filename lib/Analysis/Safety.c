@@ -88,7 +88,7 @@ static Verdict weighEvidence(const Safety *safety, Size size) {
 
 static const char *reasonOfHazard(Hazard hazard) {
   switch (hazard) {
-  case HAZARD_OVERFLOW: return "it is or feeds an op that may overflow even as it is";
+  case HAZARD_OVERFLOW: return "it is or feeds an op that may overflow even in f32";
   case HAZARD_DOMAIN: return "it is or feeds an op whose operand may be zero, or out of its domain";
   case HAZARD_UNKNOWN: return "it is or feeds an op that Precast has no bound for";
   default: return "it steers a choice among values that may not be finite";
@@ -106,8 +106,8 @@ static Verdict withoutEnoughEvidence(const Safety *safety, Size size) {
     return (Verdict){.reason = reasonOfHazard(findingAt(&safety->proved, size.hazard).hazard),
                      .hazard = size.hazard};
   if (size.looseness == UNANCHORED && size.proved >= dtypeMax(DTYPE_F32))
-    return (Verdict){.reason =
-                         "nothing bounds its values; promise a precast.range on the arguments"};
+    return (Verdict){.reason = "nothing bounds its values; an argument may lack a precast.range, "
+                               "or a weight its data"};
   return (Verdict){.reason = "it is not proved to fit", .bound = size.proved, .limit = limit};
 }
 

@@ -152,7 +152,10 @@ static void visitNormalizer(const Visit *visit) {
       visit->info->op == OPERATOR_DIVIDE ? divisorOf(visit->op) : operandOf(visit->op, 0);
   unsigned facts = factsOf(replay, operand);
   if (facts & (FACT_FROM_SUM | FACT_GUARDED)) {
-    keepWithSources(visit, REACH_SUM, facts & FACT_FROM_SUM ? GUESS_STATISTICS : GUESS_GUARDED);
+    Guess guess = facts & FACT_FROM_SUM ? GUESS_STATISTICS : GUESS_GUARDED;
+    // A product before the dividend is a layer, and no sum.
+    keepWithSources(visit, REACH_PATH, guess);
+    searchFromValue(replay->demands, &replay->searches, operand, REACH_SUM, guess);
     markStatisticUnlessQuotient(visit);
   } else if (magnifiesSmallValues(visit, operand)) {
     if (losesSmallValues(replay->demands))

@@ -46,21 +46,22 @@ static Extent withInaccuracy(const Rule *rule, Operator op, Extent exact) {
   return staysWithinOne(op) ? intersectIntervals(wider, intervalAround(1)) : wider;
 }
 
+// Whether the op cuts the operand off short of its far end, and no end of it is the result's. So a
+// clamp does to its data, and a maximum to the value that it starts from.
+static bool cutsOff(Operator op, const Bound *operand, const Bound *result) {
+  double magnitude = boundMagnitude(result);
+  bool mayLimit = op == OPERATOR_CLAMP || op == OPERATOR_MINIMUM || op == OPERATOR_MAXIMUM;
+  return mayLimit && magnitude < boundMagnitude(operand) &&
+         magnitude != fabs(operand->extent.low) && magnitude != fabs(operand->extent.high);
+}
+
 // A function that sets a limit of its own, and is driven to it, gives a tight bound.
 static int loosenessOf(const Application *application, const Bound *result) {
   Operator op = application->formula.op;
-  bool mayLimit = op == OPERATOR_CLAMP || op == OPERATOR_MINIMUM || op == OPERATOR_MAXIMUM;
   int64_t loosest = 0;
-  for (int i = 0; i < operatorArity(op); ++i) {
-    const Bound *operand = &application->operands[i];
-    // One that lies wholly on the losing side, such as the start of a maximum, says nothing.
-    bool isCutOff =
-        mayLimit && boundMagnitude(result) < boundMagnitude(operand) &&
-        (operand->extent.low == operand->extent.high ||
-         (result->extent.high < operand->extent.high && result->extent.low > operand->extent.low));
-    if (!isCutOff)
-      loosest = maxInt(loosest, operand->looseness);
-  }
+  for (int i = 0; i < operatorArity(op); ++i)
+    if (!cutsOff(op, &application->operands[i], result))
+      loosest = maxInt(loosest, application->operands[i].looseness);
   return staysWithinOne(op) ? 0 : (int)loosest;
 }
 

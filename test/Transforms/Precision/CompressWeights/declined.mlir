@@ -77,6 +77,27 @@ func.func @feeds_an_angle(%x: !weight) -> !weight {
   return %y : !weight
 }
 
+// CHECK-LABEL: @guards_a_division
+func.func @guards_a_division(%x: !weight) -> !weight {
+  // expected-remark @+1 {{left tosa.const: it is part of a division that an epsilon guards [a guess]}}
+  %a = "tosa.const"() {values = dense<1.0e-6> : !half} : () -> !half
+  %b = "tosa.const"() {values = dense<1.0> : !half} : () -> !half
+  %w = tosa.concat %a, %b {axis = 0 : i32} : (!half, !half) -> !weight
+  %guarded = tosa.maximum %x, %w : (!weight, !weight) -> !weight
+  %y = tosa.rsqrt %guarded : (!weight) -> !weight
+  return %y : !weight
+}
+
+// CHECK-LABEL: @large_offset
+func.func @large_offset(%x: !weight) -> !weight {
+  // expected-remark @+1 {{left tosa.const: it computes with a large offset}}
+  %a = "tosa.const"() {values = dense<1000.1> : !half} : () -> !half
+  %b = "tosa.const"() {values = dense<2000.1> : !half} : () -> !half
+  %w = tosa.concat %a, %b {axis = 0 : i32} : (!half, !half) -> !weight
+  %y = tosa.add %x, %w : (!weight, !weight) -> !weight
+  return %y : !weight
+}
+
 // CHECK-LABEL: @user_is_marked
 func.func @user_is_marked(%x: !weight) -> !weight {
   // expected-remark @+1 {{marked precast.keep}}

@@ -73,3 +73,15 @@ func.func @resource_stays_a_resource() -> !weight {
 }
 
 {-# dialect_resources: {builtin: {one_and_two: "0x040000000000803F00000040"}} #-}
+
+// Its user needs all of its digits, but it has no more than f16 has.
+// CHECK-LABEL: @angles_that_lose_nothing
+// CHECK-NEXT: "tosa.const"{{.*}} -> tensor<1024xf16>
+func.func @angles_that_lose_nothing(%x: !weight) -> !weight {
+  %few = "tosa.const"() {values = dense<[1000.0, 1001.0]> : !pair} : () -> !pair
+  %times = tosa.const_shape {values = dense<512> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %w = tosa.tile %few, %times : (!pair, !tosa.shape<1>) -> !weight
+  %angle = tosa.add %x, %w : (!weight, !weight) -> !weight
+  %y = tosa.sin %angle : (!weight) -> !weight
+  return %y : !weight
+}
