@@ -7,10 +7,10 @@
 //
 // A layer has a need if a side's typical size is subnormal, or if its bound is past the limit and
 // that matters. It always does where the user asks for evidence, since the layer would stay wide.
-// By default it does if the bound is tight, or if the typical size is large as well.
+// By default it does if the bound is telling, or if the typical size is large as well.
 #include "Transforms/Rescale/Needs.h"
 
-#include "Analysis/Bounds/Bounds.h"
+#include "Analysis/Safety.h"
 #include "Dialects/Ports.h"
 #include "IR/Marks.h"
 #include "Numeric/Weights.h"
@@ -32,13 +32,12 @@ typedef struct Judge {
   Graph *graph;
   const Sizes *sizes;
   const Options *options;
-  Bounds bounds;
-  double limit;
+  Safety safety;
 } Judge;
 
 // What is known of one side of a product.
 typedef struct Facts {
-  double bound, size;
+  double bound, limit, size;
   int looseness;
   bool hasCredibleSize;
 } Facts;
@@ -104,29 +103,41 @@ const char *sideName(const Network *network, const Link *link, Side side) {
   return side == SIDE_FIRST ? "first operand" : "second operand";
 }
 
-static Facts factsOf(const Judge *judge, MlirValue value) {
-  Bound bound = boundOf(&judge->bounds, value);
+// A peak that neither factor accounts for is that of a bias, a partial sum or the result.
+static Bound boundOfSide(const Bounds *bounds, const Link *link, Side side) {
+  Bound bound = boundOf(bounds, link->ends[side].value);
+  if (side != SIDE_RESULT || !isLayer(bounds->graph, link->op))
+    return bound;
+  Finding finding = findingAt(bounds, link->op);
+  Bound first = boundOf(bounds, link->ends[SIDE_FIRST].value);
+  Bound second = boundOf(bounds, link->ends[SIDE_SECOND].value);
+  // The peak counts the factors' rounding too.
+  double factors = 2 * fmax(boundMagnitude(&first), boundMagnitude(&second));
+  if (finding.peak <= fmax(factors, boundMagnitude(&bound)))
+    return bound;
+  return boundWithin(intervalAround(finding.peak), finding.peakLooseness);
+}
+
+// Takes the proved bound or the recorded one, whichever asks less. Mixed precision wants headroom
+// for a record and for a constant.
+static Facts factsOf(const Judge *judge, const Link *link, Side side) {
+  const Safety *safety = &judge->safety;
+  Bound bound = boundOfSide(&safety->proved, link, side);
+  bool hasHeadroom = holdsConstants(judge->network, &link->ends[side]);
+  if (safety->proved.hasRecords && judge->options->evidence != EVIDENCE_PROVED) {
+    Bound recorded = boundOfSide(&safety->recorded, link, side);
+    if (boundMagnitude(&recorded) * HEADROOM < boundMagnitude(&bound)) {
+      bound = recorded;
+      hasHeadroom = true;
+    }
+  }
+  Size size = sizeOf(judge->sizes, link->ends[side].value);
   double magnitude = boundMagnitude(&bound);
-  Size size = sizeOf(judge->sizes, value);
   return (Facts){.bound = magnitude,
+                 .limit = dtypeMax(DTYPE_F16) / (hasHeadroom ? HEADROOM : 1),
                  .size = fmin(size.typical, magnitude),
                  .looseness = bound.looseness,
                  .hasCredibleSize = size.isCredible || magnitude < leastNormal()};
-}
-
-// A peak that neither factor accounts for is that of a bias, a partial sum or the result.
-static Facts factsOfSide(const Judge *judge, const Link *link, Side side) {
-  Facts facts = factsOf(judge, link->ends[side].value);
-  if (side != SIDE_RESULT || !isLayer(judge->graph, link->op))
-    return facts;
-  Finding finding = findingAt(&judge->bounds, link->op);
-  double factors = fmax(factsOf(judge, link->ends[SIDE_FIRST].value).bound,
-                        factsOf(judge, link->ends[SIDE_SECOND].value).bound);
-  if (finding.peak > 2 * factors && finding.peak > facts.bound) {
-    facts.bound = finding.peak;
-    facts.looseness = finding.peakLooseness;
-  }
-  return facts;
 }
 
 static int floorOf(const Facts *facts) {
@@ -134,27 +145,33 @@ static int floorOf(const Facts *facts) {
 }
 
 // A value whose bound does not fit may be raised only while it looks small.
-static Leeway bearableLeeway(const Judge *judge, const Facts *facts) {
-  int ceiling = exponentToFit(facts->bound, judge->limit);
+static Leeway bearableLeeway(const Facts *facts) {
+  int ceiling = exponentToFit(facts->bound, facts->limit);
   if (ceiling < 0)
     ceiling = facts->looseness < UNANCHORED ? (int)maxInt(exponentToFit(facts->size, 1), 0) : 0;
   return meetLeeways(ANY_EXPONENT,
                      (Leeway){.low = (int)minInt(floorOf(facts), 0), .high = ceiling});
 }
 
+// Whether mixed precision would keep the layer wide for this bound, even by default.
+static bool boundIsTelling(const Facts *facts) {
+  return isTight(&(Bound){.looseness = facts->looseness}) ||
+         (isTight(&(Bound){.looseness = facts->looseness - 1}) &&
+          facts->bound > LOOSE_BY * facts->limit);
+}
+
 // The greatest exponent at which the side is fit to go narrow; not negative if it is so already.
 static int ceilingOf(const Judge *judge, const Facts *facts) {
-  int proved = exponentToFit(facts->bound, judge->limit);
-  Bound looseness = {.looseness = facts->looseness};
-  if (proved >= 0 || judge->options->evidence != EVIDENCE_ASSUMED || isTight(&looseness))
+  int proved = exponentToFit(facts->bound, facts->limit);
+  if (proved >= 0 || judge->options->evidence != EVIDENCE_ASSUMED || boundIsTelling(facts))
     return proved;
-  if (!facts->hasCredibleSize || facts->size * CREST <= judge->limit)
+  if (!facts->hasCredibleSize || facts->size * CREST <= facts->limit)
     return MOST_EXPONENT;
-  return proved >= floorOf(facts) ? proved : exponentToFit(facts->size * CREST, judge->limit);
+  return proved >= floorOf(facts) ? proved : exponentToFit(facts->size * CREST, facts->limit);
 }
 
 static void judgeSide(const Judge *judge, const Link *link, Side side, Need *need) {
-  Facts facts = factsOfSide(judge, link, side);
+  Facts facts = factsOf(judge, link, side);
   const char *name = sideName(judge->network, link, side);
   int ceiling = ceilingOf(judge, &facts);
   bool isTooSmall = facts.hasCredibleSize && facts.size > 0 && facts.size < leastNormal();
@@ -165,30 +182,36 @@ static void judgeSide(const Judge *judge, const Link *link, Side side, Need *nee
     return;
   if (ceiling < 0)
     snprintf(need->reason, sizeof need->reason, "its %s has bound %.6g, limit %.6g", name,
-             facts.bound, judge->limit);
+             facts.bound, facts.limit);
   else if (isTooSmall)
     snprintf(need->reason, sizeof need->reason,
              "its %s is typically %.3g, and f16 loses digits below %.3g", name, facts.size,
              leastNormal());
 }
 
-// Where nothing limits an operand, odd weights may be there to undo an odd input, and are the only
-// sign of it.
-static bool hasAnchoredOperands(const Judge *judge, const Link *link) {
-  return factsOf(judge, link->ends[SIDE_FIRST].value).looseness < UNANCHORED &&
-         factsOf(judge, link->ends[SIDE_SECOND].value).looseness < UNANCHORED;
+// Whether only its magnitudes could keep the op wide. Where nothing limits an operand, odd weights
+// may be there to undo an odd input, and are the only sign of it.
+static bool mayProfit(const Judge *judge, const Link *link) {
+  const Safety *safety = &judge->safety;
+  if (!isLayer(judge->graph, link->op) || demandOnOp(&safety->demands, link->op))
+    return false;
+  if (judge->options->evidence == EVIDENCE_PROVED &&
+      hazardFedByOp(&safety->exactness, link->op).ptr)
+    return false;
+  return factsOf(judge, link, SIDE_FIRST).looseness < UNANCHORED &&
+         factsOf(judge, link, SIDE_SECOND).looseness < UNANCHORED;
 }
 
 static void judgeLink(Judge *judge, int index, NeedList *needs) {
   Link *link = &judge->network->links.items[index];
   Need need = {.link = index};
   for (Side side = 0; side < SIDE_COUNT; ++side) {
-    Facts facts = factsOfSide(judge, link, side);
+    Facts facts = factsOf(judge, link, side);
     End *end = &link->ends[side];
-    end->leeway = end->whyFixed ? (Leeway){0} : bearableLeeway(judge, &facts);
+    end->leeway = end->whyFixed ? (Leeway){0} : bearableLeeway(&facts);
     need.leeways[side] = end->leeway;
   }
-  if (!isLayer(judge->graph, link->op) || !hasAnchoredOperands(judge, link))
+  if (!mayProfit(judge, link))
     return;
   judgeSide(judge, link, SIDE_FIRST, &need);
   judgeSide(judge, link, SIDE_SECOND, &need);
@@ -247,27 +270,20 @@ static void protectChannels(Network *network) {
     }
 }
 
-// Mixed precision leaves norms and softmaxes wide, and the bounds after them are lower for it.
-static bool mayGoNarrow(const void *judge, MlirOperation op) {
-  return !isMarkedKeep(op) && !roleNormalizes(roleOf(((const Judge *)judge)->graph, op));
+static bool mayGoNarrow(const void *policy, MlirOperation op) {
+  (void)policy;
+  return !isMarkedKeep(op);
 }
 
 bool findNeeds(Network *network, const Sizes *sizes, const Options *options, NeedList *needs) {
   Graph *graph = network->graph;
   Judge judge = {.network = network, .graph = graph, .sizes = sizes, .options = options};
-  BoundsOptions wanted = {.effort = READ_ALL_WEIGHTS,
-                          .trustsRecords = options->evidence != EVIDENCE_PROVED,
-                          .narrowing = {.type = DTYPE_F16,
-                                        .accumulatesNarrow = options->accumulateNarrow,
-                                        .mayMove = mayGoNarrow,
-                                        .policy = &judge}};
-  if (analyzeBounds(&judge.bounds, graph, wanted)) {
-    bool restsOnRecords = wanted.trustsRecords && judge.bounds.hasRecords;
-    judge.limit = dtypeMax(DTYPE_F16) / (restsOnRecords ? HEADROOM : 1);
+  Narrowing narrowing = {
+      .type = DTYPE_F16, .accumulatesNarrow = options->accumulateNarrow, .mayMove = mayGoNarrow};
+  if (analyzeSafety(&judge.safety, graph, narrowing, options->evidence))
     for (int i = 0; i < (int)network->links.count; ++i)
       judgeLink(&judge, i, needs);
-  }
-  boundsRelease(&judge.bounds);
+  safetyRelease(&judge.safety);
   if (needs->count > 0)
     protectChannels(network);
   return !graph->failed;

@@ -66,6 +66,16 @@ func.func @promise_says_only_finite(%x: !x {precast.range = array<f64: -1.0e15, 
   return %y : !x
 }
 
+// The layer stays wide at any scale.
+// CHECK-LABEL: @feeds_an_angle
+// CHECK-NEXT: dense<5.000000e+01>
+func.func @feeds_an_angle(%x: !x {precast.range = array<f64: -1000.0, 1000.0>}) -> !x {
+  %w = "relay.const"() {value = dense<50.0> : !w} : () -> !w
+  %a = "relay.dense"(%x, %w) : (!x, !w) -> !x
+  %y = tosa.sin %a : (!x) -> !x
+  return %y : !x
+}
+
 // CHECK-LABEL: @not_f32
 // CHECK-NEXT: dense<5.000000e+01>
 func.func @not_f32(%x: tensor<1x2xf64> {precast.range = array<f64: -1000.0, 1000.0>}) -> tensor<1x2xf64> {

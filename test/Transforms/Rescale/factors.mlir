@@ -68,13 +68,13 @@ func.func @weights_too_small(%x: !x {precast.range = array<f64: -100.0, 100.0>})
 // The second weights cannot be doubled, so the factor goes on to the third.
 // CHECK-LABEL: @passes_weights_that_would_overflow
 // CHECK-NEXT: dense<{{\[\[}}5.000000e+01, 0.000000e+00], [0.000000e+00, 2.44140625E-4]]>
-// CHECK-NEXT: dense<{{\[\[}}0.000000e+00, 0.000000e+00], [0.000000e+00, 4.000000e+04]]>
+// CHECK-NEXT: dense<{{\[\[}}0.000000e+00, 0.000000e+00], [0.000000e+00, 3.000000e+04]]>
 // CHECK-NEXT: dense<1.000000e+00>
 // CHECK-NOT: multiply
 // CHECK: return
 func.func @passes_weights_that_would_overflow(%x: !x {precast.range = array<f64: -1000.0, 1000.0>}) -> !x {
   %w = "relay.const"() {value = dense<[[100.0, 0.0], [0.0, 0.00048828125]]> : !w} : () -> !w
-  %v = "relay.const"() {value = dense<[[0.0, 0.0], [0.0, 40000.0]]> : !w} : () -> !w
+  %v = "relay.const"() {value = dense<[[0.0, 0.0], [0.0, 30000.0]]> : !w} : () -> !w
   %u = "relay.const"() {value = dense<0.5> : !w} : () -> !w
   %a = "relay.dense"(%x, %w) : (!x, !w) -> !x
   %b = "relay.dense"(%a, %v) : (!x, !w) -> !x

@@ -1,7 +1,8 @@
-// Where no weight can take the factor, a multiply does.
+// Where no weight can take the factor, a multiply does. The pipeline's later folds leave it.
 // RUN: precast-opt %s --precast-rescale='explain=true max-growth=0' --verify-diagnostics=only-expected -o %t
 // RUN: FileCheck %s < %t
 // RUN: precast-opt %t --precast-rescale='max-growth=0' | diff %t -
+// RUN: precast-opt %s --precast-optimize='precision=f16 max-growth=0' | FileCheck %s --check-prefix=F16
 
 !x = tensor<1x2xf32>
 !w = tensor<2x2xf32>
@@ -13,6 +14,9 @@
 // CHECK-NEXT: %[[BACK:.+]] = "relay.multiply"(%[[A]], %[[TWO]]) {precast.keep}
 // CHECK-NEXT: %[[Y:.+]] = "relay.relu"(%[[BACK]])
 // CHECK-NEXT: return %[[Y]], %[[BACK]]
+// F16-LABEL: @function_result
+// F16: dense<2.500000e+01> : tensor<2x2xf16>
+// F16: "relay.multiply"{{.*}} -> tensor<1x2xf32>
 func.func @function_result(%x: !x {precast.range = array<f64: -1000.0, 1000.0>}) -> (!x, !x) {
   %w = "relay.const"() {value = dense<50.0> : !w} : () -> !w
   %a = "relay.dense"(%x, %w) : (!x, !w) -> !x
@@ -28,6 +32,9 @@ func.func @function_result(%x: !x {precast.range = array<f64: -1000.0, 1000.0>})
 // CHECK-NEXT: dense<2.500000e-01>
 // CHECK-NEXT: relay.dense
 // CHECK-NEXT: return
+// F16-LABEL: @function_argument
+// F16: "relay.multiply"(%arg0, {{.*}} -> tensor<1x2xf32>
+// F16: "relay.dense"{{.*}} -> tensor<1x2xf16>
 func.func @function_argument(%x: !x {precast.range = array<f64: -1.0e6, 1.0e6>}) -> !x {
   %w = "relay.const"() {value = dense<0.015625> : !w} : () -> !w
   %y = "relay.dense"(%x, %w) : (!x, !w) -> !x

@@ -49,7 +49,9 @@ func.func @spelled_out(%x: !x {precast.range = array<f64: -1000.0, 1000.0>}) -> 
   // expected-remark @+1 {{scaled the epsilon of relay.add by 2^-2}}
   %guarded = "relay.add"(%variance, %epsilon) : (!sum, !sum) -> !sum
   %deviation = "relay.sqrt"(%guarded) : (!sum) -> !sum
-  %y = "relay.divide"(%centred, %deviation) : (!x, !sum) -> !x
+  %one = "relay.const"() {value = dense<1.0> : !sum} : () -> !sum
+  %inverse = "relay.divide"(%one, %deviation) : (!sum, !sum) -> !sum
+  %y = "relay.multiply"(%centred, %inverse) : (!x, !sum) -> !x
   return %y : !x
 }
 
@@ -66,7 +68,9 @@ func.func @statistic_is_a_result(%x: !x {precast.range = array<f64: -1000.0, 100
   %variance = "relay.mean"(%square) {axis = [1], keepdims = true} : (!x) -> !sum
   %guarded = "relay.add"(%variance, %epsilon) : (!sum, !sum) -> !sum
   %deviation = "relay.sqrt"(%guarded) : (!sum) -> !sum
-  %y = "relay.divide"(%a, %deviation) : (!x, !sum) -> !x
+  %one = "relay.const"() {value = dense<1.0> : !sum} : () -> !sum
+  %inverse = "relay.divide"(%one, %deviation) : (!sum, !sum) -> !sum
+  %y = "relay.multiply"(%a, %inverse) : (!x, !sum) -> !x
   return %y, %variance : !x, !sum
 }
 

@@ -1,11 +1,12 @@
 # RUN: rm -rf %t && %python %s %t
-"""Networks whose values are far outside f16's range, with random weights, in TOSA and in relay.
+"""Networks whose values are far outside f16's range, with random weights, in three dialects.
 
 Each is written once, over a class that either spells it or computes it in f64. After
-precast-rescale, precast-run gives the same bits as before. After precast-optimize to f16,
-the answer is NumPy's.
+precast-rescale, precast-run gives the same bits as before. After precast-optimize, every layer is
+in f16, and the answer is NumPy's.
 """
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -118,7 +119,8 @@ class Relay(Spelled):
         return self.write("mean", [x], (x[1][0], 1), "axis = [1], keepdims = true")
 
     def over_root(self, x, y):
-        return self.binary("divide", x, self.write("sqrt", [y], y[1]))
+        root = self.write("sqrt", [y], y[1])
+        return self.multiply(x, self.binary("divide", self.constant(np.ones((1, 1))), root))
 
     def softmax(self, x):
         return self.write("softmax", [x], x[1])
@@ -167,6 +169,51 @@ class Tosa(Spelled):
         powers = self.write("exp", [self.subtract(x, self.reduce("reduce_max", x))], x[1])
         total = self.reduce("reduce_sum", powers)
         return self.multiply(powers, self.write("reciprocal", [total], total[1]))
+
+
+class Linalg(Spelled):
+    """Enough for a perceptron. Every value but a weight has the input's shape."""
+
+    DIALECT, VALUE, BATCH = "arith", "value", ()
+    X = f"tensor<{ROWS}x{WIDTH}xf32>"
+    PRELUDE = (
+        "%zero = arith.constant 0.0 : f32",
+        f"%empty = tensor.empty() : {X}",
+        f"%zeros = linalg.fill ins(%zero : f32) outs(%empty : {X}) -> {X}",
+    )
+    type = Relay.type
+
+    def write(self, name, *rest):
+        return super().write({"const": "constant"}[name], *rest)
+
+    def structured(self, head, inputs, output, body=""):
+        names = ", ".join(name for name, _ in inputs)
+        types = ", ".join(self.type(shape) for _, shape in inputs)
+        self.lines.append(
+            f"%v{len(self.lines)} = linalg.{head} ins({names} : {types}) "
+            f"outs({output} : {self.X}) {body} -> {self.X}"
+        )
+        return f"%v{len(self.lines) - 1}", (ROWS, WIDTH)
+
+    def generic(self, inputs, arguments, body):
+        rows = ["0" if shape[0] == 1 else "i" for _, shape in inputs] + ["i"]
+        maps = ", ".join(f"affine_map<(i, j) -> ({row}, j)>" for row in rows)
+        head = f'generic {{indexing_maps = [{maps}], iterator_types = ["parallel", "parallel"]}}'
+        region = f"{{ ^bb0({arguments}, %out: f32): {body}\nlinalg.yield %y : f32 }}"
+        return self.structured(head, inputs, "%empty", region)
+
+    def product(self, x, rows):
+        return self.structured("matmul", [x, rows], "%zeros")
+
+    def constant(self, array):
+        """A weight is stored transposed, as the product takes it."""
+        return super().constant(array.T.copy() if array.shape[0] > 1 else array)
+
+    def add(self, a, b):
+        return self.generic([a, b], "%a: f32, %b: f32", "%y = arith.addf %a, %b : f32")
+
+    def relu(self, x):
+        return self.generic([x], "%a: f32", "%y = arith.maximumf %a, %zero : f32")
 
 
 def layer(g, numbers, x, gain):
@@ -222,28 +269,31 @@ def transformed(option):
     return Path("changed.mlir").read_text(), np.load("y.npy")
 
 
-def check(network, limit=1.0):
+def check(network, limit=1.0, dialects=(Relay, Tosa)):
     x = np.float32(np.random.default_rng(0).uniform(-limit, limit, (ROWS, WIDTH)))
     expected = network(Computed(), np.random.default_rng(1), x.astype(float))
-    for g in (Relay(), Tosa()):
+    for dialect in dialects:
+        g = dialect()
         result = network(g, np.random.default_rng(1), ("%x", x.shape))
         Path("model.mlir").write_text(g.text(limit, result))
         save(x=x.reshape(g.BATCH + x.shape))
         original, before = transformed("--verify-each")
         rescaled, after = transformed("--precast-rescale=evidence=proved")
-        assert rescaled != original and after.tobytes() == before.tobytes(), g.DIALECT
+        assert rescaled != original and after.tobytes() == before.tobytes(), dialect
         for evidence in ("proved", "assumed"):
-            _, y = transformed(f"--precast-optimize=precision=f16 evidence={evidence}")
+            narrow, y = transformed(f"--precast-optimize=precision=f16 evidence={evidence}")
+            layers = re.findall(r"(?:dense\"|matmul).*? : \(?tensor<[\dx]+(f\d+)>", narrow)
+            assert set(layers) == {"f16"}, (dialect, evidence, layers)
             error = np.abs(y - expected).max() / np.abs(expected).max()
-            assert error < 0.005, (g.DIALECT, evidence, error)
+            assert error < 0.005, (dialect, evidence, error)
 
 
 def test_too_large():
-    check(perceptron(1e6))
+    check(perceptron(1e6), dialects=(Relay, Tosa, Linalg))
 
 
 def test_too_small():
-    check(perceptron(1e-8))
+    check(perceptron(1e-8), dialects=(Relay, Tosa, Linalg))
 
 
 def test_gated_product():
