@@ -118,7 +118,7 @@ static void joinEnclosingSum(Planner *planner) {
   MlirOperation op = planner->op;
   const OpInfo *info = planner->kind.info;
   int parent = nodeOf(planner->plan, mlirOperationGetParentOperation(op));
-  int data = operandLetter(info, 0) == PORT_FIXED ? 1 : 0;
+  int data = firstDataOperand(info);
   if (parent == NO_NODE || planner->plan->nodes[parent].accumulator == NO_SLOT ||
       data >= operandCount(op) || !info->types || isMarkedKeep(op))
     return;

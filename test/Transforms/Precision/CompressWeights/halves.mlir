@@ -62,18 +62,6 @@ func.func @a_few_values_may_become_zero() -> !weight {
   return %w : !weight
 }
 
-// CHECK-LABEL: @resource_stays_a_resource
-// CHECK-NEXT: dense_resource<[[BLOB:.+]]> : tensor<1024xf16>
-// CHECK: [[BLOB]]: "0x02000000003C0040003C0040
-func.func @resource_stays_a_resource() -> !weight {
-  %few = "tosa.const"() {values = dense_resource<one_and_two> : !pair} : () -> !pair
-  %times = tosa.const_shape {values = dense<512> : tensor<1xindex>} : () -> !tosa.shape<1>
-  %w = tosa.tile %few, %times : (!pair, !tosa.shape<1>) -> !weight
-  return %w : !weight
-}
-
-{-# dialect_resources: {builtin: {one_and_two: "0x040000000000803F00000040"}} #-}
-
 // Its user needs all of its digits, but it has no more than f16 has.
 // CHECK-LABEL: @angles_that_lose_nothing
 // CHECK-NEXT: "tosa.const"{{.*}} -> tensor<1024xf16>
@@ -85,3 +73,15 @@ func.func @angles_that_lose_nothing(%x: !weight) -> !weight {
   %y = tosa.sin %angle : (!weight) -> !weight
   return %y : !weight
 }
+
+// CHECK-LABEL: @resource_stays_a_resource
+// CHECK-NEXT: dense_resource<[[BLOB:.+]]> : tensor<1024xf16>
+// CHECK: [[BLOB]]: "0x02000000003C0040003C0040
+func.func @resource_stays_a_resource() -> !weight {
+  %few = "tosa.const"() {values = dense_resource<one_and_two> : !pair} : () -> !pair
+  %times = tosa.const_shape {values = dense<512> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %w = tosa.tile %few, %times : (!pair, !tosa.shape<1>) -> !weight
+  return %w : !weight
+}
+
+{-# dialect_resources: {builtin: {one_and_two: "0x040000000000803F00000040"}} #-}
