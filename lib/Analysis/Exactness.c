@@ -43,10 +43,8 @@ static bool ignoresDigits(const Bounds *bounds, MlirOperation op) {
   const OpInfo *info = infoOf(bounds->graph, op);
   if (info->role == ROLE_AXIS_SIZE)
     return true;
-  bool compares = operatorCompares(info->op) ||
-                  (info->op == OPERATOR_NONE && valueDType(resultOf(op)) == DTYPE_I1);
-  if (!compares || roleIsOpaque(info->role) || operandCount(op) != 2 ||
-      !dtypeIsFloat(valueDType(operandOf(op, 0))))
+  bool compares = operatorCompares(info->op) || info->compares;
+  if (!compares || operandCount(op) != 2 || !dtypeIsFloat(valueDType(operandOf(op, 0))))
     return false;
   return operandOf(op, 0).ptr == operandOf(op, 1).ptr ||
          extentIsEmpty(boundOf(bounds, operandOf(op, 0)).extent) ||

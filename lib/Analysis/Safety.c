@@ -86,8 +86,13 @@ static Verdict weighEvidence(const Safety *safety, Size size) {
   return (Verdict){.evidence = EVIDENCE_ASSUMED};
 }
 
-static const char *reasonOfHazard(Hazard hazard) {
-  switch (hazard) {
+static const char *reasonOfHazard(const Safety *safety, MlirOperation op) {
+  Role role = roleOf(safety->graph, op);
+  if (role == ROLE_FUNCTION)
+    return "it feeds a result whose users Precast cannot follow";
+  if (roleIsStructure(role) && role != ROLE_CALL && role != ROLE_VARIABLE_ACCESS)
+    return "it steers control flow, in a module where some value may not be finite";
+  switch (findingAt(&safety->proved, op).hazard) {
   case HAZARD_OVERFLOW: return "it is or feeds an op that may overflow even in f32";
   case HAZARD_DOMAIN: return "it is or feeds an op whose operand may be zero, or out of its domain";
   case HAZARD_UNKNOWN: return "it is or feeds an op that Precast has no bound for";
@@ -103,8 +108,7 @@ static Verdict withoutEnoughEvidence(const Safety *safety, Size size) {
                      .bound = size.recorded,
                      .limit = limit};
   if (size.proved <= limit)
-    return (Verdict){.reason = reasonOfHazard(findingAt(&safety->proved, size.hazard).hazard),
-                     .hazard = size.hazard};
+    return (Verdict){.reason = reasonOfHazard(safety, size.hazard), .hazard = size.hazard};
   if (size.looseness == UNANCHORED && size.proved >= dtypeMax(DTYPE_F32))
     return (Verdict){.reason = "nothing bounds its values; an argument may lack a precast.range, "
                                "or a weight its data"};

@@ -68,4 +68,18 @@ double largeOffsetIn(DType narrow);
 // Whether values of this size come near overflow in the type, or are all subnormal.
 bool isOutOfRange(DType narrow, double magnitude);
 
+// Rescaling guesses a value's typical size, to keep that clear of the subnormals.
+
+// It stays this many times above the least normal f16, in case the size is guessed high.
+enum { FLOOR_MARGIN = 16 };
+// How far the largest elements are taken to pass the typical one, where no tight bound says.
+enum { CREST = 256 };
+// A tight bound is seldom further above the typical size than this.
+enum { SCREEN_CREST = 1024 };
+// The end of a range is at least the first of these times a typical value. In a language model it
+// may be the second.
+enum { LEAST_CREST = 4, GREATEST_CREST = 4096 };
+// A promise that is wider says only that the input is finite.
+static const double WIDEST_TELLING_PROMISE = 0x1p32;
+
 #endif

@@ -21,12 +21,6 @@
 
 #include <stdio.h>
 
-// The floor, as a multiple of the least normal f16. It leaves room for a size that is guessed high.
-enum { FLOOR_MARGIN = 16 };
-
-// A tight bound is seldom further above the typical size than this.
-enum { SCREEN_CREST = 1024 };
-
 typedef struct Judge {
   Network *network;
   Graph *graph;

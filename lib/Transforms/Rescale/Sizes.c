@@ -19,13 +19,6 @@
 
 #include <float.h>
 
-// The end of a range is at least the first of these times a typical value. In a language model it
-// may be the second.
-enum { LEAST_CREST = 4, GREATEST_CREST = 4096 };
-
-// A promise that is wider says only that the input is finite.
-static const double WIDEST_TELLING_PROMISE = 0x1p32;
-
 // As a depth: the value is a root, and what it multiplies or divides is taken to be normalised.
 enum { MOST_CREDIBLE_DEPTH = 3, ROOT_DEPTH = -1 };
 

@@ -3,10 +3,8 @@
 #ifndef PRECAST_TRANSFORMS_RESCALE_SIZES_H
 #define PRECAST_TRANSFORMS_RESCALE_SIZES_H
 
+#include "Analysis/Demands/Guesses.h"
 #include "Rewrite/Graph.h"
-
-// How far the largest elements are taken to pass the typical one, where no tight bound says.
-enum { CREST = 256 };
 
 typedef struct Size {
   double typical; // about the root of the mean square; 1 where nothing is known

@@ -110,6 +110,26 @@ func.func @a_test_for_infinity_steers_nothing(%x: !x {precast.range = array<f64:
   return %y : !x
 }
 
+// The root is safe only on the branch that f32 would take.
+// CHECK-LABEL: @steers_a_branch
+// CHECK-NOT: f16
+// CHECK: return
+func.func @steers_a_branch(%x: !x {precast.range = array<f64: -1.0, 1.0>}) -> !x {
+  %first = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  // expected-remark @+1 {{kept relay.dense in f32: it steers control flow, in a module where some value may not be finite, scf.if}}
+  %a = "relay.dense"(%x, %x) : (!x, !x) -> !x
+  %element = tensor.extract %a[%first, %first] : !x
+  %positive = arith.cmpf ogt, %element, %zero : f32
+  %y = scf.if %positive -> !x {
+    %root = "relay.sqrt"(%x) : (!x) -> !x
+    scf.yield %root : !x
+  } else {
+    scf.yield %x : !x
+  }
+  return %y : !x
+}
+
 // CHECK-LABEL: @a_hazard_behind_a_call
 // CHECK-NOT: f16
 // CHECK: return
