@@ -190,6 +190,10 @@ Verdict suspicionOfValue(const Safety *safety, MlirValue value) {
   Verdict verdict = fits ? (Verdict){0} : checkBound(safety, magnitude, best.looseness);
   if (verdict.reason || isTight(&best))
     return verdict;
+  // bf16 holds all but the last sliver of f32's range.
+  bool mayOverflow = narrow != DTYPE_BF16 && !fits && isOutOfRange(narrow, magnitude);
+  if (mayOverflow && isExponential(&safety->demands, value))
+    return guessedFrom(safety, GUESS_LARGE_EXPONENTIAL, magnitude);
   double scale = scaleOf(&safety->scales, value);
   bool isSuspect = isOutOfRange(narrow, scale) && (scale < 1 || !fits);
   return isSuspect ? guessedFrom(safety, GUESS_SCALED, scale) : verdict;

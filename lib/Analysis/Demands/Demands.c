@@ -27,13 +27,14 @@ typedef enum Fact {
   FACT_GUARDED = 1 << 3,  // an epsilon keeps it from zero
   FACT_OFFSET = 1 << 4,   // a large constant has been added
   FACT_CONSTANT = 1 << 5, // made of constants alone
+  FACT_EXPONENTIAL = 1 << 6,
 } Fact;
 
 typedef struct Replay {
   Demands *demands;
   Bounds *bounds;
   Graph *graph;
-  unsigned *facts; // for each place
+  unsigned *facts; // the demands' own
   SearchList searches;
 } Replay;
 
@@ -56,6 +57,11 @@ bool isEmbedding(Graph *graph, MlirOperation op) {
 static unsigned factsOf(const Replay *replay, MlirValue value) {
   int place = placeOf(replay->bounds, value);
   return place == NO_PLACE ? 0 : replay->facts[place];
+}
+
+bool isExponential(const Demands *demands, MlirValue value) {
+  int place = placeOf(demands->bounds, value);
+  return place != NO_PLACE && (demands->facts[place] & FACT_EXPONENTIAL);
 }
 
 static Extent extentOf(const Visit *visit, MlirValue value) {
@@ -151,6 +157,9 @@ static void visitNormalizer(const Visit *visit) {
   MlirValue operand =
       visit->info->op == OPERATOR_DIVIDE ? divisorOf(visit->op) : operandOf(visit->op, 0);
   unsigned facts = factsOf(replay, operand);
+  // A softmax or a sigmoid ends so, whether or not the bounds recognise it.
+  if (!(facts & FACT_CONSTANT))
+    *visit->result &= ~(unsigned)FACT_EXPONENTIAL;
   if (facts & (FACT_FROM_SUM | FACT_GUARDED)) {
     Guess guess = facts & FACT_FROM_SUM ? GUESS_STATISTICS : GUESS_GUARDED;
     // A product before the dividend is a layer, and no sum.
@@ -207,7 +216,7 @@ static void visitArithmetic(const Visit *visit) {
     break;
   case OPERATOR_EXP:
     keepWithSources(visit, REACH_PATH, GUESS_EXPONENTIAL);
-    *visit->result |= FACT_STATISTIC;
+    *visit->result |= FACT_STATISTIC | FACT_EXPONENTIAL;
     break;
   case OPERATOR_FLOOR:
   case OPERATOR_CEIL:
@@ -345,13 +354,13 @@ static void markConstants(Replay *replay) {
 }
 
 bool findDemands(Demands *demands, Bounds *bounds, DType narrow) {
-  *demands = (Demands){
-      .bounds = bounds, .narrow = narrow, .needs = calloc(bounds->places.count + 1, sizeof(Needs))};
-  Replay replay = {.demands = demands,
-                   .bounds = bounds,
-                   .graph = bounds->graph,
-                   .facts = calloc(bounds->places.count + 1, sizeof(unsigned))};
-  if (checkMemory(bounds->graph, demands->needs && replay.facts)) {
+  *demands = (Demands){.bounds = bounds,
+                       .narrow = narrow,
+                       .needs = calloc(bounds->places.count + 1, sizeof(Needs)),
+                       .facts = calloc(bounds->places.count + 1, sizeof(unsigned))};
+  Replay replay = {
+      .demands = demands, .bounds = bounds, .graph = bounds->graph, .facts = demands->facts};
+  if (checkMemory(bounds->graph, demands->needs && demands->facts)) {
     markConstants(&replay);
     replayTrace(&replay);
     if (bounds->trace.flowsBack)
@@ -359,13 +368,13 @@ bool findDemands(Demands *demands, Bounds *bounds, DType narrow) {
     runSearches(demands, &replay.searches);
   }
   VECTOR_FREE(&replay.searches);
-  free(replay.facts);
   return !bounds->graph->failed;
 }
 
 void demandsRelease(Demands *demands) {
   mapFree(&demands->guessOfOp);
   free(demands->needs);
+  free(demands->facts);
 }
 
 typedef struct Harm {

@@ -17,7 +17,9 @@ typedef struct Demands {
   Bounds *bounds;
   DType narrow;
   Map guessOfOp;
-  Needs *needs; // for each place
+  // One of each for every place.
+  Needs *needs;
+  unsigned *facts;
 } Demands;
 
 // The bounds need not have read large weights. Release the demands even if this fails.
@@ -31,6 +33,9 @@ static inline Guess demandOnOp(const Demands *demands, MlirOperation op) {
 
 // Why the constant should not be stored in the narrow type; GUESS_NONE if it may.
 Guess demandOnConstant(const Demands *demands, MlirValue constant);
+
+// Whether the value is made of exponentials and constants alone, which nothing has normalised.
+bool isExponential(const Demands *demands, MlirValue value);
 
 // Whether the op looks rows up in a constant table. Such a table is most of a text model's bytes.
 bool isEmbedding(Graph *graph, MlirOperation op);

@@ -35,6 +35,8 @@
   X(UNFIT_CONSTANT, "the narrow type cannot hold one of its constants") \
   X(NEAR_OVERFLOW, "its range comes near overflow") \
   X(FAR_PAST_OVERFLOW, "its bound is far past overflow") \
+  /* It passes 65504 at an input of 11.1, so even a loose bound on it is taken at its word. */ \
+  X(LARGE_EXPONENTIAL, "it takes an exponential that may overflow") \
   X(TOO_SMALL, "its range is too small for the narrow type") \
   X(SCALED, "constants have scaled its values out of the narrow type's range") \
   X(LEAVES_DOMAIN, "its rounding could take a division, a root or a logarithm out of its domain")

@@ -151,3 +151,41 @@ func.func @sum_of_sums(%x: !x) -> tensor<f32> {
   %y = "relay.sum"(%b) : (tensor<2xf32>) -> tensor<f32>
   return %y : tensor<f32>
 }
+
+// Nothing bounds the input, and one of 11.1 is enough.
+// CHECK-LABEL: @layer_after_exponential
+// CHECK: "relay.dense"{{.*}} -> tensor<2x2xf32>
+// BF16-LABEL: @layer_after_exponential
+// BF16: "relay.dense"{{.*}} -> tensor<2x2xbf16>
+func.func @layer_after_exponential(%x: !x) -> !x {
+  %w = "relay.const"() {value = dense<0.5> : !x} : () -> !x
+  %e = tosa.exp %x : (!x) -> !x
+  %half = "relay.multiply"(%e, %w) : (!x, !x) -> !x
+  // expected-remark @+1 {{kept relay.dense in f32: it takes an exponential that may overflow}}
+  %y = "relay.dense"(%half, %w) : (!x, !x) -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @layer_after_limited_exponential
+// CHECK: "relay.dense"{{.*}} -> tensor<2x2xf16>
+// BF16-LABEL: @layer_after_limited_exponential
+func.func @layer_after_limited_exponential(%x: !x) -> !x {
+  %w = "relay.const"() {value = dense<0.5> : !x} : () -> !x
+  %low = tosa.minimum %x, %w : (!x, !x) -> !x
+  %e = tosa.exp %low : (!x) -> !x
+  %y = "relay.dense"(%e, %w) : (!x, !x) -> !x
+  return %y : !x
+}
+
+// A quotient of exponentials is taken for a softmax, even if the bounds do not recognise one.
+// CHECK-LABEL: @layer_after_quotient_of_exponentials
+// CHECK: "relay.dense"{{.*}} -> tensor<2x2xf16>
+func.func @layer_after_quotient_of_exponentials(%x: !x, %z: !x) -> !x {
+  %w = "relay.const"() {value = dense<0.5> : !x} : () -> !x
+  %e = tosa.exp %x : (!x) -> !x
+  %f = tosa.exp %z : (!x) -> !x
+  %sum = "relay.add"(%e, %f) : (!x, !x) -> !x
+  %p = "relay.divide"(%e, %sum) : (!x, !x) -> !x
+  %y = "relay.dense"(%p, %w) : (!x, !x) -> !x
+  return %y : !x
+}
