@@ -74,7 +74,7 @@ func.func @main() -> tensor<2x1xf32> {
 // ROWS: relay.dense
 // ROWS-NOT: relay.add
 // ROWS: relay.multiply
-// ROWS: dense<{{\[\[}}2.000000e+00], [3.000000e+00]]>
+// ROWS: dense<{{\[\[}}4.000000e+00], [6.000000e+00]]>
 // ROWS: relay.add
 //--- rows.mlir
 func.func @main(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
@@ -84,7 +84,8 @@ func.func @main(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
   %0 = "relay.dense"(%x, %w) : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xf32>
   %1 = "relay.add"(%0, %one) : (tensor<2x2xf32>, tensor<f32>) -> tensor<2x2xf32>
   %2 = "relay.multiply"(%1, %rows) : (tensor<2x2xf32>, tensor<2x1xf32>) -> tensor<2x2xf32>
-  return %2 : tensor<2x2xf32>
+  %3 = "relay.add"(%2, %rows) : (tensor<2x2xf32>, tensor<2x1xf32>) -> tensor<2x2xf32>
+  return %3 : tensor<2x2xf32>
 }
 
 // RUN: precast-opt %t/one-channel.mlir --precast-fold-batch-norm | FileCheck %s --check-prefix=ONE

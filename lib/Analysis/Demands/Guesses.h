@@ -1,5 +1,6 @@
-// Every rule that keeps an op or a constant wide without a proof that it must, and the numbers that
-// those rules go by. A guess only ever makes a pass more careful. It never yields "proved".
+// Every rule that keeps an op or a constant wide, or declines a fold, without a proof that it must,
+// and the numbers that those rules go by. A guess only ever makes a pass more careful. It never
+// yields "proved".
 #ifndef PRECAST_ANALYSIS_DEMANDS_GUESSES_H
 #define PRECAST_ANALYSIS_DEMANDS_GUESSES_H
 
@@ -39,7 +40,15 @@
   X(LARGE_EXPONENTIAL, "it takes an exponential that may overflow") \
   X(TOO_SMALL, "its range is too small for the narrow type") \
   X(SCALED, "constants have scaled its values out of the narrow type's range") \
-  X(LEAVES_DOMAIN, "its rounding could take a division, a root or a logarithm out of its domain")
+  X(LEAVES_DOMAIN, "its rounding could take a division, a root or a logarithm out of its domain") \
+  /* These decline folds, which move a scale or a shift to the other side of a layer's rounding. */ \
+  X(SHRINKS_INPUT, "it may keep the layer's input within f16") \
+  X(LIFTS_INPUT, "it may keep the layer's input from vanishing in f16") \
+  X(CENTRES_INPUT, "it may centre the layer's input, which would lose its digits without that") \
+  X(ENLARGES_RESULT, "it may take the layer's result out of f16") \
+  X(PENDING_SHIFT, "the layer's sum may overflow f16 before it is shifted") \
+  X(FAINT_CHANNEL, "the scaled weights would be too small") \
+  X(CENTRES_CHAIN, "without its centring the chain may cancel or overflow")
 // clang-format on
 
 typedef enum Guess {
@@ -62,6 +71,29 @@ static const double LARGE_FACTOR = 16;
 static const double MASK_DEPTH = -1e4;
 // Two layers from a stated range, or one from a norm, a bound is seldom this much too large.
 static const double LOOSE_BY = 16;
+
+// For folds.
+
+// One factor for a whole tensor is its author's choice, and from this size on it is commonly there
+// to keep a layer within f16.
+static const double DELIBERATE_FACTOR = 8;
+// Activations seldom pass 512, so f16 holds fewer than this many times one, with headroom. That
+// admits the sum under a 7x7 mean.
+static const double ACTIVATION_GROWTH = 64;
+// An image is normalised from pixels of at most this value.
+static const double BRIGHTEST_PIXEL = 255;
+// A trained norm divides by sqrt(1e-5) at the least, and scales reach 2300 in MobileNetV3.
+static const double LARGEST_NORM_SCALE = 4096;
+// Scaled data is about one, and beside a shift of this size f16 rounds it by a hundredth.
+static const double LARGEST_CENTRING = 20;
+// A value that a shift of this size is yet to bring down has lost little of f16's range to it.
+static const double LARGEST_PENDING_SHIFT = 1024;
+// Below this, f16 has fewer digits than bf16.
+static const double FAINTEST_WEIGHT = 0x1p-17;
+// Weights that shrink by less than this lose under three bits, however small they were.
+static const double NOTABLE_SHRINKING = 8;
+// Up to this gain, what f16 loses of a faint value stays far below an ordinary one's last digit.
+static const double HARMLESS_GAIN = 256;
 
 // The error of a sum grows with its length, and bf16 has three bits fewer to lose.
 static inline double longestNarrowSum(DType narrow) { return narrow == DTYPE_BF16 ? 4 : 16; }

@@ -11,6 +11,7 @@
 
 #include "IR/Location.h"
 #include "IR/Marks.h"
+#include "Numeric/Extent.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
@@ -96,6 +97,8 @@ static bool appendPair(Chain *chain, Step step, const ScaleShift *pair) {
     chain->axis = pair->axis;
     chain->channels = scaleShiftChannels(pair);
   }
+  chain->adds |= !isScaling(graph, step.op);
+  chain->negates |= tensorExtent(graph->compute.pool, &pair->scale).low < 0;
   segment->last = step.op;
   segment->pair.axis = chain->axis;
   chain->crossedBeforeLastStep = chain->crossed.count;
@@ -237,6 +240,13 @@ void chainExtend(Chain *chain, Step step) {
   }
 }
 
+bool chainHasBatchNorm(const Chain *chain) {
+  FOR_EACH (const Step, step, &chain->steps)
+    if (roleOf(chain->evaluator.graph, step->op) == ROLE_BATCH_NORM)
+      return true;
+  return false;
+}
+
 MlirLocation chainRemove(Chain *chain, ReplaceSegment *replace, void *argument) {
   Graph *graph = chain->evaluator.graph;
   MlirLocation fused = mlirLocationUnknownGet(graph->context);
@@ -249,7 +259,12 @@ MlirLocation chainRemove(Chain *chain, ReplaceSegment *replace, void *argument) 
         continue;
       Builder b = builderBefore(graph, step->op);
       b.emitter.location = fused;
-      value = replace(&b, value, side, argument);
+      MlirValue data = value;
+      value = replace(&b, data, side, argument);
+      // Where no scale has passed over the step, its value is the same, and so is its record.
+      bool isSame = chain->direction != TOWARD_END && step->op.ptr == chainLastStep(chain).ptr;
+      if (isSame && value.ptr != data.ptr)
+        copyMark(definingOp(value), step->op, RANGE_ATTR);
     }
     replaceNorm(graph, step->op, value);
   }

@@ -34,6 +34,7 @@ typedef struct Chain {
   OpList crossed; // the ops that are no steps: changes of layout, the ReLU and the pools
   size_t crossedBeforeLastStep;
   int pools;
+  bool adds, negates; // some step has a shift, even of zero; some step has a negative scale
 
   MlirValue end;
   Side side; // of the end
@@ -49,6 +50,12 @@ bool chainInit(Chain *chain, Graph *graph, int64_t maxGrowth, Direction directio
 // Adds the op, which uses the chain's end, and then all that follow. Accepts a null op.
 void chainExtend(Chain *chain, Step step);
 void chainRelease(Chain *chain);
+
+static inline MlirOperation chainLastStep(const Chain *chain) {
+  return chain->steps.items[chain->steps.count - 1].op;
+}
+
+bool chainHasBatchNorm(const Chain *chain);
 
 // Whether a ReLU or a max pool lies in it.
 static inline bool chainIsNonlinear(const Chain *chain) {

@@ -34,17 +34,23 @@ bool multiplyScales(Fold *fold) {
 }
 
 bool isProgress(const Fold *fold, size_t addsLeft) {
-  if (fold->chain.steps.count > addsLeft || !isNoScale(&fold->scale))
-    return true;
-  FOR_EACH (const Step, step, &fold->chain.steps)
-    if (roleOf(fold->folder->graph, step->op) == ROLE_BATCH_NORM)
-      return true;
-  return false;
+  return fold->chain.steps.count > addsLeft || !isNoScale(&fold->scale) ||
+         chainHasBatchNorm(&fold->chain);
 }
 
 bool checkCanBuild(Graph *graph, MlirOperation op, Operator needed) {
   if (!canBuild(dialectOf(graph, op), needed, resultOf(op)))
     return GRAPH_FAIL(graph, "its dialect cannot broadcast a vector over data of this type");
+  return true;
+}
+
+// A sum that cancels is +0. Only a negative scale after it makes that -0, and only an add turns a
+// -0 that comes in into +0.
+bool checkSignOfZero(const Chain *chain) {
+  Graph *graph = chain->evaluator.graph;
+  bool dropsAdd = chain->adds && isNoShift(&chain->segments[chain->side].pair.shift);
+  if ((chain->negates || dropsAdd) && signOfZeroMatters(graph, chain->end))
+    return GRAPH_FAIL(graph, "a zero could change its sign, which a division after it would show");
   return true;
 }
 
@@ -121,7 +127,12 @@ void commitFold(Fold *fold) {
                            layerIsFirst ? fuseLocations(own, folded) : fuseLocations(folded, own));
 }
 
-void setCrossedRanges(const Chain *chain, size_t count, MlirAttribute range) {
+void outdate(Folder *folder, MlirOperation op, MlirAttribute range) {
+  setAttr(op, RANGE_ATTR, range);
+  forgetBound(folder->safety, resultOf(op));
+}
+
+void outdateCrossed(Fold *fold, size_t count, MlirAttribute range) {
   for (size_t i = 0; i < count; ++i)
-    setAttr(chain->crossed.items[i], RANGE_ATTR, range);
+    outdate(fold->folder, fold->chain.crossed.items[i], range);
 }

@@ -3,12 +3,14 @@
 #ifndef PRECAST_TRANSFORMS_FOLD_CHAINFOLD_H
 #define PRECAST_TRANSFORMS_FOLD_CHAINFOLD_H
 
+#include "Analysis/Folds/FoldSafety.h"
 #include "Transforms/Fold/Chain.h"
 #include "Transforms/Fold/Layer.h"
 
 // One round of the pass.
 typedef struct Folder {
   Graph *graph;
+  FoldSafety *safety;
   int64_t maxGrowth;
   Map settled; // steps that are already as folded as they can be
   bool changed;
@@ -34,6 +36,8 @@ bool multiplyScales(Fold *fold);
 bool isProgress(const Fold *fold, size_t addsLeft);
 // Fails unless the op's dialect can apply a vector to its result with this operator.
 bool checkCanBuild(Graph *graph, MlirOperation op, Operator needed);
+// Fails if the chain's result may change from -0 to 0 or back, where that matters.
+bool checkSignOfZero(const Chain *chain);
 // Plans an add in the place of that side's last step.
 bool leaveShift(Fold *fold, Side side, const Tensor *shift);
 void declineFold(const Fold *fold, MlirOperation op);
@@ -41,8 +45,10 @@ void declineFold(const Fold *fold, MlirOperation op);
 // Removes the steps, adds the shifts that are left, and gives the layer its new constants and its
 // share of the locations.
 void commitFold(Fold *fold);
-// The values between a layer and its steps change, and with them their recorded ranges.
-void setCrossedRanges(const Chain *chain, size_t count, MlirAttribute range);
+// The op's result now holds other values. `range` is what was recorded of those; it may be null.
+void outdate(Folder *folder, MlirOperation op, MlirAttribute range);
+// The same for the first `count` ops that the chain crossed.
+void outdateCrossed(Fold *fold, size_t count, MlirAttribute range);
 // Adds a rounded shift to the layer's result: by the dialect's bias add, if it has one.
 MlirValue buildBias(Builder *b, const Fold *fold, const Tensor *shift, int axis);
 

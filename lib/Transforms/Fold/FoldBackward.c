@@ -9,6 +9,15 @@
 #include "Rewrite/Remarks.h"
 #include "Transforms/Fold/ChainFold.h"
 
+static bool checkSafety(Fold *fold) {
+  const Chain *chain = &fold->chain;
+  Scaling scaling = {.unscaled = resultOf(fold->layer.op),
+                     .scaled = resultOf(chainLastStep(chain)),
+                     .scale = &fold->scale,
+                     .shift = &chain->segments[BEFORE_RELU].pair.shift};
+  return checkLayerMayGive(fold->folder->safety, &scaling) && checkSignOfZero(chain);
+}
+
 static bool plan(Fold *fold) {
   Segment *segments = fold->chain.segments;
   // The scale that comes back through the ReLU passes over the first shift.
@@ -16,7 +25,9 @@ static bool plan(Fold *fold) {
   if (!tensorUpdate(&fold->folder->graph->compute, shift, OPERATOR_MULTIPLY,
                     &segments[AFTER_RELU].pair.scale))
     return false;
-  if (!layerScaleOutputs(&fold->layer, &fold->scale))
+  if (!layerScaleOutputs(&fold->layer, &fold->scale, fold->chain.end))
+    return false;
+  if (!checkSafety(fold))
     return false;
   bool isPlaced = layerHasBias(&fold->layer) ? layerUpdateBias(&fold->layer, &fold->scale, shift)
                                              : leaveShift(fold, BEFORE_RELU, shift);
@@ -31,8 +42,8 @@ static void apply(Fold *fold) {
                              !chain->segments[AFTER_RELU].last.ptr && chain->pools == 0;
   MlirAttribute range =
       layerGivesLastValue ? getAttr(chain->segments[BEFORE_RELU].last, RANGE_ATTR) : NO_ATTR;
-  setAttr(fold->layer.op, RANGE_ATTR, range);
-  setCrossedRanges(chain, chain->crossedBeforeLastStep, range);
+  outdate(fold->folder, fold->layer.op, range);
+  outdateCrossed(fold, chain->crossedBeforeLastStep, range);
   commitFold(fold);
 }
 

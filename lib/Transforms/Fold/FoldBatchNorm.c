@@ -5,11 +5,13 @@
 //
 //   Backward:  layer(x, W, b) * s + t  =>  layer(x, W * s, b * s + t)
 //   Forward:   layer(x * s + t, W, b)  =>  layer(x, W * s, b + W . t)    where no padding hides t
-//   In place:  any other chain         =>  x * s + t
+//   In place:  any other chain         =>  x * s + t, or (x - m) * s + b where that would cancel
 //
 // A positive scale also crosses a ReLU, and leaves the shift behind:
 //
 //   relu(y) * s + t = relu(y * s) + t        relu(x * s + t) = relu(x + t / s) * s
+//
+// A place takes them only if the answer also survives in f16 (Analysis/Folds/FoldSafety.h).
 //
 // A round first tries every layer backward. Then it tries each chain that is left forward, and else
 // in place. For example:
@@ -23,47 +25,59 @@
 #include "Transforms/Passes.h"
 
 typedef struct Collapse {
-  ScaleShift rounded;
+  Affine affine;
   Storage sources;
 } Collapse;
 
 static MlirValue buildCollapsed(Builder *b, MlirValue data, Side side, void *opaque) {
   (void)side;
   const Collapse *collapse = opaque;
-  return buildScaleShift(b, data, &collapse->rounded, collapse->sources);
+  return buildAffine(b, data, &collapse->affine, collapse->sources);
 }
 
-// Whether the chain is one plain op, or one multiply and one add, already.
+// Whether the chain is one plain op, or two of which only one scales. No form has fewer, unless a
+// step does nothing.
 static bool isCollapsed(Graph *graph, const Chain *chain) {
   const Step *steps = chain->steps.items;
-  if (chain->steps.count == 1)
-    return roleOf(graph, steps[0].op) != ROLE_BATCH_NORM;
-  return chain->steps.count == 2 && isOperator(graph, steps[0].op, OPERATOR_MULTIPLY) &&
-         isOperator(graph, steps[1].op, OPERATOR_ADD);
+  const ScaleShift *pair = &chain->segments[BEFORE_RELU].pair;
+  if (chainHasBatchNorm(chain) || chain->steps.count > 2)
+    return false;
+  return chain->steps.count == 1 ||
+         (isScaling(graph, steps[0].op) != isScaling(graph, steps[1].op) &&
+          !isNoScale(&pair->scale) && !isNoShift(&pair->shift));
 }
 
-static bool planCollapse(Graph *graph, const Segment *segment, ScaleShift *rounded) {
+static bool planCollapse(Graph *graph, const Chain *chain, Affine *affine) {
+  const Segment *segment = &chain->segments[BEFORE_RELU];
   if (!checkCanBuild(graph, segment->last, OPERATOR_MULTIPLY) ||
       !checkCanBuild(graph, segment->last, OPERATOR_ADD))
     return false;
-  return roundScaleShift(graph, &segment->pair, valueDType(resultOf(segment->last)), rounded);
+  if (!checkSignOfZero(chain))
+    return false;
+  if (!roundScaleShift(graph, &segment->pair, valueDType(resultOf(segment->last)), affine))
+    return false;
+  if (affineOpCount(affine) >= chain->steps.count && !chainHasBatchNorm(chain))
+    return failByGuess(graph, GUESS_CENTRES_CHAIN, "shift", segment->pair.centring);
+  return true;
 }
 
 // In place, a chain crosses no ReLU.
-static void collapseChain(Folder *folder, Chain *chain) {
-  Graph *graph = folder->graph;
-  const Segment *segment = &chain->segments[BEFORE_RELU];
+static void collapseChain(Fold *fold) {
+  Graph *graph = fold->folder->graph;
+  Chain *chain = &fold->chain;
   Collapse collapse = {.sources = chain->evaluator.storage};
-  if (planCollapse(graph, segment, &collapse.rounded)) {
+  if (planCollapse(graph, chain, &collapse.affine)) {
+    const char *form =
+        isCentred(&collapse.affine) ? "(x - centre) * scale + shift" : "one multiply and one add";
     FOR_EACH (const Step, step, &chain->steps)
-      explain(graph, step->op, "merged %s into one multiply and one add", opName(step->op));
-    setCrossedRanges(chain, chain->crossedBeforeLastStep, NO_ATTR);
+      explain(graph, step->op, "merged %s into %s", opName(step->op), form);
+    outdateCrossed(fold, chain->crossedBeforeLastStep, NO_ATTR);
     chainRemove(chain, buildCollapsed, &collapse);
-    folder->changed = true;
+    fold->folder->changed = true;
   } else {
-    decline(graph, segment->last);
+    decline(graph, chainLastStep(chain));
   }
-  scaleShiftRelease(&collapse.rounded);
+  affineRelease(&collapse.affine);
 }
 
 static void foldInPlace(Folder *folder, Step head) {
@@ -73,7 +87,7 @@ static void foldInPlace(Folder *folder, Step head) {
     FOR_EACH (const Step, step, &fold.chain.steps)
       settle(folder, step->op);
     if (!isCollapsed(graph, &fold.chain))
-      collapseChain(folder, &fold.chain);
+      collapseChain(&fold);
   } else if (roleOf(graph, head.op) == ROLE_BATCH_NORM || graphError(graph)->fatal) {
     // Plain arithmetic that is no step is ordinary, and needs no remark.
     declineFold(&fold, head.op);
@@ -102,8 +116,8 @@ static void foldChainAt(Folder *folder, MlirOperation op) {
     foldInPlace(folder, head);
 }
 
-static bool foldOnce(Graph *graph, const Options *options) {
-  Folder folder = {.graph = graph, .maxGrowth = options->maxGrowth};
+static bool foldOnce(Graph *graph, const Options *options, FoldSafety *safety) {
+  Folder folder = {.graph = graph, .safety = safety, .maxGrowth = options->maxGrowth};
   FOR_EACH (MlirOperation, op, &graph->ops)
     if (isLive(graph, *op) && infoOf(graph, *op)->describeContraction)
       foldBackward(&folder, *op);
@@ -119,11 +133,13 @@ static bool foldOnce(Graph *graph, const Options *options) {
 // chain. Only the first round says what it declines, so that no remark comes twice.
 void foldBatchNorm(Graph *graph, const Options *options) {
   enum { MOST_ROUNDS = 8 };
+  FoldSafety safety = {.graph = graph};
   for (int round = 0; round < MOST_ROUNDS; ++round) {
-    if (!foldOnce(graph, options))
+    if (!foldOnce(graph, options, &safety))
       break;
     graph->hidesDeclines = true;
     graphRefresh(graph);
   }
   graph->hidesDeclines = false;
+  foldSafetyRelease(&safety);
 }

@@ -86,6 +86,16 @@ static size_t countAddsLeft(Fold *fold) {
   return adds;
 }
 
+static bool checkSafety(Fold *fold) {
+  const Chain *chain = &fold->chain;
+  const Step *head = &chain->steps.items[0];
+  Scaling scaling = {.unscaled = operandOf(head->op, head->dataOperand),
+                     .scaled = chain->end,
+                     .scale = &fold->scale,
+                     .shift = lastShift(fold)};
+  return checkLayerMayRead(fold->folder->safety, &scaling);
+}
+
 static bool planShifts(Fold *fold, Tensor *addAfter) {
   Chain *chain = &fold->chain;
   if (chain->side == AFTER_RELU &&
@@ -108,6 +118,8 @@ static bool plan(Fold *fold, Step user, Tensor *addAfter) {
     return false;
   if (!isProgress(fold, countAddsLeft(fold)))
     return GRAPH_FAIL(folder->graph, "its add would only move");
+  if (!checkSafety(fold))
+    return false;
   if (!planShifts(fold, addAfter))
     return false;
   if (!spreadOverInputs(fold, &fold->scale))
@@ -122,7 +134,8 @@ static void addAfterLayer(Fold *fold, const Tensor *shift) {
   b.emitter.keep = false;
   MlirValue sum = buildBias(&b, fold, shift, fold->layer.channels.axes.output);
   mlirValueReplaceAllUsesExcept(resultOf(layer), sum, 1, (MlirOperation[]){definingOp(sum)});
-  setAttr(layer, RANGE_ATTR, NO_ATTR);
+  copyMark(definingOp(sum), layer, RANGE_ATTR);
+  outdate(fold->folder, layer, NO_ATTR);
   // The layer may already have a bias add, to merge with this one.
   foldBackward(fold->folder, layer);
 }
@@ -136,7 +149,7 @@ static bool foldIntoUser(Fold *fold, Step head) {
   Tensor addAfter = {0};
   bool isPlanned = plan(fold, user, &addAfter);
   if (isPlanned) {
-    setCrossedRanges(&fold->chain, fold->chain.crossed.count, NO_ATTR);
+    outdateCrossed(fold, fold->chain.crossed.count, NO_ATTR);
     commitFold(fold);
     if (addAfter.dtype)
       addAfterLayer(fold, &addAfter);

@@ -9,6 +9,7 @@
 //   output 3:  s[2] s[3]
 #include "Transforms/Fold/Layer.h"
 
+#include "Analysis/Folds/FoldSafety.h"
 #include "IR/Location.h"
 #include "Numeric/Weights.h"
 #include "Rewrite/Constants.h"
@@ -157,15 +158,7 @@ static double magnitudeOf(const Layer *layer, const Tensor *tensor) {
   return extentMagnitude(tensorExtent(graphOf(layer)->compute.pool, tensor));
 }
 
-static bool checkDigitsKept(Layer *layer) {
-  if (layer->weight.dtype == DTYPE_F16 &&
-      magnitudeOf(layer, &layer->newWeight) < dtypeMinNormal(DTYPE_F16) &&
-      magnitudeOf(layer, &layer->weight) != 0)
-    return GRAPH_FAIL(graphOf(layer), "the scaled weights would be too small for f16");
-  return true;
-}
-
-static bool scaleWeight(Layer *layer, const Tensor *scale, LayerSide side) {
+static bool scaleWeight(Layer *layer, const Tensor *scale, LayerSide side, MlirValue result) {
   Graph *graph = graphOf(layer);
   if (isNoScale(scale))
     return true;
@@ -183,15 +176,21 @@ static bool scaleWeight(Layer *layer, const Tensor *scale, LayerSide side) {
   tensorRelease(&factors);
   if (!isScaled)
     return false;
-  return checkDigitsKept(layer);
+  return checkScaledWeights(graph, &(ScaledWeights){.contraction = &layer->contraction,
+                                                    .channels = &layer->channels,
+                                                    .before = &layer->weight,
+                                                    .after = &layer->newWeight,
+                                                    .scale = scale,
+                                                    .scalesOutputs = side == OUTPUTS,
+                                                    .result = result});
 }
 
-bool layerScaleOutputs(Layer *layer, const Tensor *scale) {
-  return scaleWeight(layer, scale, OUTPUTS);
+bool layerScaleOutputs(Layer *layer, const Tensor *scale, MlirValue scaled) {
+  return scaleWeight(layer, scale, OUTPUTS, scaled);
 }
 
 bool layerScaleInputs(Layer *layer, const Tensor *scale) {
-  return scaleWeight(layer, scale, INPUTS);
+  return scaleWeight(layer, scale, INPUTS, resultOf(layer->op));
 }
 
 // Release the bias even if this fails.

@@ -28,7 +28,8 @@ static inline bool layerHasBias(const Layer *layer) {
 bool layerPassesShift(const Layer *layer);
 
 // The vectors below are f64, with one element, or one for each input or output channel.
-bool layerScaleOutputs(Layer *layer, const Tensor *scale);
+// `scaled` is the value that holds the outputs with their scale.
+bool layerScaleOutputs(Layer *layer, const Tensor *scale, MlirValue scaled);
 bool layerScaleInputs(Layer *layer, const Tensor *scale);
 // bias * scale + shift. The scale may be null.
 bool layerUpdateBias(Layer *layer, const Tensor *scale, const Tensor *shift);

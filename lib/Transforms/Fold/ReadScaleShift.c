@@ -92,6 +92,10 @@ bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand) {
   return findParameter(graph, op, dataOperand, &parameter);
 }
 
+bool isScaling(Graph *graph, MlirOperation op) {
+  return isOperator(graph, op, OPERATOR_MULTIPLY) || isOperator(graph, op, OPERATOR_DIVIDE);
+}
+
 // Applies `*vector = *vector op parameter`. A null parameter changes nothing.
 static bool applyParameter(Evaluator *evaluator, Tensor *vector, Operator op, MlirValue parameter) {
   if (!parameter.ptr)
@@ -121,6 +125,21 @@ static bool divideByDeviation(Evaluator *evaluator, const Norm *norm, Tensor *sc
   return success;
 }
 
+// Keeps the mean, and how many deviations it lies from zero.
+static bool readCentring(Evaluator *evaluator, const Norm *norm, ScaleShift *pair) {
+  Compute *compute = &evaluator->graph->compute;
+  if (!tensorSplat(&pair->mean, DTYPE_F64, &SHAPE(1), 0, &compute->error))
+    return false;
+  if (!applyParameter(evaluator, &pair->mean, OPERATOR_ADD, norm->mean))
+    return false;
+  Tensor distance = tensorShare(&pair->mean);
+  bool success = divideByDeviation(evaluator, norm, &distance);
+  if (success)
+    pair->centring = extentMagnitude(tensorExtent(compute->pool, &distance));
+  tensorRelease(&distance);
+  return success;
+}
+
 static bool readNorm(Evaluator *evaluator, MlirOperation op, ScaleShift *pair) {
   Norm norm;
   if (!describeNorm(evaluator->graph, op, &norm))
@@ -129,6 +148,8 @@ static bool readNorm(Evaluator *evaluator, MlirOperation op, ScaleShift *pair) {
   if (!applyParameter(evaluator, &pair->scale, OPERATOR_MULTIPLY, norm.gamma))
     return false;
   if (norm.variance.ptr && !divideByDeviation(evaluator, &norm, &pair->scale))
+    return false;
+  if (norm.mean.ptr && !readCentring(evaluator, &norm, pair))
     return false;
   if (!applyParameter(evaluator, &pair->shift, OPERATOR_SUBTRACT, norm.mean))
     return false;
@@ -191,6 +212,11 @@ bool readScaleShift(Evaluator *evaluator, MlirOperation op, int dataOperand, Sca
     shrinkIfUniform(&pair->scale);
     shrinkIfUniform(&pair->shift);
   }
+  if (pair->mean.dtype)
+    shrinkIfUniform(&pair->mean);
+  // Means that differ need an axis, which a uniform pair has lost.
+  if (tensorCount(&pair->mean) > scaleShiftChannels(pair))
+    tensorRelease(&pair->mean);
   if (scaleShiftChannels(pair) == 1)
     pair->axis = NO_AXIS;
   return true;

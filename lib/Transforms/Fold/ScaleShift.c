@@ -16,6 +16,7 @@ bool scaleShiftInit(Graph *graph, ScaleShift *pair) {
 void scaleShiftRelease(ScaleShift *pair) {
   tensorRelease(&pair->scale);
   tensorRelease(&pair->shift);
+  tensorRelease(&pair->mean);
 }
 
 int64_t scaleShiftChannels(const ScaleShift *pair) {
@@ -23,10 +24,17 @@ int64_t scaleShiftChannels(const ScaleShift *pair) {
 }
 
 bool scaleShiftAppend(Graph *graph, ScaleShift *pair, const ScaleShift *next) {
+  if (isNoScale(&pair->scale) && isNoShift(&pair->shift) && next->mean.dtype) {
+    tensorRelease(&pair->mean);
+    pair->mean = tensorShare(&next->mean);
+  }
   if (!tensorUpdate(&graph->compute, &pair->scale, OPERATOR_MULTIPLY, &next->scale))
     return false;
   if (!tensorUpdate(&graph->compute, &pair->shift, OPERATOR_MULTIPLY, &next->scale))
     return false;
+  double earlierShift = extentMagnitude(tensorExtent(graph->compute.pool, &pair->shift));
+  pair->centring = fmax(pair->centring, fmax(earlierShift, next->centring));
+  pair->endsWithScale = isNoShift(&next->shift) && !next->mean.dtype;
   return tensorUpdate(&graph->compute, &pair->shift, OPERATOR_ADD, &next->shift);
 }
 
@@ -39,32 +47,10 @@ bool isAllFinite(const Tensor *vector) {
   return true;
 }
 
-// The vector's largest magnitude must be zero or at least `least`.
-static bool roundVector(Graph *graph, const Tensor *vector, const char *name, double least,
-                        DType dtype, Tensor *rounded) {
-  double magnitude = extentMagnitude(tensorExtent(graph->compute.pool, vector));
-  *rounded = (Tensor){0};
-  if (!isAllFinite(vector) || magnitude > dtypeMax(dtype) || (magnitude > 0 && magnitude < least))
-    return GRAPH_FAIL(graph, "a %s of %g does not fit %s", name, magnitude, dtypeName(dtype));
-  return tensorConvert(&graph->compute, vector, dtype, CONVERT_ROUND, rounded, NULL);
-}
-
 bool roundShift(Graph *graph, const Tensor *shift, DType dtype, Tensor *rounded) {
-  return roundVector(graph, shift, "shift", 0, dtype, rounded);
-}
-
-bool roundScaleShift(Graph *graph, const ScaleShift *pair, DType dtype, ScaleShift *rounded) {
-  *rounded = (ScaleShift){.axis = pair->axis};
-  if (!roundVector(graph, &pair->scale, "scale", dtypeMinNormal(dtype), dtype, &rounded->scale))
-    return false;
-  return roundShift(graph, &pair->shift, dtype, &rounded->shift);
-}
-
-MlirValue buildScaleShift(Builder *b, MlirValue data, const ScaleShift *rounded, Storage sources) {
-  int axis = rounded->axis;
-  if (!isNoScale(&rounded->scale))
-    data = buildMultiply(b, data, buildConstantAlong(b, &rounded->scale, sources, data, axis));
-  if (!isNoShift(&rounded->shift))
-    data = buildAdd(b, data, buildConstantAlong(b, &rounded->shift, sources, data, axis));
-  return data;
+  double magnitude = extentMagnitude(tensorExtent(graph->compute.pool, shift));
+  *rounded = (Tensor){0};
+  if (!isAllFinite(shift) || magnitude > dtypeMax(dtype))
+    return GRAPH_FAIL(graph, "a shift of %g does not fit %s", magnitude, dtypeName(dtype));
+  return tensorConvert(&graph->compute, shift, dtype, CONVERT_ROUND, rounded, NULL);
 }

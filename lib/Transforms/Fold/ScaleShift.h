@@ -9,6 +9,10 @@
 typedef struct ScaleShift {
   Tensor scale, shift; // f64 vectors, of one element or one for each channel
   int axis;            // may be NO_AXIS if both have one element
+  // The largest that a shift has become before some later step, for needsCentredForm.
+  double centring;
+  Tensor mean;        // of the batch norm that the pair starts with; zeroed if there is none
+  bool endsWithScale; // as (x - m) * k does
 } ScaleShift;
 
 // x * 1 + 0. Release the pair even if this fails.
@@ -23,17 +27,28 @@ bool isAllFinite(const Tensor *vector);
 static inline bool isNoScale(const Tensor *scale) { return tensorIsAll(scale, 1); }
 static inline bool isNoShift(const Tensor *shift) { return tensorIsAll(shift, 0); }
 
-// Both fail if a value is too large for `dtype`. The second also fails if the scale all but
-// vanishes; release `rounded` even then.
+// Fails if a value is too large for `dtype`.
 bool roundShift(Graph *graph, const Tensor *shift, DType dtype, Tensor *rounded);
-bool roundScaleShift(Graph *graph, const ScaleShift *pair, DType dtype, ScaleShift *rounded);
 
-// For a rounded pair. A scale of one and a shift of zero are left out.
-MlirValue buildScaleShift(Builder *b, MlirValue data, const ScaleShift *rounded, Storage sources);
+// Affine.c
+// A pair as it is built, in the data's type: (x + offset) * scale + shift.
+typedef struct Affine {
+  Tensor offset, scale, shift; // each is zeroed if it would do nothing
+  int axis;
+} Affine;
+
+// Fails if `dtype` cannot hold the pair. Release the result even then.
+bool roundScaleShift(Graph *graph, const ScaleShift *pair, DType dtype, Affine *affine);
+void affineRelease(Affine *affine);
+static inline bool isCentred(const Affine *affine) { return affine->offset.dtype != DTYPE_NONE; }
+size_t affineOpCount(const Affine *affine);
+MlirValue buildAffine(Builder *b, MlirValue data, const Affine *affine, Storage sources);
 
 // ReadScaleShift.c
 // Whether the op may scale or shift this operand by channel, going by its role and shapes alone.
 bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand);
+// Whether such an op is a multiplication or a division.
+bool isScaling(Graph *graph, MlirOperation op);
 // Reads the pair of such an op. Release it even if this fails.
 bool readScaleShift(Evaluator *evaluator, MlirOperation op, int dataOperand, ScaleShift *pair);
 

@@ -5,8 +5,9 @@
 //   %y = dropout(%x)                                   =>   %x
 //
 // Each op is handled alone, by its role, and its formula is built in its own dialect. A batch norm
-// with constant parameters has its scale and shift worked out here, in f64; with others, ops that
-// compute them are built.
+// with constant parameters has its scale and shift worked out here, in f64, and keeps its mean
+// apart if that is large (Affine.c). With other parameters, ops that compute them are built.
+#include "Analysis/Folds/FoldSafety.h"
 #include "IR/Marks.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
@@ -57,30 +58,37 @@ static MlirValue buildOptional(Builder *b, MlirValue parameter, MlirValue like, 
   return buildCast(b, parameter, valueDType(like));
 }
 
-// x * scale + shift, where scale = gamma / deviation and shift = beta - mean * scale
+// (x - mean) * scale + beta, where scale = gamma / deviation. Nothing shows that the mean is small,
+// so it is taken away first. Beta makes up for what the mean loses in the data's type.
 static MlirValue expandBatchNorm(Builder *b, const Norm *norm) {
+  DType dtype = valueDType(norm->data);
   DType wide = widestTypeIn(norm);
   MlirValue variance = buildCast(b, norm->variance, wide);
   MlirValue deviation = buildDeviation(b, variance, norm->epsilon);
   MlirValue gamma = buildOptional(b, norm->gamma, variance, 1);
   MlirValue scale = buildDivide(b, gamma, deviation);
-  MlirValue beta = buildOptional(b, norm->beta, variance, 0);
-  MlirValue mean = buildCast(b, norm->mean, wide);
-  MlirValue shift = buildSubtract(b, beta, buildMultiply(b, mean, scale));
-  MlirValue scaled = buildMultiply(b, norm->data, buildParameter(b, scale, norm->data, norm->axis));
-  return buildAdd(b, scaled, buildParameter(b, shift, norm->data, norm->axis));
+  MlirValue centre = buildCast(b, norm->mean, dtype);
+  MlirValue shift = norm->beta;
+  if (!dtypeHolds(dtype, valueDType(norm->mean))) {
+    MlirValue lost = buildSubtract(b, buildCast(b, centre, wide), buildCast(b, norm->mean, wide));
+    MlirValue beta = buildOptional(b, norm->beta, variance, 0);
+    shift = buildAdd(b, beta, buildMultiply(b, lost, scale));
+  }
+  MlirValue y = buildSubtract(b, norm->data, buildAlong(b, centre, norm->data, norm->axis));
+  y = buildMultiply(b, y, buildParameter(b, scale, norm->data, norm->axis));
+  return shift.ptr ? buildAdd(b, y, buildParameter(b, shift, norm->data, norm->axis)) : y;
 }
 
 // Null if the pair does not fit that type.
 static MlirValue applyPairIn(Builder *b, DType dtype, MlirValue data, const ScaleShift *pair,
                              Storage sources) {
-  ScaleShift rounded;
+  Affine affine;
   MlirValue result = NO_VALUE;
-  if (roundScaleShift(b->graph, pair, dtype, &rounded)) {
-    MlirValue applied = buildScaleShift(b, buildCast(b, data, dtype), &rounded, sources);
+  if (roundScaleShift(b->graph, pair, dtype, &affine)) {
+    MlirValue applied = buildAffine(b, buildCast(b, data, dtype), &affine, sources);
     result = buildCast(b, applied, valueDType(data));
   }
-  scaleShiftRelease(&rounded);
+  affineRelease(&affine);
   return result;
 }
 
@@ -98,6 +106,10 @@ static MlirValue expandConstantBatchNorm(Builder *b, const Options *options, Mli
       result = applyPairIn(b, commonType(dtype, DTYPE_F32), data, &pair, evaluator.storage);
   }
   scaleShiftRelease(&pair);
+  // The norm's add of beta makes any zero +0, even where there is nothing to add.
+  bool lacksAdd = result.ptr && !isOperator(b->graph, definingOp(result), OPERATOR_ADD);
+  if (lacksAdd && signOfZeroMatters(b->graph, resultOf(op)))
+    result = buildAdd(b, result, buildScalarLike(b, result, 0));
   return result;
 }
 

@@ -68,15 +68,42 @@ func.func @scale_that_f16_cannot_hold_is_applied_in_f32(%x: !data) -> !data {
   return %y : !data
 }
 
+// f16 rounds the mean to 1000, and the shift makes up for it: -0.25 * 2.
+// CHECK-LABEL: @large_mean_is_taken_away_first
+// CHECK-NEXT: %[[OFFSET:.+]] = "relay.const"() {value = dense<-1.000000e+03> : tensor<f16>}
+// CHECK-NEXT: %[[CENTRED:.+]] = "relay.add"(%arg0, %[[OFFSET]])
+// CHECK-NEXT: %[[SCALE:.+]] = "relay.const"() {value = dense<2.000000e+00> : tensor<f16>}
+// CHECK-NEXT: %[[SCALED:.+]] = "relay.multiply"(%[[CENTRED]], %[[SCALE]])
+// CHECK-NEXT: %[[SHIFT:.+]] = "relay.const"() {value = dense<-5.000000e-01> : tensor<f16>}
+// CHECK-NEXT: "relay.add"(%[[SCALED]], %[[SHIFT]])
+func.func @large_mean_is_taken_away_first(%x: !data) -> !data {
+  %gamma = "relay.const"() {value = dense<2.0> : !wide} : () -> !wide
+  %mean = "relay.const"() {value = dense<1000.25> : !wide} : () -> !wide
+  %zero = "relay.const"() {value = dense<0.0> : !wide} : () -> !wide
+  %y = "relay.batch_norm"(%x, %gamma, %zero, %mean, %zero) {epsilon = 1.0} : (!data, !wide, !wide, !wide, !wide) -> !data
+  return %y : !data
+}
+
+// CHECK-LABEL: @add_of_zero_stays_before_a_division
+// CHECK: relay.multiply
+// CHECK-NEXT: dense<0.000000e+00>
+// CHECK-NEXT: relay.add
+func.func @add_of_zero_stays_before_a_division(%x: !data) -> !data {
+  %gamma = "relay.const"() {value = dense<-2.0> : !wide} : () -> !wide
+  %zero = "relay.const"() {value = dense<0.0> : !wide} : () -> !wide
+  %0 = "relay.batch_norm"(%x, %gamma, %zero, %zero, %zero) {epsilon = 1.0} : (!data, !wide, !wide, !wide, !wide) -> !data
+  %y = "relay.divide"(%x, %0) : (!data, !data) -> !data
+  return %y : !data
+}
+
 // CHECK-LABEL: @parameters_that_are_not_constants
 // CHECK-NEXT: %[[EPSILON:.+]] = "relay.const"() {value = dense<5.000000e-01> : tensor<f32>}
 // CHECK-NEXT: %[[GUARDED:.+]] = "relay.add"(%arg4, %[[EPSILON]])
 // CHECK-NEXT: %[[DEVIATION:.+]] = "relay.sqrt"(%[[GUARDED]])
 // CHECK-NEXT: %[[SCALE:.+]] = "relay.divide"(%arg1, %[[DEVIATION]])
-// CHECK-NEXT: %[[OFFSET:.+]] = "relay.multiply"(%arg3, %[[SCALE]])
-// CHECK-NEXT: %[[SHIFT:.+]] = "relay.subtract"(%arg2, %[[OFFSET]])
-// CHECK-NEXT: %[[SCALED:.+]] = "relay.multiply"(%arg0, %[[SCALE]])
-// CHECK-NEXT: %[[Y:.+]] = "relay.add"(%[[SCALED]], %[[SHIFT]])
+// CHECK-NEXT: %[[CENTRED:.+]] = "relay.subtract"(%arg0, %arg3)
+// CHECK-NEXT: %[[SCALED:.+]] = "relay.multiply"(%[[CENTRED]], %[[SCALE]])
+// CHECK-NEXT: %[[Y:.+]] = "relay.add"(%[[SCALED]], %arg2)
 // CHECK-NEXT: return %[[Y]]
 func.func @parameters_that_are_not_constants(%x: tensor<?x2xf32>, %gamma: !wide, %beta: !wide, %mean: !wide, %variance: !wide) -> tensor<?x2xf32> {
   %y = "relay.batch_norm"(%x, %gamma, %beta, %mean, %variance) {epsilon = 0.5} : (tensor<?x2xf32>, !wide, !wide, !wide, !wide) -> tensor<?x2xf32>
@@ -87,7 +114,7 @@ func.func @parameters_that_are_not_constants(%x: tensor<?x2xf32>, %gamma: !wide,
 // CHECK: %[[SCALE:.+]] = "relay.divide"{{.*}} -> tensor<2xf32>
 // CHECK: %[[NARROW:.+]] = "relay.cast"(%[[SCALE]]) : (tensor<2xf32>) -> tensor<2xf16>
 // CHECK-NEXT: %[[COLUMN:.+]] = "relay.reshape"(%[[NARROW]]) {{.*}} -> tensor<2x1xf16>
-// CHECK-NEXT: "relay.multiply"(%arg0, %[[COLUMN]])
+// CHECK-NEXT: "relay.multiply"(%{{.+}}, %[[COLUMN]])
 func.func @wide_parameters_are_combined_wide(%x: !data, %p: !wide) -> !data {
   %y = "relay.batch_norm"(%x, %p, %p, %p, %p) : (!data, !wide, !wide, !wide, !wide) -> !data
   return %y : !data
@@ -111,7 +138,7 @@ func.func @other_results_are_the_mean_and_the_variance(%x: !data, %p: !pair, %me
 }
 
 // CHECK-LABEL: @marks_pass_to_the_new_ops
-// CHECK: "relay.multiply"(%arg0, %{{.+}}) {precast.keep} :
+// CHECK: "relay.multiply"{{.*}} {precast.keep} :
 // CHECK-NEXT: "relay.add"{{.*}} {precast.keep, precast.range = array<f64: 0.000000e+00, 1.000000e+00>}
 func.func @marks_pass_to_the_new_ops(%x: tensor<1x2xf32>, %p: !wide) -> tensor<1x2xf32> {
   %y = "relay.batch_norm"(%x, %p, %p, %p, %p) {precast.keep, precast.range = array<f64: 0.0, 1.0>} : (tensor<1x2xf32>, !wide, !wide, !wide, !wide) -> tensor<1x2xf32>

@@ -1,0 +1,140 @@
+// Two questions about the ops that read a value. Each follows the value through the ops that hand
+// the matter on, until one of them shows it or hides it.
+//
+//                                  a faint channel            the sign of a zero
+//   %b = relu(%a)                  goes on                    goes on
+//   %c = conv(%b, W)               is hidden by the others    is hidden by the sum
+//   %d = reciprocal(%b)            shows                      shows
+#include "Analysis/Bounds/Interval.h"
+#include "Analysis/Demands/Guesses.h"
+#include "Analysis/Folds/FoldSafety.h"
+#include "Rewrite/Evaluate.h"
+
+typedef enum Verdict { HIDES, HANDS_ON, SHOWS } Verdict;
+
+// A use of the value, or of one that was made from it.
+typedef struct Reader {
+  MlirOperation op;
+  int operand;
+  double gain; // the most that constants have multiplied the value by
+} Reader;
+
+typedef Verdict Judge(Graph *graph, Reader *reader);
+
+typedef struct Reached {
+  MlirValue value;
+  double gain;
+} Reached;
+
+// Keeps a pass linear. Between two layers, a network has far fewer.
+enum { MOST_READERS = 64 };
+
+// HANDS_ON if the search gave up.
+static Verdict followReaders(Graph *graph, MlirValue start, Judge *judge) {
+  Reached pending[MOST_READERS + 1] = {{.value = start, .gain = 1}};
+  int pendingCount = 1;
+  int judged = 0;
+  while (pendingCount > 0) {
+    Reached reached = pending[--pendingCount];
+    FOR_EACH_USE (use, reached.value) {
+      if (judged++ == MOST_READERS)
+        return HANDS_ON;
+      Reader reader = {.op = mlirOpOperandGetOwner(use),
+                       .operand = (int)mlirOpOperandGetOperandNumber(use),
+                       .gain = reached.gain};
+      Verdict verdict = judge(graph, &reader);
+      if (verdict == SHOWS)
+        return SHOWS;
+      if (verdict == HANDS_ON && resultCount(reader.op) > 0)
+        pending[pendingCount++] = (Reached){.value = resultOf(reader.op), .gain = reader.gain};
+    }
+  }
+  return HIDES;
+}
+
+// Near zero, such an op gives about what it takes, or zero.
+static bool keepsSmallValues(const OpInfo *info) {
+  if (roleMovesData(info->role) || info->role == ROLE_CAST)
+    return true;
+  switch (info->op) {
+  case OPERATOR_ABS:
+  case OPERATOR_NEGATE:
+  case OPERATOR_RELU:
+  case OPERATOR_CLAMP:
+  case OPERATOR_MAXIMUM:
+  case OPERATOR_MINIMUM:
+  case OPERATOR_SELECT:
+  case OPERATOR_TANH:
+  case OPERATOR_ERF:
+  case OPERATOR_SIN:
+  case OPERATOR_TAN: return true;
+  default: return false;
+  }
+}
+
+static Verdict judgeSignOfZero(Graph *graph, Reader *reader) {
+  const OpInfo *info = infoOf(graph, reader->op);
+  if (info->role == ROLE_BITCAST)
+    return SHOWS;
+  switch (info->op) {
+  case OPERATOR_RECIPROCAL:
+  case OPERATOR_RSQRT: return SHOWS;
+  case OPERATOR_POW: return reader->operand == 0 ? SHOWS : HIDES;
+  case OPERATOR_DIVIDE: return reader->operand == 1 ? SHOWS : HANDS_ON;
+  case OPERATOR_ABS: return HIDES;
+  case OPERATOR_MULTIPLY:
+  case OPERATOR_SQRT:
+  case OPERATOR_FLOOR:
+  case OPERATOR_CEIL: return HANDS_ON;
+  default: return keepsSmallValues(info) ? HANDS_ON : HIDES;
+  }
+}
+
+bool signOfZeroMatters(Graph *graph, MlirValue value) {
+  return followReaders(graph, value, judgeSignOfZero) == SHOWS;
+}
+
+// The magnitudes of the op's other operand. Data, and a constant that cannot be read, count as one.
+static Extent factorsOf(Graph *graph, const Reader *reader) {
+  MlirValue other = operandOf(reader->op, reader->operand == 0 ? 1 : 0);
+  Evaluator evaluator = {.graph = graph, .maxGrowth = INT64_MAX};
+  Tensor factors;
+  if (!isConstantExpression(graph, other) || !evaluate(&evaluator, other, &factors))
+    return interval(1, 1);
+  Extent extent = tensorExtent(graph->compute.pool, &factors);
+  tensorRelease(&factors);
+  return intervalAbs(extent);
+}
+
+static Verdict judgeFaintChannel(Graph *graph, Reader *reader) {
+  const OpInfo *info = infoOf(graph, reader->op);
+  bool isBinary = reader->operand < 2 && operandCount(reader->op) >= 2;
+  if (roleContracts(info->role) && isBinary)
+    return reader->gain * factorsOf(graph, reader).high > HARMLESS_GAIN ? SHOWS : HIDES;
+  if (keepsSmallValues(info) || info->role == ROLE_AVERAGE || info->role == ROLE_MEAN ||
+      info->role == ROLE_REDUCE || info->role == ROLE_BIAS_ADD)
+    return HANDS_ON;
+  if (info->role != ROLE_ELEMENTWISE)
+    return SHOWS;
+  if (info->op == OPERATOR_SIGMOID || info->op == OPERATOR_EXP || info->op == OPERATOR_COS)
+    return reader->gain > HARMLESS_GAIN ? SHOWS : HIDES;
+  if (!isBinary)
+    return SHOWS;
+  if (info->op == OPERATOR_ADD || info->op == OPERATOR_SUBTRACT) {
+    // Other data hides it, as on a residual path. A constant may be as faint as it is.
+    MlirValue other = operandOf(reader->op, 1 - reader->operand);
+    bool hides = reader->gain <= HARMLESS_GAIN && !isConstantExpression(graph, other);
+    return hides ? HIDES : HANDS_ON;
+  }
+  if (info->op == OPERATOR_MULTIPLY)
+    reader->gain *= factorsOf(graph, reader).high;
+  else if (info->op == OPERATOR_DIVIDE && reader->operand == 0)
+    reader->gain /= factorsOf(graph, reader).low;
+  else
+    return SHOWS;
+  return HANDS_ON;
+}
+
+bool faintChannelMatters(Graph *graph, MlirValue value) {
+  return followReaders(graph, value, judgeFaintChannel) != HIDES;
+}
