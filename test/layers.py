@@ -112,5 +112,14 @@ for path in sources:
 assert not faults, "\n".join(faults)
 
 mirrors = {path.name for path in (root / "test").iterdir() if path.is_dir()}
-others = {"Compatibility", "Differential", "Install", "Tools", "helpers", "large", "__pycache__"}
+others = {
+    "Compatibility",
+    "Differential",
+    "Faults",
+    "Install",
+    "Tools",
+    "helpers",
+    "large",
+    "__pycache__",
+}
 assert mirrors - others <= set(row_of), f"test/ has folders that lib/ lacks: {mirrors - others}"
