@@ -17,7 +17,9 @@ DTYPES = {name: np.dtype(dtype) for name, dtype in {**TYPES, "index": np.int64}.
 
 OP = re.compile(r'(?:(%\w+)(?::(\d+))? = )?"([\w.]+)"\(([^)]*)\)(.*)')
 TYPE = re.compile(r"tensor<[^>]*>|!tosa.shape<\d+>|\w+")
-ATTRIBUTE = re.compile(r"(\w+) = (dense\w*<[^>]*> : tensor<[^>]*>|[#\w.]+<[^>]*>|[^,}]+)")
+ATTRIBUTE = re.compile(
+    r"(\w+) = (dense\w*<[^>]*> : tensor<[^>]*>|\[affine_map[^]]*]|[#\w.]+<[^>]*>|[^,}]+)"
+)
 VALUE = re.compile(r"%\w+(?:#\d+)?")
 
 

@@ -1,0 +1,11 @@
+"""Attacks the bounds analysis, and what `evidence=proved` promises, with hostile graphs.
+
+| Module | Job |
+|---|---|
+| writer | writes a graph op by op, and knows each value on the way |
+| tosa, relay, linalg | spell each primitive in one dialect |
+| norms, steps | what a graph is made of: norms, near misses of them, layers, values at an edge |
+| tracer, sums, structured | run a graph in NumPy, with some ops narrow, and keep every value |
+| claims | reads what test-print-bounds says, and holds values against it |
+| batch | puts many graphs through the tools at once |
+"""
