@@ -27,6 +27,7 @@ typedef struct AttrNames {
   const char *elementType, *initialValue;         // of a variable
   const char *window;         // of an average: its size on each of two axes, or one size for both
   const char *unsignedBounds; // of a loop
+  const char *rounding;       // of a cast that may not round to nearest
 } AttrNames;
 
 // An op with a body that takes one element of each operand. Its last operands are its outputs,

@@ -33,6 +33,7 @@ def main():
     parser.add_argument("--count", type=int, default=100000, help="the number of graphs")
     parser.add_argument("--batch", type=int, default=250, help="graphs that share options")
     parser.add_argument("--samples", type=int, default=1, help="precast-run calls for each batch")
+    parser.add_argument("--bounds-only", action="store_true", help="run no pass")
     parser.add_argument("--print", type=int, metavar="SEED", help="print one graph and stop")
     options = parser.parse_args()
     if options.print is not None:
@@ -40,7 +41,8 @@ def main():
         return 0
     counts, failed = Counter(), set()
     with tempfile.TemporaryDirectory() as folder:
-        for batch in attack(options.first, options.count, options.batch, options.samples, folder):
+        seeds = range(options.first, options.first + options.count)
+        for batch in attack(seeds, options.batch, options.samples, folder, options.bounds_only):
             counts += batch.counts
             for fault in batch.faults:
                 failed.add(fault.seed)

@@ -18,6 +18,7 @@ typedef struct Nest {
   Loops loops;
   double terms; // how often the loops come to one element of an output; infinite if not known
   int firstOutput;
+  DType narrow; // that the body may move to
   Bound *operands, *results;
 } Nest;
 
@@ -72,6 +73,24 @@ static Bound outOfLoops(const Nest *nest, int output, const Bound *bound) {
   return alongAxis(bound, axisOfLoop(&map, bound->axis));
 }
 
+// Whether the loops come to every element of an output. The others keep their start, as beside a
+// diagonal, or where a loop that reduces has no steps.
+static bool coversOutput(const Nest *nest, int output) {
+  MlirOperation op = nest->cycle.op;
+  Shape map;
+  Shape shape;
+  if (nest->terms == 0 || isinf(nest->terms) ||
+      !describeOperandMap(nest->cycle.interpreter->graph, op, nest->firstOutput + output, &map) ||
+      !valueShape(mlirOperationGetResult(op, output), &shape))
+    return false;
+  for (int axis = 0; axis < map.rank; ++axis) {
+    bool isLooped = map.dims[axis] >= 0 && axisOfLoop(&map, map.dims[axis]) == axis;
+    if (!isLooped && shape.dims[axis] != 1)
+      return false;
+  }
+  return true;
+}
+
 // Sums.
 
 // Which operand of the op is the running sum, if the op adds to it and the body yields that for the
@@ -80,7 +99,8 @@ static int runningSumOf(const Nest *nest, MlirOperation op, int *output) {
   enum { ADDEND = 2 };
   const OpInfo *info = infoOf(nest->cycle.interpreter->graph, op);
   bool adds = info->op == OPERATOR_ADD || info->op == OPERATOR_MULTIPLY_ADD;
-  if (!nest->loops.reduced || !adds || info->role == ROLE_REDUCE || resultCount(op) != 1)
+  if (!nest->loops.reduced || !adds || info->role == ROLE_REDUCE || resultCount(op) != 1 ||
+      !valueDType(resultOf(op)))
     return NO_OPERAND;
   MlirOpOperand use = onlyUse(resultOf(op));
   if (!use.ptr || mlirOpOperandGetOwner(use).ptr != nest->yield.ptr)
@@ -117,7 +137,7 @@ static Bound sumOfIntegers(const Nest *nest, MlirValue result, const Bound *star
   Extent sum = integersAdd(start->extent, integersMultiply(term->extent, counts));
   Bound any = anyValueLike(result);
   Bound exact = boundWithin(sum, joinBounds(start, term).looseness + 1);
-  return valueDType(result) && integersFit(sum, valueDType(result)) ? exact : any;
+  return integersFit(sum, valueDType(result)) ? exact : any;
 }
 
 static void visitSum(const Nest *nest, MlirOperation op, int running, int output) {
@@ -137,6 +157,11 @@ static void visitSum(const Nest *nest, MlirOperation op, int running, int output
     nest->results[output] = sumOfFloats(nest, &rule, start, &term, &partial);
   } else {
     partial = sumOfIntegers(nest, result, start, &term);
+    nest->results[output] = partial;
+  }
+  // A fused product may pass the type's range, and the running sum bring it back.
+  if (rule.info->op == OPERATOR_MULTIPLY_ADD && mayBeInfinite(&term)) {
+    partial = anyValueLike(result);
     nest->results[output] = partial;
   }
   writeValue(interpreter, operandOf(op, running), &partial);
@@ -183,10 +208,10 @@ static void passBody(const Cycle *cycle, const Bound *carried, Bound *next) {
     next[i] = carried[i];
     if (isSum(nest, i))
       continue;
-    next[i] = readValue(interpreter, operandOf(nest->yield, i));
-    // Loops that may not run at all leave the start as it is.
-    bool mayNotRun = nest->terms == 0 || isinf(nest->terms);
-    nest->results[i] = mayNotRun ? joinBounds(&next[i], &cycle->start[i]) : next[i];
+    MlirValue yielded = operandOf(nest->yield, i);
+    Bound bound = readValue(interpreter, yielded);
+    next[i] = mayBeRounded(interpreter->bounds, &bound, yielded, nest->narrow);
+    nest->results[i] = next[i];
   }
 }
 
@@ -214,8 +239,13 @@ static void visitBody(Nest *nest) {
     runCycle(&nest->cycle);
   for (int i = 0; i < nest->cycle.count; ++i) {
     MlirValue yielded = operandOf(nest->yield, i);
+    MlirValue result = mlirOperationGetResult(op, i);
     nest->results[i] = outOfLoops(nest, i, &nest->results[i]);
-    addFlow(interpreter, STEP_PASS, op, yielded, mlirOperationGetResult(op, i));
+    addFlow(interpreter, STEP_PASS, op, yielded, result);
+    if (!coversOutput(nest, i)) {
+      nest->results[i] = joinBounds(&nest->results[i], &nest->cycle.start[i]);
+      addFlow(interpreter, STEP_MERGE, op, operandOf(op, nest->firstOutput + i), result);
+    }
     if (nest->loops.reduced && !isSum(nest, i))
       addFlow(interpreter, STEP_MERGE, op, yielded, outputArgument(&nest->cycle, i));
   }
@@ -265,16 +295,21 @@ static void writeResults(const Nest *nest, bool givesWideSum, Finding *finding) 
   }
 }
 
+// Otherwise the output is only a shape.
+static bool readsOutput(const Nest *nest, int output) {
+  return nest->loops.reduced || isUsed(outputArgument(&nest->cycle, output)) ||
+         !coversOutput(nest, output);
+}
+
 static void visitNest(Nest *nest) {
   Interpreter *interpreter = nest->cycle.interpreter;
   MlirOperation op = nest->cycle.op;
   DType narrow = narrowTypeFor(interpreter, op);
   bool isWideSum = keepsWideSum(nest, narrow);
+  nest->narrow = isWideSum ? DTYPE_NONE : narrow;
   for (int i = 0; i < operandCount(op); ++i) {
-    // An output that the body does not read is only a shape, and a wide sum's start stays wide.
-    bool isRead =
-        i < nest->firstOutput ||
-        (!isWideSum && (nest->loops.reduced || isUsed(mlirBlockGetArgument(nest->body, i))));
+    // A wide sum's start stays wide.
+    bool isRead = i < nest->firstOutput || (!isWideSum && readsOutput(nest, i - nest->firstOutput));
     nest->operands[i] = isRead ? takeValue(interpreter, op, operandOf(op, i))
                                : readValue(interpreter, operandOf(op, i));
   }
@@ -282,7 +317,7 @@ static void visitNest(Nest *nest) {
   interpreter->body =
       (Body){.depth = outer.depth + 1,
              .isWhole = outer.isWhole || roleOf(interpreter->graph, op) != ROLE_OTHER,
-             .mayMove = narrow && !isWideSum};
+             .mayMove = nest->narrow != DTYPE_NONE};
   visitBody(nest);
   interpreter->body = outer;
   Finding finding = {0};

@@ -13,6 +13,7 @@
 #include "Analysis/Bounds/IntegerRules.h"
 #include "Analysis/Bounds/Interpreter.h"
 #include "Dialects/Ports.h"
+#include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
 
 // Patterns.
@@ -156,9 +157,12 @@ Rule ruleFor(Interpreter *interpreter, MlirOperation op, MlirValue result, Findi
   return rule;
 }
 
-// A result after the first repeats a statistic, or holds the elements that the op picked.
+// A result after the first repeats a statistic that the op was given, or is a sine's cosine.
 static Bound laterResultRule(const Rule *rule, int result) {
-  bool isBatchNorm = rule->info->role == ROLE_BATCH_NORM && operandCount(rule->op) == NORM_OPERANDS;
+  Norm norm;
+  bool isBatchNorm = rule->info->role == ROLE_BATCH_NORM &&
+                     operandCount(rule->op) == NORM_OPERANDS &&
+                     describeNorm(rule->graph, rule->op, &norm);
   if (isBatchNorm && (result == NORM_RESULT_MEAN || result == NORM_RESULT_VARIANCE))
     return withoutAxes(&rule->operands[result == NORM_RESULT_MEAN ? NORM_MEAN : NORM_VARIANCE]);
   if (operatorTakesAngle(rule->info->op))

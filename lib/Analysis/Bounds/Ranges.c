@@ -61,6 +61,13 @@ void checkStatedRanges(Bounds *bounds) {
   }
 }
 
+// As [0, 255] does of an i8. The analysis reads those bits as signed, and so they may be anything.
+static bool meansUnsigned(Extent extent, DType dtype) {
+  Extent own = boundOfType(dtype).extent;
+  return own.low < 0 && extent.low >= 0 && extent.high > own.high &&
+         extent.high <= own.high - own.low;
+}
+
 // An end such as 0.1 stands for the nearest value of the type.
 static bool readRange(MlirAttribute attr, MlirValue value, Bound *bound) {
   DType dtype = valueDType(value);
@@ -72,6 +79,8 @@ static bool readRange(MlirAttribute attr, MlirValue value, Bound *bound) {
     extent = roundExtent(&precision, extent);
   } else {
     extent = interval(floor(extent.low), ceil(extent.high));
+    if (meansUnsigned(extent, dtype))
+      return false;
   }
   *bound = statedBound(extent, dtype);
   return true;

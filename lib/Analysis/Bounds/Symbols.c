@@ -14,7 +14,7 @@
 
 // The visit is recursive.
 enum { DEEPEST_CALL = 32 };
-// What grows in a later round than the first may be anything. After the second, all may.
+// What grows in a later round than the first may be anything. After the third, all may.
 enum { ROUNDS_BEFORE_WIDENING = 1, MOST_ROUNDS = 3 };
 
 static Symbol *symbolNamed(const Interpreter *interpreter, MlirAttribute name) {
@@ -102,11 +102,13 @@ static void writeVariable(Interpreter *interpreter, const Symbol *variable, Mlir
                               .to = place});
   interpreter->bounds->trace.flowsBack = true;
   const Bound *held = boundAt(interpreter->bounds, place);
-  if (interpreter->isTrial ||
-      (boundContains(held, &written) && held->looseness >= written.looseness))
+  bool mayWiden = interpreter->round > ROUNDS_BEFORE_WIDENING;
+  // No proof rests on a looseness, so it is no reason to widen.
+  bool isHeld = boundContains(held, &written) && (mayWiden || held->looseness >= written.looseness);
+  if (interpreter->isTrial || isHeld)
     return;
   interpreter->variablesGrew = true;
-  if (interpreter->round > ROUNDS_BEFORE_WIDENING)
+  if (mayWiden)
     widenVariable(interpreter, variable);
   else
     writePlace(interpreter, place, &written);

@@ -11,13 +11,15 @@
 
 #include "Support/Checked.h"
 
+#include <float.h>
+
 typedef enum Class { FINITE, NOT_A_NUMBER, MINUS_INFINITY, PLUS_INFINITY, CLASS_COUNT } Class;
 
 static const unsigned SPECIAL_OF_CLASS[CLASS_COUNT] = {[NOT_A_NUMBER] = MAY_BE_NAN,
                                                        [MINUS_INFINITY] = MAY_BE_MINUS_INFINITY,
                                                        [PLUS_INFINITY] = MAY_BE_PLUS_INFINITY};
 
-enum { MOST_POINTS = 11 };
+enum { MOST_POINTS = 12 };
 
 typedef struct Points {
   int count;
@@ -54,17 +56,19 @@ static void addIfInside(Points *points, Extent extent, double value) {
 static Points pointsOf(const Bound *bound, Operator op, const Format *format) {
   Points points = {0};
   Extent extent = bound->extent;
+  // An end without a limit stands for finite numbers.
   if (!extentIsEmpty(extent)) {
-    addPoint(&points, extent.low);
-    addPoint(&points, extent.high);
+    addPoint(&points, fmin(fmax(extent.low, -DBL_MAX), DBL_MAX));
+    addPoint(&points, fmin(fmax(extent.high, -DBL_MAX), DBL_MAX));
   }
   const double nearZero[] = {-format->minSubnormal, -0.0, 0.0, format->minSubnormal};
   for (size_t i = 0; i < COUNT_OF(nearZero); ++i)
     addIfInside(&points, extent, nearZero[i]);
-  // One to any power is one, even to an infinite power or NaN.
+  // One to any power is one, even to an infinite power or NaN. An odd power keeps a zero's sign.
   if (op == OPERATOR_POW) {
     addIfInside(&points, extent, -1);
     addIfInside(&points, extent, 1);
+    addIfInside(&points, extent, 2 * ceil((extent.low - 1) / 2) + 1);
   }
   if (bound->specials & MAY_BE_NAN)
     addPoint(&points, NAN);

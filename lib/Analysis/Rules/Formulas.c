@@ -180,10 +180,17 @@ Bound alignedToResult(const Rule *rule, const Bound *bound, MlirValue value) {
   return aligned;
 }
 
-// A dialect without a quotient of floats multiplies by the inverse, which must fit too.
-static void checkInverse(const Rule *rule, const Bound *divisor) {
-  applyOperator(rule, OPERATOR_RECIPROCAL,
-                &(Bound){.extent = divisor->extent, .looseness = divisor->looseness}, NULL);
+// A dialect without a quotient of floats multiplies by the inverse. That gives the same but for
+// rounding, unless the inverse overflows or is flushed to zero.
+static Bound quotientOf(const Rule *rule, Application *application) {
+  Bound dividend = withoutAxes(&application->operands[0]);
+  Bound divisor = boundWithin(application->operands[1].extent, application->operands[1].looseness);
+  Bound inverse = applyOperator(rule, OPERATOR_RECIPROCAL, &divisor, NULL);
+  Bound quotient = apply(rule, application);
+  if (!inverse.specials && (inverse.extent.low > 0 || inverse.extent.high < 0))
+    return quotient;
+  Bound product = applyOperator(rule, OPERATOR_MULTIPLY, &dividend, &inverse);
+  return joinBounds(&quotient, &product);
 }
 
 Bound formulaRule(const Rule *rule) {
@@ -201,7 +208,7 @@ Bound formulaRule(const Rule *rule) {
     application.operands[2] = statedBound(interval(limits.high, limits.high), DTYPE_F64);
   }
   if (rule->info->op == OPERATOR_DIVIDE)
-    checkInverse(rule, &rule->operands[1]);
+    return quotientOf(rule, &application);
   application.isSquare =
       rule->info->op == OPERATOR_MULTIPLY && operandOf(op, 0).ptr == operandOf(op, 1).ptr;
   return apply(rule, &application);
@@ -212,7 +219,8 @@ Bound castRule(const Rule *rule) {
   Bound result = rule->operands[0];
   DType from = valueDType(source);
   DType to = rule->precision.own.dtype;
-  if (!from)
+  const char *rounding = rule->info->names.rounding;
+  if (!from || (rounding && hasAttr(rule->op, rounding)))
     return unknownResult(rule, resultOf(rule->op));
   if (!dtypeIsFloat(from))
     result = boundWithin(integersRead(rule->graph, rule->op, 0, &result), result.looseness);

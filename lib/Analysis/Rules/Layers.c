@@ -7,7 +7,7 @@
 //   only the length of reach[i] * w[i][j] over i, and not the sum.
 // - A softmax before either operand. Its weights add up to one, so n drops out.
 //
-// For 576 normalised inputs and weights of about 0.1, the three-term bound is 24 * 2.4 = 58, where
+// For 576 normalised inputs and weights of about 0.1, that gives 24 * 2.4 = 58, where
 // plain intervals give 576 * 24 * 0.1 = 1382.
 #include "Analysis/Rules/Rule.h"
 #include "Numeric/LayerSums.h"
@@ -38,7 +38,7 @@ typedef struct Layer {
 static double summedMagnitude(const Layer *layer, const Bound *operand, bool isInput) {
   const AxisLinks *summed = &layer->contraction.summed;
   int axis = NO_AXIS;
-  if (summed->count == 1)
+  if (summed->count == 1 && layer->rule->info->role == ROLE_MATMUL)
     axis = isInput ? summed->items[0].input : summed->items[0].weight;
   double plain = multiplyBounds(fmin(layer->terms, MOST_TERMS), boundMagnitude(operand));
   return operand->sumLimit > 0 && operand->sumAxis == axis ? fmin(plain, operand->sumLimit) : plain;
@@ -248,13 +248,19 @@ static Bound addBias(const Layer *layer, const Bound *sum) {
   return applyOperator(rule, OPERATOR_ADD, sum, &bias);
 }
 
-// The sum may start from the bias, and then rounds with it at each step.
+// The sum may start from the bias, and then rounds with it at each step. Or it may be rounded to
+// the result's type before it meets the bias, and overflow where their total would not.
 static void allowForBias(const Layer *layer, Bound *sum, Channel *outputs) {
-  double bias = boundMagnitude(&layer->rule->operands[layer->contraction.bias]);
+  const Rule *rule = layer->rule;
+  double bias = boundMagnitude(&rule->operands[layer->contraction.bias]);
   Extent error = intervalAround(summingError(layer, bias));
   sum->extent = intervalAdd(sum->extent, error);
   for (int64_t i = 0; outputs && i < sum->channelCount; ++i)
     outputs[i].extent = intervalAdd(outputs[i].extent, error);
+  Bound alone = withoutAxes(sum);
+  roundResult(rule, &alone, NULL);
+  sum->specials |= alone.specials;
+  roundBound(rule->bounds, &rule->precision, sum, outputs);
 }
 
 Bound layerRule(const Rule *rule) {
@@ -267,10 +273,8 @@ Bound layerRule(const Rule *rule) {
   if (layer.termsMayBeAbsent)
     partial = boundMagnitude(&sum);
   bool hasBias = layer.contraction.bias != NO_OPERAND;
-  if (hasBias) {
-    allowForBias(&layer, &sum, outputs);
+  if (hasBias)
     partial += boundMagnitude(&rule->operands[layer.contraction.bias]);
-  }
   if (rule->bounds->options.narrowing.accumulatesNarrow)
     notePeak(rule->finding, partial, sum.looseness);
   sum.specials = layer.input->specials | layer.weight->specials;
@@ -278,8 +282,10 @@ Bound layerRule(const Rule *rule) {
     noteHazard(rule->finding, HAZARD_OVERFLOW);
     sum.specials = MAY_BE_ANY_SPECIAL;
   }
-  if (hasBias)
+  if (hasBias) {
+    allowForBias(&layer, &sum, outputs);
     return addBias(&layer, &sum);
+  }
   roundResult(rule, &sum, outputs);
   return sum;
 }

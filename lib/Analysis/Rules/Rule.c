@@ -54,11 +54,12 @@ Channel channelOf(const Bound *bound, int64_t index) {
   return (Channel){.extent = extent, .centre = centre, .error = extent.high - centre};
 }
 
-static void roundBound(const Precision *precision, Bound *bound, Channel *own) {
+void roundBound(const Bounds *bounds, const Precision *precision, Bound *bound, Channel *own) {
   bound->extent = roundExtent(precision, bound->extent);
   for (int64_t i = 0; own && i < bound->channelCount; ++i)
     roundChannel(precision, &own[i]);
-  bound->isRounded = precision->narrow.dtype != DTYPE_NONE;
+  DType narrow = precision->narrow.dtype;
+  bound->isRounded = narrow && narrow == bounds->options.narrowing.type;
 }
 
 // What overflows is no longer among the finite elements.
@@ -81,7 +82,7 @@ void roundResult(const Rule *rule, Bound *bound, Channel *own) {
   const Format *format = &rule->precision.own;
   if (extentIsEmpty(bound->extent))
     return;
-  roundBound(&rule->precision, bound, own);
+  roundBound(rule->bounds, &rule->precision, bound, own);
   if (!rule->resultIsSum)
     notePeak(rule->finding, boundMagnitude(bound), bound->looseness);
   if (boundMagnitude(bound) <= format->max)
@@ -115,7 +116,8 @@ Bound mayBeRounded(Bounds *bounds, const Bound *bound, MlirValue value, DType na
   if (own)
     memcpy(own, bound->channels, (size_t)bound->channelCount * sizeof *own);
   rounded.channels = own;
-  roundBound(&precision, &rounded, own);
+  rounded.hasReach &= own != NULL;
+  roundBound(bounds, &precision, &rounded, own);
   if (bound->sumLimit > 0)
     rounded.sumLimit = roundSumLimit(&precision, bound, value);
   return rounded;

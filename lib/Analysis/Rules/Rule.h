@@ -35,8 +35,10 @@ Channel *newChannels(Bounds *bounds, int64_t count);
 void setChannels(Bound *bound, const Channel *channels, int64_t count, int axis);
 // A channel of the bound, or its whole extent. One without a ball gets one that has no reach.
 Channel channelOf(const Bound *bound, int64_t index);
-// Rounds an exact result to the op's type, where it may overflow. `own` is the bound's channels,
-// which no other bound may share, or null.
+// Makes room for one rounding. `own` is the bound's channels, which no other bound may share, or
+// null.
+void roundBound(const Bounds *bounds, const Precision *precision, Bound *bound, Channel *own);
+// The same for an exact result in the op's type, where it counts in the peak and may overflow.
 void roundResult(const Rule *rule, Bound *bound, Channel *own);
 // Holds the value whether or not it is rounded to `narrow`.
 Bound mayBeRounded(Bounds *bounds, const Bound *bound, MlirValue value, DType narrow);

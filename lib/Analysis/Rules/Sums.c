@@ -2,9 +2,8 @@
 // n * unit * (the sum of their magnitudes), where the unit is the accumulator's: Jeannerod and
 // Rump, "Improved error bounds for inner products in floating-point arithmetic" (2013).
 //
-//   mean of 16 values in [0, 10000]      the result is in [0, 10000], but on the way the sum
-//   reaches
-//                                        160000, which overflows an accumulator of f16
+//   mean of 16 values in [0, 10000]      the result is in [0, 10000], but the sum on the way
+//                                        reaches 160000, which overflows an accumulator of f16
 #include "Analysis/Rules/Rule.h"
 #include "Dialects/Ports.h"
 #include "Rewrite/Describe.h"
@@ -70,11 +69,11 @@ Bound sumOf(const Rule *rule, const Precision *accumulator, const Bound *term, d
 static Bound meanOf(const Rule *rule, const Bound *term, double count) {
   Precision accumulator = accumulatorOf(rule);
   Bound sum = sumOf(rule, &accumulator, term, count);
-  // The inverse of a large count may be subnormal, or flushed.
+  // The inverse of a large count may be subnormal, or flushed. So may each divided term.
   double most = fmin(count, MOST_TERMS);
   double scaling = most * accumulator.flush > 1 ? 1 : 4 * accumulator.unit;
   double error = (most * accumulator.unit + scaling) * (1 + scaling) * boundMagnitude(term) +
-                 fmin(boundMagnitude(term), 2 * accumulator.flush);
+                 fmin(boundMagnitude(term), (most + 1) * accumulator.flush);
   Extent terms = extentIsEmpty(term->extent) ? interval(0, 0) : term->extent;
   Bound mean = boundWithin(intervalAdd(terms, intervalAround(error)), term->looseness);
   mean.extent.low = terms.low >= 0 ? fmax(mean.extent.low, 0) : mean.extent.low;

@@ -16,10 +16,12 @@
 #define SIGNED .reading = READ_SIGNED
 #define UNSIGNED .reading = READ_UNSIGNED
 
+static const char ROUNDING[] = "roundingmode";
+
 static const OpInfo OPS[] = {
     {OP("constant", CONSTANT, ":T", ANY_DTYPE & ~UNSIGNED_DTYPES), .attr = "value"},
     {CAST("extf")},
-    {CAST("truncf")},
+    {CAST("truncf"), .names.rounding = ROUNDING},
     {CAST("extsi"), SIGNED},
     {CAST("trunci")},
     {CAST("sitofp"), SIGNED},
@@ -77,7 +79,7 @@ static const char *limitTypes(const Query *query, DType from, DTypeSet *types) {
   if (query->info->role == ROLE_CAST) {
     // As a signed number i1 is 0 or -1, and a truncation to it keeps the lowest bit.
     bool hasBool = from == DTYPE_I1 || valueDType(resultOf(op)) == DTYPE_I1;
-    return hasBool || hasAttr(op, "roundingmode") ? "it is not a plain conversion" : NULL;
+    return hasBool || hasAttr(op, ROUNDING) ? "it is not a plain conversion" : NULL;
   }
   if (from == DTYPE_I1)
     return "arith computes with truth values only as i1";

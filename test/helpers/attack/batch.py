@@ -8,6 +8,7 @@ import random
 import subprocess
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -152,7 +153,7 @@ class Batch:
                 arrays = [np.concatenate(arrays, None)]
             self.counts["values held against their bounds"] += 1
             for array in arrays:
-                if found := breach(claim, array):
+                if found := breach(claim, array, name in graph.scalars):
                     kind, how = found
                     self.faults.append(Fault(graph.seed, step, kind, f"{name} {claim.op}: {how}"))
                     return
@@ -185,7 +186,8 @@ class Batch:
                     continue
                 elements = {graph.elements[name] for name in (*op.operands, *op.results)}
                 is_wide = "f32" in elements and elements.isdisjoint(("f16", "bf16"))
-                fits = claims[op.results[0]].peak <= LARGEST[self.settings.type]
+                claim = claims[op.results[0]]
+                fits = claim.peak <= LARGEST[self.settings.type] and not claim.is_pinned
                 if is_wide and fits and chance() < share:
                     moved.add(op.results[0])
         return frozenset(moved)
@@ -268,16 +270,16 @@ class Batch:
                 self.faults.append(Fault(graph.seed, "precast-run", "not finite", "the result"))
 
 
-def attack(first, count, batch_size, runner_samples, folder):
+def attack(seeds, batch_size, runner_samples=0, folder=None, bounds_only=False):
     """Yields each batch when it is checked. A seed's settings follow from its batch's number."""
-    for start in range(first, first + count, batch_size):
-        seeds = range(start, min(start + batch_size, first + count))
+    for number, members in groupby(seeds, lambda seed: seed // batch_size):
         with np.errstate(all="ignore"):
-            batch = Batch(seeds, Settings.of(start // batch_size))
+            batch = Batch(members, Settings.of(number))
             batch.check_bounds()
             batch.check_narrowed_bounds()
-            batch.check_proof()
-            stateless = [graph for graph in batch.graphs if not graph.variables]
-            for graph in stateless[:runner_samples]:
-                batch.check_with_runner(graph, folder)
+            if not bounds_only:
+                batch.check_proof()
+                stateless = [graph for graph in batch.graphs if not graph.variables]
+                for graph in stateless[:runner_samples]:
+                    batch.check_with_runner(graph, folder)
         yield batch

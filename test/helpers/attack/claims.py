@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-VALUE = re.compile(r"  %\S+ (\S+): \[(?:(\S+), (\S+))?\]([^,]*)(?:, peak (\S+))?")
+VALUE = re.compile(r"  %\S+ (\S+): \[(?:(\S+), (\S+))?\]([^,]*)(?:, peak (\S+) \S+ \d+(.*))?")
 # Only for this file's own sums in f64.
 SLACK = 1 + 1e-12
 
@@ -18,6 +18,7 @@ class Claim:
     high: float
     flags: str
     peak: float
+    is_pinned: bool
     axis: int = None
     channels: np.ndarray = None  # (low, high) for each
     ball: np.ndarray = None  # (centre, reach, error) for each
@@ -41,9 +42,9 @@ def parse_claims(text):
         if line[0] == "@":
             claims = functions[line[1:]] = []
         elif line[2] == "%":
-            op, low, high, flags, peak = VALUE.match(line).groups()
+            op, low, high, flags, peak, finding = VALUE.match(line).groups()
             ends = float(low or "inf"), float(high or "-inf")
-            claims.append(Claim(op, *ends, flags, float(peak or 0)))
+            claims.append(Claim(op, *ends, flags, float(peak or 0), "pinned" in (finding or "")))
         else:
             heading, _, rest = line.strip().partition(":")
             claim = claims[-1]
@@ -81,8 +82,11 @@ def special_breach(claim, array):
     return None
 
 
-def channel_breach(claim, array):
+def channel_breach(claim, array, is_scalar):
     """What is not finite is NaN here, which passes every test."""
+    # A body runs once for each step of a loop that reduces, and so shows one channel at a time.
+    if is_scalar and array.shape[claim.axis] == 1:
+        return None
     if claim.axis >= array.ndim or array.shape[claim.axis] != len(claim.channels):
         return "channels", f"{len(claim.channels)} along axis {claim.axis} of {array.shape}"
     rows = array.swapaxes(claim.axis, -1)
@@ -99,7 +103,7 @@ def channel_breach(claim, array):
     return None
 
 
-def breach(claim, array):
+def breach(claim, array, is_scalar):
     """The kind of claim that the array breaks and how, or None."""
     low, high = float(array.min()), float(array.max())
     if not math.isfinite(low + high):
@@ -113,4 +117,4 @@ def breach(claim, array):
         total = np.nansum(abs(array), claim.sum_axis, float).max()
         if total > claim.sum_limit * SLACK:
             return "sum", f"{total} is past {claim.sum_limit}"
-    return None if claim.channels is None else channel_breach(claim, array)
+    return None if claim.channels is None else channel_breach(claim, array, is_scalar)

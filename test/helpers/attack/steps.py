@@ -87,8 +87,8 @@ class Steps(Norms):
 
     @contextmanager
     def perhaps_kept(self):
-        """A norm counts as one only while its ops stay wide."""
-        self.keeps = self.chance(0.8)
+        """The bounds of an op that cannot move leave no room for the narrow type's rounding."""
+        self.keeps = self.chance(0.2)
         try:
             yield
         finally:

@@ -55,7 +55,7 @@ class Writer:
         self.functions, self.variables, self.declarations = {}, {}, []
         self.tracer, self.values = Tracer(self.functions, {}), {}
         self.keeps = False  # whether the ops that are written now get precast.keep
-        self.kept, self.elements = set(), {}
+        self.kept, self.elements, self.scalars = set(), {}, set()
         self.undefined = set()  # arguments that a body does not read, such as an empty output's
 
     def chance(self, probability):
@@ -74,6 +74,8 @@ class Writer:
     def value(self, array, element, text=None):
         name = self.fresh_name()
         self.values[name], self.elements[name] = array, element
+        if text == element:
+            self.scalars.add(name)
         return Value(name, text or tensor_type(array.shape, element), element, array)
 
     def argument(self, array, element="f32", promise=None):
@@ -96,6 +98,8 @@ class Writer:
             need(array is None or array.size <= MOST_ELEMENTS)
             text = result_types[i] if result_types else tensor_type(array.shape, element)
             results.append(Value(result, text, element, array))
+            if text == element:
+                self.scalars.add(result)
         if self.keeps:
             self.kept.add(name)
             attributes = f"precast.keep, {attributes}" if attributes else "precast.keep"
