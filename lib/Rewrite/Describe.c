@@ -98,7 +98,13 @@ static double contractedLength(Graph *graph, MlirOperation op) {
   Shape weight;
   if (!describeContraction(graph, op, &contraction))
     return INFINITY;
-  if (!valueShape(operandOf(op, contraction.weight), &weight) || shapeCount(&weight) <= 0)
+  if (!valueShape(operandOf(op, contraction.weight), &weight))
+    return INFINITY;
+  // The size of a batch does not count.
+  for (int i = 0; i < contraction.batch.count; ++i)
+    if (contraction.batch.items[i].weight < weight.rank)
+      weight.dims[contraction.batch.items[i].weight] = 1;
+  if (shapeCount(&weight) <= 0)
     return INFINITY;
   Channels channels = {.groups = 1};
   if (hasChannelAxes(&contraction) && !countChannels(graph, op, &contraction, &weight, &channels))

@@ -8,6 +8,7 @@
 //   --trust-records      take recorded ranges for bounds
 //   --small-weights      do not read large constants
 //   --exact              print every digit
+//   --rough              print three digits, which hides the rounding of f32
 //
 // An op's finding follows the bound of each result. What is known of channels has lines of its own:
 //
@@ -158,6 +159,8 @@ static bool readOption(Printer *printer, const char *option) {
     printer->options.effort = READ_SMALL_WEIGHTS;
   else if (strcmp(option, "--exact") == 0)
     printer->digits = 17;
+  else if (strcmp(option, "--rough") == 0)
+    printer->digits = 3;
   else
     return false;
   return true;

@@ -59,6 +59,7 @@ typedef struct Place {
   Bound latest;   // in the call or the iteration that the analysis is in
   bool isReached; // `bound` is set
   bool isCurrent; // `latest` is set
+  int round;      // of the visits to the module, in which a value was last written
 } Place;
 
 typedef struct Bounds {

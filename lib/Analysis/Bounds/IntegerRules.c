@@ -115,7 +115,7 @@ static Extent roundedFloats(const Rule *rule, ConvertMode mode) {
   if (floats->specials & MAY_BE_INFINITE || values.low > values.high)
     values = UNBOUNDED;
   if (mode == CONVERT_ROUND)
-    return clipToType(integersRound(intervalMap(round, values)), rule->dtype);
+    return clipToType(integersRound(intervalMap(nearbyint, values)), rule->dtype);
   return integersRound(intervalMap(trunc, values));
 }
 

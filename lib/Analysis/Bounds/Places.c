@@ -48,8 +48,17 @@ void writePlace(Interpreter *interpreter, int index, const Bound *bound) {
   place->isReached = true;
 }
 
+// The last round holds by itself, and a join with an earlier one would lose the channels.
 void writeValue(Interpreter *interpreter, MlirValue value, const Bound *bound) {
-  writePlace(interpreter, placeFor(interpreter, value.ptr), bound);
+  int index = placeFor(interpreter, value.ptr);
+  if (index == NO_PLACE)
+    return;
+  Place *place = &interpreter->bounds->places.items[index];
+  if (!interpreter->isTrial && place->round != interpreter->round) {
+    place->round = interpreter->round;
+    place->isReached = false;
+  }
+  writePlace(interpreter, index, bound);
 }
 
 void forgetValue(Interpreter *interpreter, MlirValue value) {
