@@ -13,7 +13,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "helpers"))
 
-from attack.batch import attack, make_graph
+from attack.batch import make_graph
+from attack.proof import attack
 
 
 def print_graph(graph):
@@ -33,7 +34,6 @@ def main():
     parser.add_argument("--count", type=int, default=100000, help="the number of graphs")
     parser.add_argument("--batch", type=int, default=250, help="graphs that share options")
     parser.add_argument("--samples", type=int, default=1, help="precast-run calls for each batch")
-    parser.add_argument("--bounds-only", action="store_true", help="run no pass")
     parser.add_argument("--print", type=int, metavar="SEED", help="print one graph and stop")
     options = parser.parse_args()
     if options.print is not None:
@@ -42,13 +42,13 @@ def main():
     counts, failed = Counter(), set()
     with tempfile.TemporaryDirectory() as folder:
         seeds = range(options.first, options.first + options.count)
-        for batch in attack(seeds, options.batch, options.samples, folder, options.bounds_only):
+        for batch in attack(seeds, options.batch, options.samples, folder):
             counts += batch.counts
             for fault in batch.faults:
                 failed.add(fault.seed)
                 print(fault, flush=True)
     print(f"{options.count - len(failed)} of {options.count} graphs pass")
-    for name, count in counts.items():
+    for name, count in sorted(counts.items()):
         print(f"{count:8} {name}")
     return bool(failed)
 

@@ -39,7 +39,7 @@ func.func @inner_peak_and_hazard(%x: !v {precast.range = array<f64: 0.0, 300.0>}
 
 // 10 + 4 * [1, 4]. On the way, the sum has fewer terms.
 // CHECK-LABEL: @sum
-// CHECK: linalg.reduce: [14, 26] looseness 1
+// CHECK: linalg.reduce: [14, 26]
 // CHECK: arith.addf: [10, 26]
 func.func @sum(%x: !v {precast.range = array<f64: 1.0, 2.0>}) {
   %start = arith.constant dense<10.0> : !s

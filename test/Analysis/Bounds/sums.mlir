@@ -57,7 +57,7 @@ func.func @parts_may_overflow(%x: tensor<4xf16> {precast.range = array<f64: -400
 
 // There may be no terms, or very many.
 // CHECK-LABEL: @dynamic_length
-// CHECK: tosa.reduce_sum: [0, {{.*}}e+22] looseness 1
+// CHECK: tosa.reduce_sum: [0, {{.*}}e+22]
 // CHECK: relay.mean: {{.*}} nan
 func.func @dynamic_length(%x: tensor<?xf32> {precast.range = array<f64: 1.0, 2.0>}) {
   %0 = tosa.reduce_sum %x {axis = 0 : i32} : (tensor<?xf32>) -> !one

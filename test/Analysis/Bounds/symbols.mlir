@@ -107,6 +107,6 @@ func.func @globals(%x: !t {precast.range = array<f64: 0.0, 1.0>}) {
   ml_program.global_store @own = %x : !t
   %2 = ml_program.global_load @shared : !t
   %3 = ml_program.global_load @hidden : !t
-  "tf.Assign"() {target = @hidden} : () -> ()
+  %4 = "tf.Assign"() {target = @hidden} : () -> i1
   return
 }

@@ -1,30 +1,27 @@
-"""Puts a batch of hostile graphs through the tools, as one module, and checks two properties.
+"""Puts a batch of hostile graphs through the tools, as one module, and checks their bounds.
 
-No value leaves its bound, in the graph as it is and with any subset of ops narrow that the analysis
-allows. And no value that is finite in f32 becomes infinite or NaN under `evidence=proved`.
+No value may leave its bound, in the graph as it is or with any subset of ops narrow that the
+analysis allows.
 """
 
 import random
 import subprocess
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import groupby
-from pathlib import Path
 
 import numpy as np
 from differential import Fault
-from generic_ir import DTYPES, PRINT_FLAGS, parse_block
 
 from .claims import breach, claims_by_name, parse_claims
 from .linalg import Linalg
 from .relay import Relay
 from .tosa import Tosa
-from .tracer import CASTS, CONSTANTS, LARGEST, Narrowing, Tracer, held
+from .tracer import CASTS, CONSTANTS, LARGEST, READS, WRITES, Narrowing, Tracer, held
 
 DIALECTS = (Tosa, Relay, Tosa, Linalg, Tosa)
 LAYER_WORDS = ("matmul", "conv", "dense")
 CONTROL_FLOW = {"scf.for", "scf.if", "tosa.while_loop", "tosa.cond_if"}
-STRUCTURE = CONTROL_FLOW | {"func.call", "tosa.variable_read", "tosa.variable_write"}
+STRUCTURE = CONTROL_FLOW | READS | WRITES | {"func.call"}
 # Retyping makes these again, so they have no counterpart in the original.
 REMADE = CONSTANTS | CASTS | {"tensor.empty", "linalg.fill"}
 CALLS_WITH_VARIABLES = 6
@@ -40,9 +37,14 @@ class Settings:
 
     @classmethod
     def of(cls, number):
-        """Five batches in a row have both types, both passes and each option."""
-        types = ("f16", "bf16", "f16")
-        return cls(types[number % 3], number % 5 in (1, 2), number % 7 in (2, 4), number % 4 == 3)
+        """Any four batches in a row have both types and both passes. Sixteen have every mix."""
+        first, second, third, fourth = (bool(number >> bit & 1) for bit in range(4))
+        return cls(
+            type="bf16" if first else "f16",
+            accumulates_narrow=first ^ second ^ third,
+            converts_io=second ^ third ^ fourth,
+            optimizes=second,
+        )
 
     @property
     def flags(self):
@@ -77,36 +79,12 @@ def outer_ops(block):
                 yield from outer_ops(region)
 
 
-def unmarked(graph):
-    """A policy must find for itself which ops to keep wide."""
-    return graph.text.replace("precast.keep, ", "").replace("precast.keep", "")
-
-
 def trace_of(graph, functions, variables, inputs, narrowing=None):
     """Gives the values and the last results."""
     tracer = Tracer(functions, variables, narrowing)
     for _ in range(CALLS_WITH_VARIABLES if graph.variables else 1):
         results = tracer.call(graph.name, inputs)
     return tracer.trace, results
-
-
-def parse_module(text):
-    ops = parse_block(iter(text.split("\n")))[0].ops[0].regions[0].ops
-    functions = {op["sym_name"]: op.regions[0] for op in ops if op.regions}
-    return functions, {op["sym_name"]: op["initial_value"] for op in ops if not op.regions}
-
-
-def computed(trace):
-    """The arrays that a graph and its retyped form both have, and which op gave each."""
-    return [(op, name, array) for op, name, array in trace if op and op.name not in REMADE]
-
-
-def newly_not_finite(before, after):
-    return bool((np.isfinite(before) & ~np.isfinite(after)).any())
-
-
-def all_finite(trace):
-    return all(np.isfinite(array).all() for _, _, array in trace)
 
 
 class Batch:
@@ -117,24 +95,25 @@ class Batch:
             graph.seed: trace_of(graph, graph.functions, graph.variables, graph.inputs)
             for graph in self.graphs
         }
+        self.narrow_claims = {}  # by seed
         self.counts["graphs"] = len(self.graphs)
 
-    def run(self, command, graphs, text_of):
+    def run(self, command, graphs):
         """Yields graphs with their output. Those that fail are halved until one is to blame."""
-        text = "".join(map(text_of, graphs))
+        text = "".join(graph.text for graph in graphs)
         run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=600)
         if run.returncode == 0:
             yield graphs, run.stdout
         elif len(graphs) == 1:
             self.faults.append(Fault(graphs[0].seed, " ".join(command), "fails", run.stderr[:600]))
         else:
-            yield from self.run(command, graphs[: len(graphs) // 2], text_of)
-            yield from self.run(command, graphs[len(graphs) // 2 :], text_of)
+            yield from self.run(command, graphs[: len(graphs) // 2])
+            yield from self.run(command, graphs[len(graphs) // 2 :])
 
     def claims(self, flags):
         """Yields each graph with a claim for each of its values."""
         command = ["test-print-bounds", "-", "--exact", *flags]
-        for graphs, output in self.run(command, self.graphs, lambda graph: graph.text):
+        for graphs, output in self.run(command, self.graphs):
             printed = parse_claims(output)
             for graph in graphs:
                 yield graph, claims_by_name(graph.functions, printed)
@@ -163,10 +142,11 @@ class Batch:
         for op, name, array in trace:
             claim = claims[name]
             has_ball |= claim.ball is not None
-            if op and is_layer(op) and not claim.flags.startswith((" nan", " -inf", " +inf")):
+            if op and is_layer(op) and "inf" not in claim.flags:
                 kind = "bounded layers after a norm" if has_ball else "other bounded layers"
                 self.counts[kind] += 1
-                self.counts[f"{kind}, near the bound"] += abs(array).max() > NEAR * claim.magnitude
+                is_near = abs(array).max() > NEAR * claim.magnitude
+                self.counts[f"{kind}, within 10% of the bound"] += int(is_near)
                 has_ball = False
 
     def check_bounds(self):
@@ -195,8 +175,9 @@ class Batch:
     def check_narrowed_bounds(self):
         settings = self.settings
         for graph, claims in self.claims(settings.flags):
+            self.narrow_claims[graph.seed] = claims
             moved = self.choose_moved(graph, claims)
-            self.counts["ops run narrow"] += len(moved)
+            self.counts["ops narrowed at random"] += len(moved)
             narrowing = Narrowing(settings.type, settings.accumulates_narrow, moved)
             inputs = list(graph.inputs)
             for i, argument in enumerate(graph.arguments):
@@ -206,80 +187,3 @@ class Batch:
             trace, _ = trace_of(graph, graph.functions, graph.variables, inputs, narrowing)
             step = f"{' '.join(settings.flags)} with {' '.join(sorted(moved))} narrow"
             self.hold(graph, claims, trace, step)
-
-    def transformed(self, graphs):
-        pipeline = f"--pass-pipeline=builtin.module({self.settings.pipeline})"
-        flags = [*PRINT_FLAGS, "--mlir-print-local-scope", "--mlir-disable-threading"]
-        return self.run(["precast-opt", pipeline, *flags], graphs, unmarked)
-
-    def check_proof(self):
-        for graphs, output in self.transformed(self.graphs):
-            functions, variables = parse_module(output)
-            for graph in graphs:
-                narrow = trace_of(graph, functions, variables, graph.inputs)
-                self.count_narrow_layers(functions[graph.name])
-                if where := self.first_loss(self.wide[graph.seed], narrow):
-                    self.faults.append(
-                        Fault(graph.seed, self.settings.pipeline, "not finite", where)
-                    )
-
-    def count_narrow_layers(self, body):
-        elements = dict(zip(body.arguments, body.types, strict=True))
-        for op in body.ops:
-            elements.update(zip(op.results, op.types, strict=True))
-            if is_layer(op):
-                self.counts["layers"] += 1
-                self.counts["layers proved and narrow"] += elements[op.operands[0]][1] != "f32"
-
-    def first_loss(self, wide, narrow):
-        """Where a value that was finite no longer is, or None."""
-        (wide_trace, wide_results), (trace, results) = wide, narrow
-        if all_finite(trace):
-            return None
-        before, after = computed(wide_trace), computed(trace)
-        kinds = [[(op.name, x.shape) for op, _, x in side] for side in (before, after)]
-        if not self.settings.optimizes and kinds[0] == kinds[1]:
-            for (op, name, expected), (_, _, actual) in zip(before, after, strict=True):
-                if newly_not_finite(expected, actual):
-                    return f"{name} {op.name}"
-        for expected, actual in zip(wide_results, results, strict=True):
-            if newly_not_finite(expected, actual):
-                return "the result"
-        # Folds leave no values to match. But if none was infinite, none may be.
-        return "an inner value" if all_finite(wide_trace) else None
-
-    def check_with_runner(self, graph, folder):
-        """The compiled form of the narrow graph must be as finite as the tracer says."""
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        for _, output in self.transformed([graph]):
-            (folder / "graph.mlir").write_text(output)
-            body = parse_module(output)[0][graph.name]
-            command = ["precast-run", "graph.mlir", f"--function={graph.name}", "--output=out.npy"]
-            for i, (array, (_, element)) in enumerate(zip(graph.inputs, body.types, strict=True)):
-                np.save(folder / f"in{i}.npy", array.astype(DTYPES[element]))
-                command.append(f"--input=in{i}.npy")
-            run = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600)
-            self.counts["runs in precast-run"] += 1
-            if run.returncode:
-                self.faults.append(Fault(graph.seed, "precast-run", "fails", run.stderr[:600]))
-                return
-            actual = np.load(folder / "out.npy")
-            actual = actual.view(DTYPES["bf16"]) if actual.dtype.kind == "V" else actual
-            if newly_not_finite(self.wide[graph.seed][1][0], actual):
-                self.faults.append(Fault(graph.seed, "precast-run", "not finite", "the result"))
-
-
-def attack(seeds, batch_size, runner_samples=0, folder=None, bounds_only=False):
-    """Yields each batch when it is checked. A seed's settings follow from its batch's number."""
-    for number, members in groupby(seeds, lambda seed: seed // batch_size):
-        with np.errstate(all="ignore"):
-            batch = Batch(members, Settings.of(number))
-            batch.check_bounds()
-            batch.check_narrowed_bounds()
-            if not bounds_only:
-                batch.check_proof()
-                stateless = [graph for graph in batch.graphs if not graph.variables]
-                for graph in stateless[:runner_samples]:
-                    batch.check_with_runner(graph, folder)
-        yield batch

@@ -59,7 +59,7 @@ def grouping(fine, coarse):
 
 class Linalg(WithScf):
     CONSTANT = "arith.constant", "value"
-    STEPS = Steps.STEPS | {"recurrence": 4}
+    STEPS = Steps.STEPS | {"recurrence": 4, "variable_step": 1, "overwrite": 1}
 
     def number(self, number, x):
         return self.scalar(number, x.element)
@@ -224,6 +224,13 @@ class Linalg(WithScf):
         )
         y = self.reduction([self.any_axis(x)], [x], self.pick(0, 0, 1, -5), step)
         return self.binary(self.pick("add", "mul"), x, y)
+
+    def overwrite(self, x):
+        """Writes over the first element of each row, and leaves the others as they were."""
+        first = self.reduce("max", [x.rank - 1], self.unary("tanh", x))
+        operands = self.reshape(first, x.shape[:-1]), x
+        region = self.body(operands, lambda value, _: value)
+        return self.generic(operands, region, x.shape[:-1], (), f"{loops(range(x.rank - 1))}, 0")
 
     def reshape(self, x, shape):
         shape, like = list(map(int, shape)), self.tensor(shape, x.element)

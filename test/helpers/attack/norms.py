@@ -27,6 +27,12 @@ MASKS = (-np.inf, float(np.finfo(np.float32).min), -1e9, -1e4)
 
 
 class Norms(Writer):
+    has_huge_statistics = False
+
+    def note_statistics_of(self, x):
+        """The proof leaves out that these may overflow f32."""
+        self.has_huge_statistics |= bool((np.isfinite(x.array) & (abs(x.array) > 1e17)).any())
+
     def epsilon(self):
         return self.pick(1e-5, 1e-5, 1e-5, 1e-6, 1e-12, 1e-3, 1, 1e-30, 1e-38, 1e-44)
 
@@ -145,10 +151,14 @@ class Norms(Writer):
     def standardize(self, x, axes, factors=()):
         miss = self.pick(*NORM_MISSES) if self.chance(0.35) else None
         self.tags.append(f"norm: {miss or 'true'}")
+        self.note_statistics_of(x)
         data = x
         if miss in ("uncentred data", "moments") or self.chance(0.5):
             data = self.sub(x, self.mean(axes, x))
         variance = self.variance(x, data, axes, miss)
+        if data is not x and self.chance(0.2):
+            # A second mean, which may round another way, or be another tensor's.
+            data = self.sub(x, self.mean(axes, self.twin(x) if self.chance(0.2) else x))
         match miss:
             case "uncentred data":
                 data = x

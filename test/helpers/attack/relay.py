@@ -104,6 +104,7 @@ class Relay(WithScf):
     def whole_norm(self, x):
         """One of the ops that are a norm by themselves."""
         need(x.rank > 2)
+        self.note_statistics_of(x)
         name = self.pick("layer", "layer", "layer", "instance", "group", "batch", "l2")
         axis = self.pick(x.rank - 1, x.rank - 1, self.between(1, x.rank - 1))
         epsilon, size = float(self.epsilon()), x.shape[axis]

@@ -132,6 +132,6 @@ def run_structured(op, operands, body):
     state = state[steps[0]]
     for step in steps:
         (state,) = body([*(x[step] for x in inputs), state])
-    result = np.empty(operands[-1].size, state.dtype)
+    result = operands[-1].astype(state.dtype).ravel()
     result[flat[-1][steps[0]]] = state
     return result.reshape(operands[-1].shape)

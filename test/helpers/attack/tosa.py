@@ -152,13 +152,18 @@ class Tosa(Steps):
         regions = [self.region(state, part, "tosa.yield") for part in (goes_on, body)]
         return self.op("tosa.while_loop", *state, like=[v.type for v in state], regions=regions)[1]
 
+    def new_variable(self, array):
+        """Gives the ops that read and write it, and the attribute that names it."""
+        name = self.variable(array, "tosa.variable @{name} = {value}")
+        return "tosa.variable_read", "tosa.variable_write", {"name": f'"{name}"'}
+
     def variable_step(self, x):
         """A variable keeps its value from one call to the next."""
-        name = f'"{self.variable(self.numbers.standard_normal(x.shape) * self.pick(1, 1e5))}"'
-        state = self.op("tosa.variable_read", name=name, like=x.type)
-        y = self.binary(self.pick("add", "mul"), x, state)
+        initial = self.numbers.standard_normal(x.shape) * self.pick(1, 1e5)
+        read, write, name = self.new_variable(initial)
+        y = self.binary(self.pick("add", "mul"), x, self.op(read, like=x.type, **name))
         if self.chance(0.7):
-            self.op("tosa.variable_write", self.pick(x, y), name=name, like=[])
+            self.op(write, self.pick(x, y), like=[], **name)
         return y
 
     def positions(self, x):
@@ -191,7 +196,11 @@ class Tosa(Steps):
 
 
 class WithScf(Tosa):
-    """For the dialects that take their control flow from scf."""
+    """For the dialects that take their control flow from scf, and their state from ml_program."""
+
+    def new_variable(self, array):
+        name = self.variable(array, "ml_program.global private mutable @{name}({value}) : {type}")
+        return "ml_program.global_load", "ml_program.global_store", {"global": f"@{name}"}
 
     def branch(self, x, first, second):
         condition = self.op("arith.constant", value=self.chance(0.5), like="i1")

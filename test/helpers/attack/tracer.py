@@ -17,6 +17,8 @@ from .sums import SUMS
 FORMULAS = OPS | UPSTREAM
 CONSTANTS = {"tosa.const", "tosa.const_shape", "relay.const", "arith.constant"}
 CASTS = {"tosa.cast", "relay.cast", "arith.extf", "arith.truncf"}
+READS = {"tosa.variable_read", "ml_program.global_load"}
+WRITES = {"tosa.variable_write", "ml_program.global_store"}
 LARGEST = {name: float(ml_dtypes.finfo(DTYPES[name]).max) for name in ("f16", "bf16", "f32")}
 MOST_ITERATIONS = 1000
 
@@ -115,10 +117,10 @@ class Tracer:
         match op.name:
             case "tensor.pad":
                 return pad(op, *operands, *self.run(op.regions[0], [0] * operands[0].ndim, values))
-            case "tosa.variable_read":
-                return self.variables[op["name"]]
-            case "tosa.variable_write":
-                self.variables[op["name"]] = operands[0]
+            case name if name in READS:
+                return self.variables[op.get("name") or op["global"]]
+            case name if name in WRITES:
+                self.variables[op.get("name") or op["global"]] = operands[0]
                 return []
             case "func.call":
                 return self.call(op["callee"], operands)

@@ -162,11 +162,13 @@ class Writer:
         self.declarations.append(text)
         return name
 
-    def variable(self, array):
+    def variable(self, array, declaration):
+        """`declaration` is a format for its name, its initial value and its type."""
         name = f"{self.name}_{self.fresh_name()[1:]}"
         self.variables[name] = self.tracer.variables[name] = array = held(array, "f32")
-        text = f'dense<"0x{hex_of(array, "f32")}"> : {tensor_type(array.shape, "f32")}'
-        self.declarations.append(f"tosa.variable @{name} = {text}")
+        kind = tensor_type(array.shape, "f32")
+        value = f'dense<"0x{hex_of(array, "f32")}"> : {kind}'
+        self.declarations.append(declaration.format(name=name, value=value, type=kind))
         return name
 
     def finish(self, results):
