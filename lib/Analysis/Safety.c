@@ -2,9 +2,8 @@
 //
 //   1. A sketch of the bounds, which reads no large weight, is enough to find the demands. An op
 //      with a demand stays wide, whatever its bounds.
-//   2. The full bounds allow for the rounding of all other ops. If the module has recorded ranges,
-//   a
-//      second run trusts those.
+//   2. The full bounds allow for the rounding of all other ops. If the module has recorded
+//      ranges, a second run trusts those.
 //   3. An op is proved if its values fit and it feeds no hazard (Exactness.c). Without a proof, it
 //      stays wide if the user asked for one, or if its size speaks against it:
 //

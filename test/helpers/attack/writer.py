@@ -14,7 +14,6 @@ from graph_builder import attribute_text, declared, names, need, type_text, type
 
 from .tracer import Tracer, held
 
-MOST_ELEMENTS = 1600
 tensor_type = lru_cache(maxsize=None)(type_text)
 
 
@@ -46,6 +45,8 @@ def float_text(number, element):
 
 class Writer:
     """A subclass gives CONSTANT, the op and the attribute that hold one."""
+
+    MOST_ELEMENTS = 1600
 
     def __init__(self, seed):
         self.seed, self.name = seed, f"g{seed}"
@@ -95,7 +96,7 @@ class Writer:
         results = []
         for i, (result, (_, element)) in enumerate(zip(op.results, op.types, strict=True)):
             array, self.elements[result] = self.values.get(result), element
-            need(array is None or array.size <= MOST_ELEMENTS)
+            need(array is None or array.size <= self.MOST_ELEMENTS)
             text = result_types[i] if result_types else tensor_type(array.shape, element)
             results.append(Value(result, text, element, array))
             if text == element:

@@ -61,8 +61,8 @@ class Graph:
         return self.add(self.mul(normal, gamma), beta)
 
     def state(self, array):
-        name = f'"{self.variable(array)}"'
-        return self.op("tosa.variable_read", name=name, like=self.tensor(array.shape, "f32"))
+        read, _, name = Tosa.new_variable(self, array)
+        return self.op(read, **name, like=self.tensor(array.shape, "f32"))
 
     def argmax(self, x):
         return self.op("tosa.argmax", x, to="i32", axis=1)
