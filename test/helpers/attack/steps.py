@@ -52,7 +52,7 @@ class Steps(Norms):
         "norm": 14, "any_softmax": 4, "attention": 6, "layer": 8, "convolution": 10, "any_pool": 4,
         "to_the_edge": 5, "at_a_pole": 5, "combination": 4, "gate": 2, "any_reduction": 4,
         "rotation": 1, "move": 7, "formula": 3, "any_call": 1, "any_loop": 2, "any_branch": 1,
-        "long_sum": 0.5,
+        "long_sum": 0.5, "large_average": 2,
     }  # fmt: skip
 
     def generate(self):
@@ -410,6 +410,11 @@ class Steps(Norms):
         kind, axes = self.pick("sum", "sum", "mean", "max", "min", "product"), [self.any_axis(x)]
         y = self.mean(axes, x) if kind == "mean" else self.reduce(kind, axes, x)
         return self.binary(self.pick("sub", "div", "mul"), x, y) if self.chance(0.5) else y
+
+    def large_average(self, x):
+        """The terms and their average fit f16, but not their sum."""
+        y = self.clamp(self.mul(self.unary("abs", x), 1e9), 0, self.pick(2e4, 4e4, 6e4))
+        return self.pool(y, "avg", *self.window(y)) if y.rank == 4 else self.mean([y.rank - 1], y)
 
     def long_sum(self, x):
         """In a narrow accumulator, many equal terms can each round the same way."""
