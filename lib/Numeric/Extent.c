@@ -5,10 +5,8 @@
 #include "Numeric/Elements.h"
 #include "Support/Checked.h"
 
-#include <float.h>
-
 enum { MAX_PARTS = 32 };
-// A run is read twice, so it must stay in the cache.
+// A run with an infinity or a NaN is read again, slowly.
 enum { RUN = 8 * BLOCK };
 
 typedef struct Scan {
@@ -38,12 +36,14 @@ static void scanAnyType(const Tensor *tensor, int64_t begin, int64_t end, Span *
   }
 }
 
-// Without a branch, so that the compiler vectorises it.
-static bool areFinite(const float *values, int64_t count) {
-  int all = 1;
-  for (int64_t i = 0; i < count; ++i)
-    all &= fabsf(values[i]) <= FLT_MAX;
-  return all;
+// Changes nothing, and gives false, if a value is not finite.
+static bool scanFiniteF32(const float *values, int64_t count, Span *span) {
+  Extent extent = span->finite;
+  bool areNumbers = bestKernels()->extentF32(values, count, &extent);
+  if (!areNumbers || isinf(extent.low) || isinf(extent.high))
+    return false;
+  span->finite = extent;
+  return true;
 }
 
 static void scanPart(void *opaque, int64_t begin, int64_t end) {
@@ -52,9 +52,9 @@ static void scanPart(void *opaque, int64_t begin, int64_t end) {
   Span span = {.finite = EMPTY_EXTENT};
   for (int64_t start = begin; start < end; start += RUN) {
     int64_t count = minInt(RUN, end - start);
-    if (tensor->dtype == DTYPE_F32 && areFinite(tensorAt(tensor, start), count))
-      bestKernels()->extentF32(tensorAt(tensor, start), count, &span.finite);
-    else
+    bool isScanned =
+        tensor->dtype == DTYPE_F32 && scanFiniteF32(tensorAt(tensor, start), count, &span);
+    if (!isScanned)
       scanAnyType(tensor, start, start + count, &span);
   }
   scan->parts[begin / scan->partSize] = span;

@@ -124,15 +124,17 @@ static int slabAxisOf(const Walk *walk, int totals) {
   return axis;
 }
 
-// A slab holds about GRAIN elements, and is wide enough to be read in long runs.
+// A slab is small enough for threads to share one layer's weights, and wide enough to be read in
+// long runs. All have about the same width.
 static int64_t slabWidthOf(const Walk *walk, int axis, int totals) {
-  enum { LONG_RUN = 2 * BLOCK };
+  enum { SLAB = GRAIN / 4, LONG_RUN = BLOCK };
   const Shape *shape = &walk->shape;
   if (walk->strides[totals].dims[axis] == 0)
     return shape->dims[axis];
   int64_t elementsPerIndex = shapeCount(shape) / shape->dims[axis];
   int64_t contiguousPerIndex = shapeProduct(shape, axis + 1, shape->rank);
-  return maxInt(GRAIN / elementsPerIndex, divideUp(LONG_RUN, contiguousPerIndex));
+  int64_t widest = maxInt(SLAB / elementsPerIndex, divideUp(LONG_RUN, contiguousPerIndex));
+  return divideUp(shape->dims[axis], divideUp(shape->dims[axis], widest));
 }
 
 void walkReduction(ThreadPool pool, const Walk *walk, int totals, RunWork *work, void *argument) {

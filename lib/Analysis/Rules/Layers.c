@@ -79,7 +79,7 @@ static bool seesInputChannels(const Layer *layer) {
 }
 
 // Input i, as it enters the sums. The roundings of its weight and of the sum are in its error.
-static Channel termOf(const Layer *layer, int64_t i) {
+static Channel termOf(const Layer *layer, int64_t i, double weightUnit) {
   Bound whole = withoutAxes(layer->input);
   Channel term = channelOf(seesInputChannels(layer) ? layer->input : &whole, i);
   if (isDepthwise(layer) || term.reach == 0) {
@@ -91,7 +91,6 @@ static Channel termOf(const Layer *layer, int64_t i) {
     term.error += fabs(term.centre);
   }
   double outside = fabs(term.centre) + term.error;
-  double weightUnit = layer->rule->narrow ? precisionOf(DTYPE_F64, layer->rule->narrow).unit : 0;
   // The layer adds in its accumulator, and this analysis in f32.
   double summed = layer->taps * (double)layer->channels.inputs + 4;
   double ownSumUnit = 2 * summed * FLT_EPSILON;
@@ -116,8 +115,9 @@ static bool allocateTriple(Graph *graph, const Shape *shape, Triple *triple) {
 
 // The factors are divided by `scale`, so that their products with the weights stay in range.
 static void fillFactors(const Layer *layer, double scale, Triple *factors) {
-  for (int64_t i = 0; i < shapeCount(&factors->shape); ++i) {
-    Channel term = termOf(layer, i);
+  double weightUnit = layer->rule->narrow ? precisionOf(DTYPE_F64, layer->rule->narrow).unit : 0;
+  for (int64_t i = 0, count = shapeCount(&factors->shape); i < count; ++i) {
+    Channel term = termOf(layer, i, weightUnit);
     factors->linear[i] = (float)(term.centre / scale);
     factors->square[i] = (float)(term.reach / scale);
     factors->absolute[i] = (float)(term.error / scale);

@@ -199,14 +199,17 @@ AVX2 static bool scaleF32(const float *source, const double *factors, int64_t st
   return fits;
 }
 
-AVX2 static void extentF32(const float *source, int64_t count, Extent *extent) {
+AVX2 static bool extentF32(const float *source, int64_t count, Extent *extent) {
   __m256 low = _mm256_set1_ps(INFINITY);
   __m256 high = _mm256_set1_ps(-INFINITY);
+  __m256 nans = _mm256_setzero_ps();
   int64_t i = 0;
   for (; i + LANES_32 <= count; i += LANES_32) {
+    __m256 values = _mm256_loadu_ps(source + i);
     // With a NaN these give their second operand.
-    low = _mm256_min_ps(_mm256_loadu_ps(source + i), low);
-    high = _mm256_max_ps(_mm256_loadu_ps(source + i), high);
+    low = _mm256_min_ps(values, low);
+    high = _mm256_max_ps(values, high);
+    nans = _mm256_or_ps(nans, _mm256_cmp_ps(values, values, _CMP_UNORD_Q));
   }
   float lows[LANES_32];
   float highs[LANES_32];
@@ -214,7 +217,8 @@ AVX2 static void extentF32(const float *source, int64_t count, Extent *extent) {
   _mm256_storeu_ps(highs, high);
   for (int lane = 0; lane < LANES_32; ++lane)
     extentTakeIn(extent, lows[lane], highs[lane]);
-  SCALAR_KERNELS.extentF32(source + i, count - i, extent);
+  bool restAreNumbers = SCALAR_KERNELS.extentF32(source + i, count - i, extent);
+  return restAreNumbers && _mm256_movemask_ps(nans) == 0;
 }
 
 enum { PATCH_ROWS = 8, PATCH_COLUMNS = 4 };

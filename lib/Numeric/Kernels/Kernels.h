@@ -42,8 +42,8 @@ typedef struct Kernels {
   // result[i] = source[i] * factors[i * step] in f64, for a step of 0 or 1. False on overflow.
   bool (*scaleF32)(const float *source, const double *factors, int64_t step, float *result,
                    int64_t count);
-  // Widens `extent` to hold the values.
-  void (*extentF32)(const float *source, int64_t count, Extent *extent);
+  // Widens `extent` to hold the values. False if one is a NaN.
+  bool (*extentF32)(const float *source, int64_t count, Extent *extent);
   // result[c * resultStride + r] = source[r * sourceStride + c]
   void (*transpose32)(const uint32_t *source, int64_t sourceStride, uint32_t *result,
                       int64_t resultStride, int64_t rows, int64_t columns);
@@ -54,7 +54,7 @@ extern const Kernels SCALAR_KERNELS;
 // For the tables of instruction sets that vectorise only the conversions.
 bool scalarScaleF32(const float *source, const double *factors, int64_t step, float *result,
                     int64_t count);
-void scalarExtentF32(const float *source, int64_t count, Extent *extent);
+bool scalarExtentF32(const float *source, int64_t count, Extent *extent);
 void scalarTranspose32(const uint32_t *source, int64_t sourceStride, uint32_t *result,
                        int64_t resultStride, int64_t rows, int64_t columns);
 

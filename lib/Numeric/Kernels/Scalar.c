@@ -3,6 +3,7 @@
 #include "Numeric/Kernels/Kernels.h"
 
 #include <float.h>
+#include <math.h>
 
 static void f32ToSmall(const float *source, void *result, int64_t count, DType to, bool saturate,
                        Losses *losses) {
@@ -80,9 +81,13 @@ bool scalarScaleF32(const float *source, const double *factors, int64_t step, fl
   return fits;
 }
 
-void scalarExtentF32(const float *source, int64_t count, Extent *extent) {
-  for (int64_t i = 0; i < count; ++i)
+bool scalarExtentF32(const float *source, int64_t count, Extent *extent) {
+  bool hasNan = false;
+  for (int64_t i = 0; i < count; ++i) {
     extentTakeIn(extent, source[i], source[i]);
+    hasNan |= isnan(source[i]);
+  }
+  return !hasNan;
 }
 
 void scalarTranspose32(const uint32_t *source, int64_t sourceStride, uint32_t *result,

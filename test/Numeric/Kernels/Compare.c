@@ -87,9 +87,10 @@ static bool isScalar(const Kernels *kernels, Kernel kernel) {
   return true;
 }
 
-static void runExtent(const Kernels *kernels, const Trial *trial, Extent *extent) {
+static void runExtent(const Kernels *kernels, const Trial *trial, Outcome *out) {
+  Extent *extent = &out->extent;
   *extent = (Extent){.low = INFINITY, .high = -INFINITY};
-  kernels->extentF32(trial->singles.f32 + trial->start, trial->count, extent);
+  out->fits = kernels->extentF32(trial->singles.f32 + trial->start, trial->count, extent);
   // An extent does not tell the zeros apart, and this makes -0 into +0.
   extent->low += 0.0;
   extent->high += 0.0;
@@ -124,7 +125,7 @@ static void run(const Kernels *kernels, const Case *which, const Trial *trial, O
     out->fits =
         kernels->scaleF32(singles, trial->factors.f64, trial->factorStep, result->f32, count);
     break;
-  case EXTENT: runExtent(kernels, trial, &out->extent); break;
+  case EXTENT: runExtent(kernels, trial, out); break;
   case TRANSPOSE: runTranspose(kernels, trial, result->u32); break;
   }
 }
