@@ -141,7 +141,7 @@ static double sumOf(const double *values, int64_t count) {
 // Unlike fmax, this is one instruction. A term that is a NaN is skipped.
 static double greaterOf(double term, double total) { return term > total ? term : total; }
 
-// The terms are the weights' products with the factors, or else their magnitudes.
+// The terms are the weights' products with the factors, their squares or their magnitudes.
 static void loadTerms(const Reduction *job, int64_t weightOffset, int64_t factorOffset,
                       double *terms, int64_t count) {
   loadWeights(job->weights, weightOffset, terms, count);
@@ -150,6 +150,9 @@ static void loadTerms(const Reduction *job, int64_t weightOffset, int64_t factor
     int64_t step = walkStep(&job->walk, FACTORS);
     for (int64_t i = 0; i < count; ++i)
       terms[i] *= factors[i * step];
+  } else if (job->kind == REDUCE_SUM_OF_SQUARES) {
+    for (int64_t i = 0; i < count; ++i)
+      terms[i] *= terms[i];
   } else {
     for (int64_t i = 0; i < count; ++i)
       terms[i] = fabs(terms[i]);

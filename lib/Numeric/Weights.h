@@ -11,9 +11,9 @@ bool tensorScale(Compute *compute, const Tensor *weights, const Tensor *factors,
                  Tensor *result, int64_t *flushed);
 
 typedef enum WeightReduction {
-  REDUCE_WEIGHTED_SUM,      // the sum of weight * factor
-  REDUCE_SUM_OF_MAGNITUDES, // the sum of |weight|
-  REDUCE_MAX_MAGNITUDE,     // the greatest |weight|
+  REDUCE_WEIGHTED_SUM,   // the sum of weight * factor
+  REDUCE_SUM_OF_SQUARES, // the sum of weight * weight
+  REDUCE_MAX_MAGNITUDE,  // the greatest |weight|
 } WeightReduction;
 
 // Reduces the weights to an f64 tensor of `shape`, which broadcasts to them. So do the f64

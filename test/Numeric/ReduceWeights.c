@@ -26,7 +26,7 @@ static void reducePlainly(WeightReduction reduction, const Shape *shape, double 
     double weight = weightAt(i);
     switch (reduction) {
     case REDUCE_WEIGHTED_SUM: *total += weight * factorAt(i); break;
-    case REDUCE_SUM_OF_MAGNITUDES: *total += fabs(weight); break;
+    case REDUCE_SUM_OF_SQUARES: *total += weight * weight; break;
     case REDUCE_MAX_MAGNITUDE: *total = fmax(*total, fabs(weight)); break;
     }
   }
@@ -66,7 +66,7 @@ int main(void) {
   Tensor weights = {.dtype = DTYPE_F32, .shape = SHAPE(A, B, C), .data = weightData};
   Tensor factors = {.dtype = DTYPE_F64, .shape = SHAPE(C), .data = factorData};
 
-  const WeightReduction reductions[] = {REDUCE_WEIGHTED_SUM, REDUCE_SUM_OF_MAGNITUDES,
+  const WeightReduction reductions[] = {REDUCE_WEIGHTED_SUM, REDUCE_SUM_OF_SQUARES,
                                         REDUCE_MAX_MAGNITUDE};
   const Shape shapes[] = {SHAPE(1, 1, 1), SHAPE(A, 1, 1), SHAPE(1, B, 1), SHAPE(A, B, 1),
                           SHAPE(1, 1, C), SHAPE(A, 1, C), SHAPE(1, B, C), SHAPE(A, B, C)};

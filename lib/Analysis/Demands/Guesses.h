@@ -45,6 +45,8 @@
   X(SHRINKS_INPUT, "it may keep the layer's input within f16") \
   X(LIFTS_INPUT, "it may keep the layer's input from vanishing in f16") \
   X(CENTRES_INPUT, "it may centre the layer's input, which would lose its digits without that") \
+  X(SHIFTS_INPUT, "its shift, divided by its scale, may take the layer's input out of f16") \
+  X(CANCELS_IN_SUM, "its shift would cancel most digits of the layer's sum") \
   X(ENLARGES_RESULT, "it may take the layer's result out of f16") \
   X(PENDING_SHIFT, "the layer's sum may overflow f16 before it is shifted") \
   X(FAINT_CHANNEL, "the scaled weights would be too small") \
@@ -69,6 +71,8 @@ static const double SAFE_DIVISOR = 1.0 / 16;
 static const double LARGE_FACTOR = 16;
 // A constant that is never positive, and goes this low, is a mask and no offset.
 static const double MASK_DEPTH = -1e4;
+// A table's row whose values differ by this share of their size keeps seven bits of that in f16.
+static const double LEAST_SPREAD_OF_ROW = 1.0 / 16;
 // Two layers from a stated range, or one from a norm, a bound is seldom this much too large.
 static const double LOOSE_BY = 16;
 
@@ -86,6 +90,9 @@ static const double BRIGHTEST_PIXEL = 255;
 static const double LARGEST_NORM_SCALE = 4096;
 // Scaled data is about one, and beside a shift of this size f16 rounds it by a hundredth.
 static const double LARGEST_CENTRING = 20;
+// A sum this many times its result leaves that five bits in f16. A normalised image's shift stays
+// below it, even under a flat filter of 16x16x3.
+static const double LARGEST_CANCELLING = 64;
 // A value that a shift of this size is yet to bring down has lost little of f16's range to it.
 static const double LARGEST_PENDING_SHIFT = 1024;
 // Below this, f16 has fewer digits than bf16.

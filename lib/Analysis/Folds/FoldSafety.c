@@ -57,6 +57,8 @@ bool failByGuess(Graph *graph, Guess guess, const char *quantity, double value) 
   return GRAPH_FAIL(graph, "%s (%s %g) [a guess]", guessReason(guess), quantity, value);
 }
 
+static bool isOrMayBeF16(DType dtype) { return dtype == DTYPE_F16 || mayMoveToF16(dtype); }
+
 static bool fitsF16(double magnitude) { return magnitude * HEADROOM <= dtypeMax(DTYPE_F16); }
 
 static bool isKnownTooLarge(const Bound *bound) {
@@ -64,7 +66,7 @@ static bool isKnownTooLarge(const Bound *bound) {
 }
 
 static bool failAsTooLarge(Graph *graph, const char *what, const Bound *bound) {
-  return GRAPH_FAIL(graph, "the layer's %s would reach %g, and f16's limit is %g", what,
+  return GRAPH_FAIL(graph, "the layer's %s would reach %g, over half of f16's limit of %g", what,
                     boundMagnitude(bound), dtypeMax(DTYPE_F16));
 }
 
@@ -96,7 +98,7 @@ static bool isOrdinaryGrowth(Graph *graph, const Scaling *scaling, double growth
   MlirValue source = sourceOf(graph, scaling->unscaled);
   bool isOneFactor = tensorIsUniform(scaling->scale);
   if (isModelInput(graph, source)) {
-    bool standardizes = !isOneFactor || !tensorIsAll(scaling->shift, 0);
+    bool standardizes = !isOneFactor || scaling->shift > 0;
     if (round(growth) == BRIGHTEST_PIXEL || (standardizes && growth < BRIGHTEST_PIXEL))
       return true;
   }
@@ -138,7 +140,7 @@ static bool checkInputNotTooSmall(FoldSafety *safety, const Scaling *scaling) {
 
 // The layer would round the data before it takes the shift away, in any type.
 static bool checkCentringNotNeeded(FoldSafety *safety, const Scaling *scaling) {
-  double shift = magnitudesOf(scaling->shift).high;
+  double shift = scaling->shift;
   // f64 never goes narrow, and has digits to spare.
   int spareBits = valueDType(scaling->unscaled) == DTYPE_F64 ? DBL_MANT_DIG - FLT_MANT_DIG : 0;
   if (!isLargeShift(ldexp(shift, -spareBits)))
@@ -163,32 +165,91 @@ bool checkLayerMayRead(FoldSafety *safety, const Scaling *scaling) {
   return checkCentringNotNeeded(safety, scaling) && !safety->graph->failed;
 }
 
+static bool hasRoomForShift(FoldSafety *safety, MlirValue value, double shift) {
+  if (shift <= LARGEST_PENDING_SHIFT || !isOrMayBeF16(valueDType(value)))
+    return true;
+  Bound bound = currentBound(safety, value);
+  return fitsF16(boundMagnitude(&bound) + shift);
+}
+
+bool checkInputMayShift(FoldSafety *safety, MlirValue unscaled, double shift) {
+  return hasRoomForShift(safety, unscaled, shift) ||
+         failByGuess(safety->graph, GUESS_SHIFTS_INPUT, "shift", shift);
+}
+
+bool checkSumMayLackShift(FoldSafety *safety, MlirValue shifted, double shift) {
+  return hasRoomForShift(safety, shifted, shift) ||
+         failByGuess(safety->graph, GUESS_PENDING_SHIFT, "shift", shift);
+}
+
+// An output is about the data's size times the length of its weights. Scaled data is about one,
+// unless its range says that it is larger.
+bool checkShiftDoesNotCancel(FoldSafety *safety, MlirValue scaled, const Tensor *shifts,
+                             const Tensor *squares) {
+  if (valueDType(scaled) == DTYPE_F64)
+    return true;
+  Bound bound = currentBound(safety, scaled);
+  double size = isTight(&bound) ? fmax(1, boundMagnitude(&bound) / LEAST_CREST) : 1;
+  for (int64_t i = 0; i < tensorCount(shifts); ++i) {
+    double shift = fabs(tensorGetReal(shifts, i));
+    if (shift > LARGEST_CANCELLING * size * sqrt(tensorGetReal(squares, i)))
+      return failByGuess(safety->graph, GUESS_CANCELS_IN_SUM, "shift", shift);
+  }
+  return true;
+}
+
 // Backward.
 
-bool checkLayerMayGive(FoldSafety *safety, const Scaling *scaling) {
-  Graph *graph = safety->graph;
-  DType dtype = valueDType(scaling->unscaled);
-  double greatest = magnitudesOf(scaling->scale).high;
-  if (greatest <= 1 || (dtype != DTYPE_F16 && !mayMoveToF16(dtype)))
+// The least magnitude but zero, since a scale of zero makes the zeros that the graph asks for.
+static double faintestScaleOf(const Tensor *scale) {
+  double least = INFINITY;
+  for (int64_t i = 0, count = tensorStoredCount(scale); i < count; ++i) {
+    double magnitude = fabs(tensorGetReal(scale, i));
+    least = magnitude > 0 ? fmin(least, magnitude) : least;
+  }
+  return least;
+}
+
+static bool checkResultNotTooSmall(FoldSafety *safety, const Scaling *scaling) {
+  double least = faintestScaleOf(scaling->scale);
+  if (least * NOTABLE_SHRINKING > 1 || !mayMoveToF16(valueDType(scaling->unscaled)))
     return true;
   Bound unscaled = currentBound(safety, scaling->unscaled);
-  Bound scaled = currentBound(safety, scaling->scaled);
-  if (graph->failed)
-    return false;
-  // The layer's sum lacks the shift until its end.
-  double shift = magnitudesOf(scaling->shift).high;
-  if (fitsF16(boundMagnitude(&scaled) + shift))
+  double before = boundMagnitude(&unscaled);
+  double leastNormal = dtypeMinNormal(DTYPE_F16);
+  if (before < leastNormal || before * least >= leastNormal ||
+      !faintChannelMatters(safety->graph, scaling->scaled))
     return true;
-  if (shift > LARGEST_PENDING_SHIFT)
-    return failByGuess(graph, GUESS_PENDING_SHIFT, "shift", shift);
+  return GRAPH_FAIL(safety->graph,
+                    "a channel of the layer's result would be at most %g, too small for f16",
+                    before * least);
+}
+
+static bool checkResultNotTooLarge(FoldSafety *safety, const Scaling *scaling) {
+  DType dtype = valueDType(scaling->unscaled);
+  double greatest = magnitudesOf(scaling->scale).high;
+  if (greatest <= 1 || !isOrMayBeF16(dtype))
+    return true;
+  if (!checkSumMayLackShift(safety, scaling->scaled, scaling->shift))
+    return false;
   // The scaled value is in f16 already.
   if (dtype == DTYPE_F16)
     return true;
+  Bound unscaled = currentBound(safety, scaling->unscaled);
+  Bound scaled = currentBound(safety, scaling->scaled);
+  if (fitsF16(boundMagnitude(&scaled) + scaling->shift))
+    return true;
   if (isKnownTooLarge(&scaled) && fitsF16(boundMagnitude(&unscaled)))
-    return failAsTooLarge(graph, "result", &scaled);
+    return failAsTooLarge(safety->graph, "result", &scaled);
   if (greatest < (tensorIsUniform(scaling->scale) ? DELIBERATE_FACTOR : LARGEST_NORM_SCALE))
     return true;
-  return failByGuess(graph, GUESS_ENLARGES_RESULT, "scale", greatest);
+  return failByGuess(safety->graph, GUESS_ENLARGES_RESULT, "scale", greatest);
+}
+
+bool checkLayerMayGive(FoldSafety *safety, const Scaling *scaling) {
+  if (!checkResultNotTooSmall(safety, scaling))
+    return false;
+  return checkResultNotTooLarge(safety, scaling) && !safety->graph->failed;
 }
 
 // In place.

@@ -28,14 +28,23 @@ bool failByGuess(Graph *graph, Guess guess, const char *quantity, double value);
 // The least and the greatest magnitude in a vector.
 Extent magnitudesOf(const Tensor *vector);
 
-// scaled = unscaled * scale + shift, with perhaps a ReLU or a change of layout on the way.
+// What a chain does to a value. A ReLU or a change of layout may lie on its way.
 typedef struct Scaling {
   MlirValue unscaled, scaled;
-  const Tensor *scale, *shift;
+  const Tensor *scale;
+  double shift; // the largest that the fold takes past the layer's rounding, as a magnitude
 } Scaling;
 
 // May a layer that reads the scaled value read the unscaled one?
 bool checkLayerMayRead(FoldSafety *safety, const Scaling *scaling);
+// May it read that value with so large a shift added?
+bool checkInputMayShift(FoldSafety *safety, MlirValue unscaled, double shift);
+// May a layer's sum lack so large a shift until its end? `shifted` is the value that has it.
+bool checkSumMayLackShift(FoldSafety *safety, MlirValue shifted, double shift);
+// May the layer that reads `scaled` take these shifts from its sums instead? `squares` has the sum
+// of each output's squared weights.
+bool checkShiftDoesNotCancel(FoldSafety *safety, MlirValue scaled, const Tensor *shifts,
+                             const Tensor *squares);
 // May the layer that gives the unscaled value apply the scale itself?
 bool checkLayerMayGive(FoldSafety *safety, const Scaling *scaling);
 

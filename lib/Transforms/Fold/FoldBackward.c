@@ -11,10 +11,12 @@
 
 static bool checkSafety(Fold *fold) {
   const Chain *chain = &fold->chain;
+  double shift = fmax(magnitudesOf(&chain->segments[BEFORE_RELU].pair.shift).high,
+                      magnitudesOf(&chain->segments[AFTER_RELU].pair.shift).high);
   Scaling scaling = {.unscaled = resultOf(fold->layer.op),
                      .scaled = resultOf(chainLastStep(chain)),
                      .scale = &fold->scale,
-                     .shift = &chain->segments[BEFORE_RELU].pair.shift};
+                     .shift = shift};
   return checkLayerMayGive(fold->folder->safety, &scaling) && checkSignOfZero(chain);
 }
 

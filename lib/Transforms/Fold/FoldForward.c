@@ -27,19 +27,42 @@ static bool spreadOverInputs(Fold *fold, Tensor *vector) {
   return true;
 }
 
+static MlirValue startOf(const Chain *chain) {
+  const Step *head = &chain->steps.items[0];
+  return operandOf(head->op, head->dataOperand);
+}
+
 // A shift that stays is now added before the scale, and no longer after it.
 static bool leaveDividedShift(Fold *fold, Side side, const Tensor *scale) {
   Tensor *shift = &fold->chain.segments[side].pair.shift;
   if (isNoShift(shift))
     return true;
+  double before = magnitudesOf(shift).high;
   if (!tensorUpdate(&fold->folder->graph->compute, shift, OPERATOR_DIVIDE, scale))
     return false;
+  double after = magnitudesOf(shift).high;
+  if (after > before && !checkInputMayShift(fold->folder->safety, startOf(&fold->chain), after))
+    return false;
   return leaveShift(fold, side, shift);
+}
+
+static bool checkPassedShift(Fold *fold, const Tensor *passed) {
+  FoldSafety *safety = fold->folder->safety;
+  if (!checkSumMayLackShift(safety, resultOf(fold->layer.op), magnitudesOf(passed).high))
+    return false;
+  Tensor squares;
+  if (!layerSumSquares(&fold->layer, &squares))
+    return false;
+  bool isSafe = checkShiftDoesNotCancel(safety, fold->chain.end, passed, &squares);
+  tensorRelease(&squares);
+  return isSafe;
 }
 
 static bool placePassedShift(Fold *fold, const Tensor *passed, Tensor *addAfter) {
   Graph *graph = fold->folder->graph;
   Layer *layer = &fold->layer;
+  if (!checkPassedShift(fold, passed))
+    return false;
   if (layerHasBias(layer))
     return layerUpdateBias(layer, NULL, passed);
   if (!checkCanBuild(graph, layer->op, OPERATOR_ADD))
@@ -88,11 +111,10 @@ static size_t countAddsLeft(Fold *fold) {
 
 static bool checkSafety(Fold *fold) {
   const Chain *chain = &fold->chain;
-  const Step *head = &chain->steps.items[0];
-  Scaling scaling = {.unscaled = operandOf(head->op, head->dataOperand),
+  Scaling scaling = {.unscaled = startOf(chain),
                      .scaled = chain->end,
                      .scale = &fold->scale,
-                     .shift = lastShift(fold)};
+                     .shift = magnitudesOf(lastShift(fold)).high};
   return checkLayerMayRead(fold->folder->safety, &scaling);
 }
 

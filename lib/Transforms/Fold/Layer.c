@@ -246,6 +246,22 @@ static bool sumByOutput(Layer *layer, const Table *table, const Tensor *entries,
   return true;
 }
 
+static bool sumOverInputs(Layer *layer, WeightReduction reduction, const Tensor *factors,
+                          Tensor *totals) {
+  Table table = tableFor(layer, OUTPUTS);
+  Tensor entries = {0};
+  bool success = tensorReduceWeights(&graphOf(layer)->compute, reduction, &layer->weight, factors,
+                                     &table.shape, &entries);
+  if (success)
+    success = sumByOutput(layer, &table, &entries, totals);
+  tensorRelease(&entries);
+  return success;
+}
+
+bool layerSumSquares(Layer *layer, Tensor *squares) {
+  return readWeight(layer) && sumOverInputs(layer, REDUCE_SUM_OF_SQUARES, NULL, squares);
+}
+
 bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift) {
   assert(layerPassesShift(layer));
   if (!readWeight(layer))
@@ -253,14 +269,8 @@ bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift) {
   Tensor factors;
   if (!spreadOverWeight(layer, shift, INPUTS, &factors))
     return false;
-  Table table = tableFor(layer, OUTPUTS);
-  Tensor entries = {0};
-  bool success = tensorReduceWeights(&graphOf(layer)->compute, REDUCE_WEIGHTED_SUM, &layer->weight,
-                                     &factors, &table.shape, &entries);
-  if (success)
-    success = sumByOutput(layer, &table, &entries, outputShift);
+  bool success = sumOverInputs(layer, REDUCE_WEIGHTED_SUM, &factors, outputShift);
   tensorRelease(&factors);
-  tensorRelease(&entries);
   return success;
 }
 

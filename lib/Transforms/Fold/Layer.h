@@ -35,6 +35,8 @@ bool layerScaleInputs(Layer *layer, const Tensor *scale);
 bool layerUpdateBias(Layer *layer, const Tensor *scale, const Tensor *shift);
 // The shift of each output that equals this shift of the inputs.
 bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift);
+// The sum of each output's squared weights.
+bool layerSumSquares(Layer *layer, Tensor *squares);
 
 // `folded` is the location of what went into the new constants.
 void layerCommit(Layer *layer, Storage sources, MlirLocation folded);

@@ -192,3 +192,29 @@ func.func @record_moves_to_the_add_that_is_left(%x: !row) -> !row {
   %y = "relay.add"(%scaled, %one) {precast.range = array<f64: 1.0, 3.0>} : (!row, !row) -> !row
   return %y : !row
 }
+
+// CHECK-LABEL: @centring_after_a_relu_stays
+// CHECK: relay.subtract
+// CHECK: relay.multiply
+func.func @centring_after_a_relu_stays(%x: !half) -> !half {
+  %w = "relay.const"() {value = dense<[[1.0, 2.0], [3.0, 4.0]]> : !hw} : () -> !hw
+  %m = "relay.const"() {value = dense<500.0> : !half} : () -> !half
+  %k = "relay.const"() {value = dense<120.0> : !half} : () -> !half
+  %sum = "relay.dense"(%x, %w) : (!half, !hw) -> !half
+  %positive = "relay.relu"(%sum) : (!half) -> !half
+  // expected-remark @+1 {{the layer's sum may overflow f16 before it is shifted (shift 60000)}}
+  %centred = "relay.subtract"(%positive, %m) : (!half, !half) -> !half
+  %y = "relay.multiply"(%centred, %k) : (!half, !half) -> !half
+  return %y : !half
+}
+
+// CHECK-LABEL: @channel_whose_bound_would_vanish
+// CHECK: relay.multiply
+func.func @channel_whose_bound_would_vanish(%x: !row {precast.range = array<f64: -0.01, 0.01>}) -> !row {
+  %w = "relay.const"() {value = dense<[[1.0, 0.0], [0.0, 1.0]]> : !w} : () -> !w
+  %k = "relay.const"() {value = dense<[[1.0, 2.0e-5]]> : !row} : () -> !row
+  %sum = "relay.dense"(%x, %w) : (!row, !w) -> !row
+  // expected-remark-re @+1 {{a channel of the layer's result would be at most 2{{[.0-9]*}}e-07, too small for f16}}
+  %y = "relay.multiply"(%sum, %k) : (!row, !row) -> !row
+  return %y : !row
+}

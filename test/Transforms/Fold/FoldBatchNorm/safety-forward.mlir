@@ -48,7 +48,7 @@ func.func @record_without_headroom_does_not_count(%x: tensor<1x4096x2xf32>) -> !
   %w = "relay.const"() {value = dense<[[1.0, 2.0], [3.0, 4.0]]> : !w} : () -> !w
   %k = "relay.const"() {value = dense<2.44140625e-4> : !row} : () -> !row
   %sum = "relay.sum"(%x) {axis = array<i64: 1>, precast.range = array<f64: 0.0, 40000.0>} : (tensor<1x4096x2xf32>) -> !row
-  // expected-remark @+1 {{the layer's input would reach 40000, and f16's limit is 65504}}
+  // expected-remark @+1 {{the layer's input would reach 40000, over half of f16's limit of 65504}}
   %scaled = "relay.multiply"(%sum, %k) : (!row, !row) -> !row
   %y = "relay.dense"(%scaled, %w) : (!row, !w) -> !row
   return %y : !row
@@ -206,5 +206,47 @@ func.func @input_channel_would_vanish(%x: !row {precast.range = array<f64: 0.0, 
   // expected-remark @+1 {{too small for f16 (input channel 1)}}
   %scaled = "relay.multiply"(%x, %k) : (!row, !row) -> !row
   %y = "relay.dense"(%scaled, %w) : (!row, !w) -> !row
+  return %y : !row
+}
+
+// CHECK-LABEL: @shift_that_large_weights_would_sum_up
+// CHECK: relay.subtract
+// CHECK: relay.dense
+func.func @shift_that_large_weights_would_sum_up(%x: !row) -> !row {
+  %w = "relay.const"() {value = dense<[[2500.0, 2000.0], [3.0, 4.0]]> : !w} : () -> !w
+  %k = "relay.const"() {value = dense<2.0> : !row} : () -> !row
+  %m = "relay.const"() {value = dense<12.0> : !row} : () -> !row
+  // expected-remark @+1 {{the layer's sum may overflow f16 before it is shifted (shift 54000)}}
+  %scaled = "relay.multiply"(%x, %k) : (!row, !row) -> !row
+  %centred = "relay.subtract"(%scaled, %m) : (!row, !row) -> !row
+  %y = "relay.dense"(%centred, %w) : (!row, !w) -> !row
+  return %y : !row
+}
+
+// CHECK-LABEL: @shift_that_many_weights_would_sum_up
+// CHECK: relay.subtract
+// CHECK: relay.dense
+func.func @shift_that_many_weights_would_sum_up(%x: tensor<1x64xf32>) -> !row {
+  %w = "relay.const"() {value = dense<0.25> : tensor<2x64xf32>} : () -> tensor<2x64xf32>
+  %k = "relay.const"() {value = dense<2.0> : tensor<f32>} : () -> tensor<f32>
+  %m = "relay.const"() {value = dense<18.0> : tensor<f32>} : () -> tensor<f32>
+  // expected-remark @+1 {{its shift would cancel most digits of the layer's sum (shift 288)}}
+  %scaled = "relay.multiply"(%x, %k) : (tensor<1x64xf32>, tensor<f32>) -> tensor<1x64xf32>
+  %centred = "relay.subtract"(%scaled, %m) : (tensor<1x64xf32>, tensor<f32>) -> tensor<1x64xf32>
+  %y = "relay.dense"(%centred, %w) : (tensor<1x64xf32>, tensor<2x64xf32>) -> !row
+  return %y : !row
+}
+
+// CHECK-LABEL: @shift_that_would_grow_before_a_relu
+// CHECK: relay.multiply
+func.func @shift_that_would_grow_before_a_relu(%x: !row {precast.range = array<f64: -4.0, 4.0>}) -> !row {
+  %w = "relay.const"() {value = dense<[[1.0, 2.0], [3.0, 4.0]]> : !w} : () -> !w
+  %k = "relay.const"() {value = dense<[[1.0, 1.52587890625e-5]]> : !row} : () -> !row
+  %b = "relay.const"() {value = dense<1.5> : !row} : () -> !row
+  // expected-remark @+1 {{its shift, divided by its scale, may take the layer's input out of f16 (shift 98304)}}
+  %scaled = "relay.multiply"(%x, %k) : (!row, !row) -> !row
+  %shifted = "relay.add"(%scaled, %b) : (!row, !row) -> !row
+  %positive = "relay.relu"(%shifted) : (!row) -> !row
+  %y = "relay.dense"(%positive, %w) : (!row, !w) -> !row
   return %y : !row
 }

@@ -77,6 +77,14 @@ def add_cases_for_f16(suite):
     w = Writer(suite, "a faint channel")
     w.returns(w.scale(w.layer(w.g.input([[[1, 2]]]), MIX), [1, 1e-8]))
 
+    w = Writer(suite, "a shift under large weights")
+    x = w.subtract(w.scale(w.g.input([[[8.25, 8.5]]]), 2), 16)
+    w.returns(w.layer(x, np.full((2, 2), 2000)))
+
+    w = Writer(suite, "a shift under many weights")
+    x = w.subtract(w.scale(w.g.input(np.full((1, 1, 256), 9.51)), 2), 19)
+    w.returns(w.layer(x, np.full((256, 2), 0.125)))
+
 
 def add_cases_in_their_own_type(suite):
     for dtype, x, centre, scale in (("f16", 660, 600, 100), ("f32", 1e6 + 0.125, 1e6, 1000)):
@@ -91,6 +99,14 @@ def add_cases_in_their_own_type(suite):
     w = Writer(suite, "a centre after a layer")
     y = w.layer(w.g.input([[[330, 330]]], "f16"), np.ones((2, 2)))
     w.returns(w.scale(w.subtract(y, 600), 100))
+
+    w = Writer(suite, "a centre after a layer and a ReLU")
+    y = w.relu(w.layer(w.g.input([[[330, 330]]], "f16"), np.ones((2, 2))))
+    w.returns(w.scale(w.subtract(y, 600), 100))
+
+    w = Writer(suite, "a small scale and a shift before a ReLU")
+    x = w.subtract(w.scale(w.g.input([[[1, 3e4]]], "f16"), [1, 1e-3]), [-0.5, -40])
+    w.returns(w.layer(w.relu(x), MIX))
 
     w = Writer(suite, "a faint output")
     y = w.layer(w.g.input([[[1, 4e4]]], "f16"), np.diag([1, 3e-4]))
