@@ -55,15 +55,16 @@ bool tallyChannels(ChannelTally *tally, const Tensor *model, const Tensor *refer
   return true;
 }
 
-static bool isWorse(const WorstChannel *candidate, const WorstChannel *worst) {
+static bool isWorse(const WorstChannel *candidate, const WorstChannel *worst, double limit) {
   if (!worst->exists)
     return true;
-  if (candidate->hasFewValues != worst->hasFewValues)
+  bool bothPass = candidate->error <= limit && worst->error <= limit;
+  if (bothPass && candidate->hasFewValues != worst->hasFewValues)
     return worst->hasFewValues;
   return candidate->error > worst->error;
 }
 
-WorstChannel findWorstChannel(const ChannelTally *tally) {
+WorstChannel findWorstChannel(const ChannelTally *tally, double limit) {
   WorstChannel worst = {0};
   for (int axis = 0; axis < MAX_RANK; ++axis) {
     for (size_t i = 0; i < tally->byAxis[axis].count; ++i) {
@@ -78,7 +79,7 @@ WorstChannel findWorstChannel(const ChannelTally *tally) {
           .index = i,
           .error = channel->largestError / channel->largestReference,
       };
-      if (isWorse(&candidate, &worst))
+      if (isWorse(&candidate, &worst, limit))
         worst = candidate;
     }
   }

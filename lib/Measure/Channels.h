@@ -30,8 +30,9 @@ typedef struct WorstChannel {
 // The tensors have one shape, and are not splats. False if memory ran out.
 bool tallyChannels(ChannelTally *tally, const Tensor *model, const Tensor *reference,
                    NamedAxis named);
-// The worst of those with enough values, or else of all that are not zero throughout.
-WorstChannel findWorstChannel(const ChannelTally *tally);
+// Of those that are not zero throughout: the worst that is past `limit`, or else the worst with
+// enough values, or else the worst.
+WorstChannel findWorstChannel(const ChannelTally *tally, double limit);
 void channelTallyFree(ChannelTally *tally);
 
 #endif

@@ -7,7 +7,7 @@ static const double CHANNEL_ROOM = 5;
 static const double DOUBTFUL_DIVERGENCE = 0.02;
 
 bool compareSample(Comparison *comparison, const Tensor *model, const Tensor *reference,
-                   NamedAxis named, double *relativeError) {
+                   NamedAxis named, double channelLimit, double *relativeError) {
   Difference difference = compareTensors(model, reference);
   mergeDifference(&comparison->whole, &difference);
   *relativeError = difference.relative;
@@ -20,7 +20,7 @@ bool compareSample(Comparison *comparison, const Tensor *model, const Tensor *re
     return false;
   if (!tallyChannels(&comparison->channels, model, reference, named))
     return false;
-  comparison->worstChannel = findWorstChannel(&comparison->channels);
+  comparison->worstChannel = findWorstChannel(&comparison->channels, channelLimit);
   return true;
 }
 

@@ -38,7 +38,7 @@ typedef enum Judgement {
 // The tensors have one shape, and are not splats. Gives this sample's relative error. False if
 // memory ran out.
 bool compareSample(Comparison *comparison, const Tensor *model, const Tensor *reference,
-                   NamedAxis named, double *relativeError);
+                   NamedAxis named, double channelLimit, double *relativeError);
 void comparisonFree(Comparison *comparison);
 
 // The one that applies to the whole of this result.

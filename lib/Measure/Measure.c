@@ -158,7 +158,7 @@ static bool compareResults(Measurer *m, const Trial *trial, double *largestError
     }
     double error;
     if (!compareSample(&measurement->comparisons.items[i], ours, theirs, m->request->channelAxis,
-                       &error))
+                       m->request->channelLimit, &error))
       return reportOutOfMemory(m);
     *largestError = fmax(*largestError, error);
   }

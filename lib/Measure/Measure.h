@@ -41,6 +41,7 @@ typedef struct MeasureRequest {
   SampleSource samples;
   Tolerance tolerance;
   NamedAxis channelAxis;
+  double channelLimit; // a channel past it is the worst, however few values it has
   bool keepsAllResults;
   bool alwaysMatches; // otherwise only a comparison that fails does
   ProgressListener listener;

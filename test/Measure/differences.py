@@ -97,6 +97,15 @@ def test_channel_of_one_value_fails_only_on_request():
     refuses(f"{command} --max-channel-error 0.5", "in channel 1")
 
 
+def test_limit_also_judges_a_sparse_channel_beside_a_dense_one():
+    model = np.stack([np.arange(1000.0, 1016), np.zeros(16)], axis=1)
+    reference = model.copy()
+    reference[[3, 9], 1] = 0.5
+    command = write_pair(model, reference)
+    assert "error: 0 (channel 0 of axis 1)" in run(command)
+    refuses(f"{command} --max-channel-error 0.01", "in channel 1")
+
+
 def test_logits_with_a_large_common_part():
     random = np.random.default_rng(1)
     reference = random.normal(-300, 1, (2, 16, 50))

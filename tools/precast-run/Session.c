@@ -81,6 +81,7 @@ static bool runSamples(Session *s) {
       .samples = inputsAsSource(&s->inputs),
       .tolerance = options->tolerance,
       .channelAxis = options->channelAxis,
+      .channelLimit = options->tolerance.channels,
       .keepsAllResults = options->outputs.count || printsResults(options),
       .alwaysMatches = options->reportPath != NULL,
       .listener = progressLineAsListener(&line),
