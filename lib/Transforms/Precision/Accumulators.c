@@ -26,10 +26,32 @@ static void widenBody(TypePlan *plan, int node) {
   }
 }
 
+// The author summed integers in a wider type than theirs. A count of truth values is left out: it
+// is no larger than an index, and so follows the indices.
+static void keepWideIntegerSum(TypePlan *plan, int node, const Slot *data, Slot *sum) {
+  bool widensTerms = !dtypeIsFloat(data->from) && data->from != DTYPE_I1 &&
+                     dtypeBits(data->from) < dtypeBits(sum->from);
+  if (!widensTerms || dtypeHolds(sum->to, sum->from))
+    return;
+  sum->to = sum->from;
+  int end = nodeAfterRegions(plan, node);
+  for (int inner = node + 1; inner < end; ++inner) {
+    for (int i = 0; i < plan->nodes[inner].slotCount; ++i) {
+      Slot *slot = slotOfNode(plan, inner, i);
+      if (slot->from == sum->from)
+        slot->to = slot->from;
+    }
+  }
+}
+
 static void settleSum(TypePlan *plan, const Options *options, int node, Slot *sum) {
   const Slot *data = slotAt(plan, plan->nodes[node].data);
-  if (!data || !dtypeIsFloat(sum->from))
+  if (!data)
     return;
+  if (!dtypeIsFloat(sum->from)) {
+    keepWideIntegerSum(plan, node, data, sum);
+    return;
+  }
   // A body may make its terms from integers or truth values.
   if (!dtypeIn(data->to, REAL_DTYPES))
     data = sum;

@@ -66,3 +66,30 @@ func.func @product_with_a_wider_sum(%x: tensor<3xi32>, %zero: tensor<i64>) -> te
   %y = linalg.dot ins(%x, %x : tensor<3xi32>, tensor<3xi32>) outs(%zero : tensor<i64>) -> tensor<i64>
   return %y : tensor<i64>
 }
+
+#sum = {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
+
+// CHECK-LABEL: @reduction_with_a_wider_sum
+// CHECK: arith.addi {{.*}} : i64
+func.func @reduction_with_a_wider_sum(%x: tensor<3xi32>, %zero: tensor<i64>) -> tensor<i64> {
+  // expected-remark @+1 {{kept linalg.generic in i64: a sum or a cast within an op needs this type}}
+  %y = linalg.generic #sum ins(%x : tensor<3xi32>) outs(%zero : tensor<i64>) {
+  ^bb0(%in: i32, %sum: i64):
+    %0 = arith.extsi %in : i32 to i64
+    %1 = arith.addi %0, %sum : i64
+    linalg.yield %1 : i64
+  } -> tensor<i64>
+  return %y : tensor<i64>
+}
+
+// CHECK-LABEL: @count_of_truth_values
+// CHECK: arith.addi {{.*}} : i32
+func.func @count_of_truth_values(%x: tensor<3xi1>, %zero: tensor<i64>) -> tensor<i64> {
+  %y = linalg.generic #sum ins(%x : tensor<3xi1>) outs(%zero : tensor<i64>) {
+  ^bb0(%in: i1, %sum: i64):
+    %0 = arith.extui %in : i1 to i64
+    %1 = arith.addi %0, %sum : i64
+    linalg.yield %1 : i64
+  } -> tensor<i64>
+  return %y : tensor<i64>
+}
