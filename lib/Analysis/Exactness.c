@@ -5,6 +5,8 @@
 //   %b = log(%a)            hazard: %a may be zero or less
 //   %c = matmul(%x, %v)     free
 //
+// So must all that decides a dynamic size, since a mean of nothing is NaN, and a size may divide.
+//
 // Everywhere else, Bounds.c shows that a result is finite in the narrowed module if it is in the
 // original. A search runs backward along the trace, from every hazard at once.
 #include "Analysis/Exactness.h"
@@ -38,7 +40,7 @@ static void requireOperands(Searcher *searcher, MlirOperation op, MlirOperation 
     requirePlace(searcher, placeOf(searcher->bounds, operandOf(op, i)), cause);
 }
 
-// A size, or a test for an infinity or a NaN, is the same whatever the digits.
+// A test for an infinity or a NaN is the same whatever the digits. startAtSizes makes a size so.
 static bool ignoresDigits(const Bounds *bounds, MlirOperation op) {
   const OpInfo *info = infoOf(bounds->graph, op);
   if (info->role == ROLE_AXIS_SIZE)
@@ -100,7 +102,46 @@ static bool startAtHazards(Searcher *searcher, HazardFilter filter) {
   return isAny;
 }
 
-// Whether a hazard is reached at all, and with what, may depend on any branch or loop.
+bool hasDynamicResult(MlirOperation op) {
+  for (int i = 0; i < resultCount(op); ++i) {
+    MlirType type = mlirValueGetType(mlirOperationGetResult(op, i));
+    if (mlirTypeIsAShaped(type) && !mlirShapedTypeHasStaticShape(type))
+      return true;
+  }
+  return false;
+}
+
+// A move, such as a slice, may take sizes and offsets beside its data.
+static void requireSizeOperands(Searcher *searcher, MlirOperation op) {
+  for (int i = 0; i < operandCount(op); ++i) {
+    MlirValue operand = operandOf(op, i);
+    bool isData = i == 0 && mlirTypeIsAShaped(mlirValueGetType(operand));
+    if (!isData && !dtypeIsFloat(valueDType(operand)))
+      requirePlace(searcher, placeOf(searcher->bounds, operand), op);
+  }
+}
+
+// True if any size is dynamic.
+static bool startAtSizes(Searcher *searcher) {
+  bool isAny = false;
+  FOR_EACH (const Step, step, &searcher->bounds->trace.steps) {
+    if (!hasDynamicResult(step->op))
+      continue;
+    isAny = true;
+    const OpInfo *info = infoOf(searcher->bounds->graph, step->op);
+    if (info->countsData) {
+      requireOp(searcher, step->op, step->op);
+      requireOperands(searcher, step->op, step->op);
+    } else if (info->role == ROLE_EMPTY ||
+               (roleMovesData(info->role) && info->role != ROLE_GATHER)) {
+      requireSizeOperands(searcher, step->op);
+    }
+  }
+  return isAny;
+}
+
+// Whether a hazard is reached at all, and with what, may depend on any branch or loop. So may a
+// size.
 static void startAtControlFlow(Searcher *searcher) {
   FOR_EACH (const Step, step, &searcher->bounds->trace.steps)
     if (step->kind == STEP_STEER)
@@ -113,7 +154,9 @@ bool findExactOps(Exactness *exactness, const Bounds *bounds, HazardFilter filte
   if (!checkMemory(bounds->graph, exactness->causeOfPlace != NULL))
     return false;
   Searcher searcher = {.exactness = exactness, .bounds = bounds};
-  if (startAtHazards(&searcher, filter))
+  bool hasHazards = startAtHazards(&searcher, filter);
+  bool hasSizes = !filter.counts && startAtSizes(&searcher);
+  if (hasHazards || hasSizes)
     startAtControlFlow(&searcher);
   for (size_t next = 0; next < searcher.places.count; ++next)
     requireSources(&searcher, searcher.places.items[next]);

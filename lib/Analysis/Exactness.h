@@ -24,5 +24,7 @@ void exactnessRelease(Exactness *exactness);
 // The op with a hazard that this one is or feeds. Null if there is none.
 MlirOperation hazardFedByOp(const Exactness *exactness, MlirOperation op);
 MlirOperation hazardFedByValue(const Exactness *exactness, MlirValue value);
+// Such an op counts as a hazard for what decides its size, unless a filter picks the hazards.
+bool hasDynamicResult(MlirOperation op);
 
 #endif

@@ -90,13 +90,19 @@ static const char *reasonOfHazard(const Safety *safety, MlirOperation op) {
   if (role == ROLE_FUNCTION)
     return "it feeds a result whose users Precast cannot follow";
   if (roleIsStructure(role) && role != ROLE_CALL && role != ROLE_VARIABLE_ACCESS)
-    return "it steers control flow, in a module where some value may not be finite";
+    return "it steers control flow, in a module with dynamic sizes or values that may not be "
+           "finite";
   switch (findingAt(&safety->proved, op).hazard) {
   case HAZARD_OVERFLOW: return "it is or feeds an op that may overflow even in f32";
   case HAZARD_DOMAIN: return "it is or feeds an op whose operand may be zero, or out of its domain";
   case HAZARD_UNKNOWN: return "it is or feeds an op that Precast has no bound for";
-  default: return "it steers a choice among values that may not be finite";
+  case HAZARD_NONE:
+    if (hasDynamicResult(op))
+      return "it decides the size of a tensor";
+    break;
+  case HAZARD_CHOICE: break;
   }
+  return "it steers a choice among values that may not be finite";
 }
 
 static Verdict withoutEnoughEvidence(const Safety *safety, Size size) {
@@ -139,9 +145,9 @@ static Verdict guessedFrom(const Safety *safety, Guess guess, double magnitude) 
 
 static Verdict checkBound(const Safety *safety, double magnitude, int looseness) {
   double limit = dtypeMax(safety->narrowing.type);
-  if (isTight(&(Bound){.looseness = looseness}) && magnitude * HEADROOM > limit)
+  if (looseness <= TIGHT && magnitude * HEADROOM > limit)
     return guessedFrom(safety, GUESS_NEAR_OVERFLOW, magnitude);
-  if (isTight(&(Bound){.looseness = looseness - 1}) && magnitude > LOOSE_BY * limit)
+  if (looseness <= NEARLY_TIGHT && magnitude > LOOSE_BY * limit)
     return guessedFrom(safety, GUESS_FAR_PAST_OVERFLOW, magnitude);
   return (Verdict){0};
 }
@@ -231,6 +237,15 @@ static Verdict checkSizes(const Safety *safety, MlirOperation op) {
   return checkBound(safety, best.peak, best.peakLooseness);
 }
 
+static Verdict checkDomains(const Safety *safety, MlirOperation op) {
+  MlirOperation endangered = hazardFedByOp(&safety->domains, op);
+  if (!endangered.ptr)
+    return (Verdict){0};
+  Verdict verdict = guessed(GUESS_LEAVES_DOMAIN);
+  verdict.hazard = endangered;
+  return verdict;
+}
+
 // Verdicts.
 
 Verdict verdictOnOp(const Safety *safety, MlirOperation op) {
@@ -240,19 +255,16 @@ Verdict verdictOnOp(const Safety *safety, MlirOperation op) {
   Finding finding = findingAt(&safety->proved, op);
   if (finding.isPinned)
     return (Verdict){.reason = guessReason(GUESS_STATISTICS)};
-  Verdict verdict = checkSizes(safety, op);
-  if (verdict.reason)
-    return verdict;
-  MlirOperation endangered = hazardFedByOp(&safety->domains, op);
-  if (endangered.ptr) {
-    verdict = guessed(GUESS_LEAVES_DOMAIN);
-    verdict.hazard = endangered;
-    return verdict;
-  }
-  return demandEvidence(safety, (Size){.proved = finding.peak,
-                                       .recorded = findingAt(bestBounds(safety), op).peak,
-                                       .looseness = finding.peakLooseness,
-                                       .hazard = hazardFedByOp(&safety->exactness, op)});
+  Verdict byEvidence =
+      demandEvidence(safety, (Size){.proved = finding.peak,
+                                    .recorded = findingAt(bestBounds(safety), op).peak,
+                                    .looseness = finding.peakLooseness,
+                                    .hazard = hazardFedByOp(&safety->exactness, op)});
+  Verdict byGuess = checkSizes(safety, op);
+  if (!byGuess.reason)
+    byGuess = checkDomains(safety, op);
+  byGuess.lacksEvidence = byEvidence.lacksEvidence;
+  return byGuess.reason ? byGuess : byEvidence;
 }
 
 Verdict verdictOnValue(const Safety *safety, MlirValue value) {

@@ -55,6 +55,7 @@ struct OpInfo {
   bool ignoresNan;
   bool reshapes; // a ROLE_MOVE whose result has its first operand's elements, in their order
   bool sumsAxisInOwnType; // a softmax that has no accumulator
+  bool countsData;        // the values of its operands decide how large its result is
   bool compares;          // its two operands, in a way that an attribute chooses
   Reading reading;
   bool converts; // it only changes a value's type, but in a way that ROLE_CAST cannot make again

@@ -3,7 +3,7 @@
 
 import numpy as np
 from faults.cases import BF16, F16, Within, every_way_to, fault, harmless, main
-from faults.checks import computes_in
+from faults.checks import computes_in, stores
 
 LOGARITHMS = Within(relative=0.003, absolute=0.03)
 
@@ -82,6 +82,39 @@ def box_anchors(g, cells):
     before, after = (g.unary("relu", g.conv(x, g.uniform(0.2, 1, 1, 4))) for _ in range(2))
     left, right = g.sub(anchors, before), g.add(anchors, after)
     return [g.mul(g.mul(g.add(left, right), 0.5), 6), g.mul(g.sub(right, left), 6)]
+
+
+@fault(F16)
+def offset_in_a_large_constant(g):
+    """The first look at a module skips constants of more than 65,536 values."""
+    offset = 2000 + g.normal(1, 8200, 8)
+    y = g.dense(g.argument(g.normal(1, 8200, 8)), g.normal(0.3, 8, 8))
+    return g.dense(g.sub(g.unary("relu", g.add(y, offset)), offset), g.normal(0.3, 8, 8))
+
+
+def looked_up(g, table):
+    """Rows 2 to 5 of a constant table. Only TOSA gathers whole rows, so the others borrow that."""
+    ids = g.argument([[2, 3, 4, 5]], "i32")
+    return g.op("tosa.gather", g.constant(table[None]), ids)
+
+
+@fault(F16, size=2e-8)
+@harmless(F16, stores("f16", 64 * 16), size=0.02)
+def faint_row_of_a_table(g, size):
+    """A norm brings one row back from below f16's least number."""
+    table = g.normal(1, 64, 16)
+    table[3] *= size
+    rows = looked_up(g, table)
+    return g.mul(rows, g.unary("rsqrt", g.reduce("sum", [2], g.mul(rows, rows))))
+
+
+@fault(F16, offset=-2500)
+@harmless(F16, stores("f16", 64 * 16), offset=0)
+def table_with_an_offset(g, offset):
+    """A softmax reads the differences within a row, and f16 has steps of 2 there."""
+    rows = looked_up(g, g.normal(1, 64, 16) + offset)
+    terms = g.unary("exp", g.sub(rows, g.reduce("max", [2], rows)))
+    return g.div(terms, g.reduce("sum", [2], terms))
 
 
 main()

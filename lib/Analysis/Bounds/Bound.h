@@ -49,8 +49,9 @@ typedef struct Bound {
 } Bound;
 
 static inline double boundMagnitude(const Bound *bound) { return extentMagnitude(bound->extent); }
-// Whether the values may really come near the ends of the bound.
-static inline bool isTight(const Bound *bound) { return bound->looseness <= 1; }
+// Up to the first looseness, the values may really come near the ends of the bound.
+enum { TIGHT = 1, NEARLY_TIGHT = 2 };
+static inline bool isTight(const Bound *bound) { return bound->looseness <= TIGHT; }
 
 static inline bool mayBeInfinite(const Bound *bound) { return bound->specials & MAY_BE_INFINITE; }
 

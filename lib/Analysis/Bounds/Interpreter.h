@@ -53,7 +53,7 @@ typedef struct Interpreter {
 // `key` is a value's pointer, or a variable's. NO_PLACE if memory ran out.
 int placeFor(Interpreter *interpreter, const void *key);
 Bound readValue(Interpreter *interpreter, MlirValue value);
-void writePlace(Interpreter *interpreter, int place, const Bound *bound);
+void writePlace(Interpreter *interpreter, int index, const Bound *bound);
 void writeValue(Interpreter *interpreter, MlirValue value, const Bound *bound);
 // What an earlier visit left is no longer read.
 void forgetValue(Interpreter *interpreter, MlirValue value);

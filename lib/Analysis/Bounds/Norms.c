@@ -361,14 +361,6 @@ static bool alignData(Candidate *candidate) {
          (candidate->allowsDrift && meetDataAfter(candidate, readTwoMeans));
 }
 
-static double countAlong(const Shape *shape, AxisSet axes) {
-  double count = 1;
-  for (int axis = 0; axis < shape->rank; ++axis)
-    if (axisIn(axis, axes))
-      count *= (double)shape->dims[axis];
-  return count;
-}
-
 static bool setLimit(const Candidate *candidate) {
   Normalization *found = candidate->found;
   DType dtype = valueDType(candidate->result.value);
@@ -435,6 +427,14 @@ bool findNormalization(Graph *graph, MlirOperation op, Normalization *found, OpL
 
 bool findDriftingNormalization(Graph *graph, MlirOperation op, Normalization *found, OpList *ops) {
   return readNormalization(graph, op, true, found, ops);
+}
+
+double countAlong(const Shape *shape, AxisSet axes) {
+  double count = 1;
+  for (int axis = 0; axis < shape->rank; ++axis)
+    if (axisIn(axis, axes))
+      count *= shape->dims[axis] == DYNAMIC ? INFINITY : (double)shape->dims[axis];
+  return count;
 }
 
 double limitGiven(const Normalization *found, double magnitude) {

@@ -48,12 +48,6 @@ typedef struct Visit {
   unsigned *result;
 } Visit;
 
-bool isEmbedding(Graph *graph, MlirOperation op) {
-  enum { SMALLEST_TABLE = 1024 };
-  return roleOf(graph, op) == ROLE_GATHER && operandCount(op) > 0 &&
-         isConstant(graph, operandOf(op, 0)) && valueCount(operandOf(op, 0)) >= SMALLEST_TABLE;
-}
-
 static unsigned factsOf(const Replay *replay, MlirValue value) {
   int place = placeOf(replay->bounds, value);
   return place == NO_PLACE ? 0 : replay->facts[place];
@@ -116,7 +110,7 @@ static void visitAddends(const Visit *visit) {
     MlirValue operand = operandOf(visit->op, i);
     if (!(factsOf(visit->replay, operand) & FACT_CONSTANT) || !dtypeIsFloat(valueDType(operand)))
       continue;
-    Bound bound = boundOf(visit->replay->bounds, operand);
+    Bound bound = boundWithWeightsRead(visit->replay->demands, operand);
     if (op == OPERATOR_ADD || op == OPERATOR_MAXIMUM)
       visitGuard(visit, operand, bound.extent.low);
     if (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT)

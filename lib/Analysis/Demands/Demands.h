@@ -37,7 +37,4 @@ Guess demandOnConstant(const Demands *demands, MlirValue constant);
 // Whether the value is made of exponentials and constants alone, which nothing has normalised.
 bool isExponential(const Demands *demands, MlirValue value);
 
-// Whether the op looks rows up in a constant table. Such a table is most of a text model's bytes.
-bool isEmbedding(Graph *graph, MlirOperation op);
-
 #endif

@@ -9,6 +9,7 @@
 // op that needs it. Each reach passes a place once, which keeps the whole linear.
 #include "Analysis/Demands/Search.h"
 
+#include "Analysis/Demands/Embeddings.h"
 #include "Analysis/Rules/Rule.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Remarks.h"
@@ -44,12 +45,15 @@ static bool asksForSmallValues(Reach reach) {
 
 // What lies between the op's operands and its result.
 
-// Zero unless the operand may really be as large as its bound. A large weight is read only here.
+Bound boundWithWeightsRead(Demands *demands, MlirValue value) {
+  Bound bound = boundOf(demands->bounds, value);
+  bool isUnread = bound.looseness == UNANCHORED && isConstant(demands->bounds->graph, value);
+  return isUnread ? constantBound(demands->bounds, value, READ_ALL_WEIGHTS) : bound;
+}
+
+// Zero unless the operand may really be as large as its bound.
 static double tightMagnitude(Demands *demands, MlirOperation op, int operand) {
-  MlirValue value = operandOf(op, operand);
-  Bound bound = isConstant(demands->bounds->graph, value)
-                    ? constantBound(demands->bounds, value, READ_ALL_WEIGHTS)
-                    : boundOf(demands->bounds, value);
+  Bound bound = boundWithWeightsRead(demands, operandOf(op, operand));
   return bound.looseness == 0 ? boundMagnitude(&bound) : 0;
 }
 
@@ -128,7 +132,8 @@ static Search searchPastOp(Demands *demands, const Step *step, Search search) {
 static void passOp(Demands *demands, SearchList *searches, const Step *step, Search search) {
   Graph *graph = demands->bounds->graph;
   // In f16, a table's rounding costs a fourth digit, and its width a fifth of the file.
-  if (asksOnlyForPath(search.reach) && demands->narrow == DTYPE_F16 && isEmbedding(graph, step->op))
+  if (asksOnlyForPath(search.reach) && demands->narrow == DTYPE_F16 &&
+      isEmbedding(graph, step->op) && hasOrdinaryRows(graph, step->op))
     return;
   Search onward = search;
   if (roleContracts(roleOf(graph, step->op)))

@@ -34,6 +34,8 @@ static inline bool losesSmallValues(const Demands *demands) {
   return dtypeMinNormal(demands->narrow) > dtypeMinNormal(DTYPE_F32);
 }
 
+// The demands' own bounds skip large constants, and this reads one.
+Bound boundWithWeightsRead(Demands *demands, MlirValue value);
 // The first guess for an op stands.
 void keepWide(Demands *demands, MlirOperation op, Guess guess);
 // Adds a search from the value, or from each of the op's float operands.

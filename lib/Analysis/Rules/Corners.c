@@ -176,7 +176,8 @@ static int cornerCount(const Application *application, int operand) {
 static void tryCorner(const Application *application, const int corners[MAX_OPERATOR_ARITY],
                       int64_t first, Channel *results, int64_t count) {
   double values[MAX_OPERATOR_ARITY][BLOCK];
-  for (int i = 0; i < operatorArity(application->formula.op); ++i) {
+  loadCorner(&application->operands[0], (Corner)corners[0], first, values[0], count);
+  for (int i = 1; i < operatorArity(application->formula.op); ++i) {
     Corner corner = (Corner)(application->isSquare ? corners[0] : corners[i]);
     loadCorner(&application->operands[i], corner, first, values[i], count);
   }

@@ -106,8 +106,8 @@ static bool allocateTriple(Graph *graph, const Shape *shape, Triple *triple) {
   int64_t count = shapeCount(shape);
   float *all = calloc((size_t)count * 3, sizeof *all);
   *triple = (Triple){.shape = *shape, .linear = all};
-  if (!checkMemory(graph, all != NULL))
-    return false;
+  if (!all)
+    return checkMemory(graph, false);
   triple->square = all + count;
   triple->absolute = all + 2 * count;
   return true;

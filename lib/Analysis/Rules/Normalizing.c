@@ -85,14 +85,6 @@ static unsigned specialsOfNorm(const Bound *data, double count) {
   return data->specials || 2 * count * deviation * deviation > FLT_MAX ? MAY_BE_NAN : 0;
 }
 
-static double countAlong(const Shape *shape, AxisSet axes) {
-  double count = 1;
-  for (int axis = 0; axis < shape->rank; ++axis)
-    if (axisIn(axis, axes))
-      count *= shape->dims[axis] == DYNAMIC ? INFINITY : (double)shape->dims[axis];
-  return count;
-}
-
 // The bound of a vector along the norm's axis.
 static Bound parameterOf(const Rule *rule, const Norm *norm, MlirValue parameter, double absent) {
   for (int i = 1; parameter.ptr && i < operandCount(rule->op); ++i) {

@@ -75,6 +75,8 @@ static unsigned clipToType(const Format *format, Bound *bound) {
   Extent low = interval(-format->max, -format->max);
   Extent high = interval(format->max, format->max);
   bound->extent = intervalMin(intervalMax(bound->extent, low), high);
+  // The narrow type may not hold the new ends: bf16 rounds f16's 65504 up.
+  bound->isRounded = false;
   return added;
 }
 

@@ -107,7 +107,8 @@ static Bound extremeOf(const Rule *rule, const Bound *element, double count) {
   Bound extreme = withoutAxes(element);
   Formula formula;
   bool ignoresNan = describeFormula(rule->graph, rule->op, &formula) && formula.ignoreNan;
-  if (count == 0 || (ignoresNan && (element->specials & MAY_BE_NAN)))
+  bool mayBeEmpty = count == 0 || isinf(count);
+  if (mayBeEmpty || (ignoresNan && (element->specials & MAY_BE_NAN)))
     extreme.specials |=
         rule->info->op == OPERATOR_MAXIMUM ? MAY_BE_MINUS_INFINITY : MAY_BE_PLUS_INFINITY;
   return extreme;

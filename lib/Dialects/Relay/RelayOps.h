@@ -55,9 +55,9 @@
   X(any, Reduce, 1, 1, REDUCE, LOGICAL_OR, "B:B", TRUTH_DTYPES, ) \
   X(shape_of, ShapeOf, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize)) \
   X(topk, TopK, 1, 2, OTHER, NONE, "T:TI", NUMBERS, AXIS(-1), INDICES(lastIndexOfRowAxis)) \
-  X(nonzero, NonZero, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize)) \
+  X(nonzero, NonZero, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize), .countsData = true) \
   X(bucketize, Bucketize, 2, 1, OTHER, NONE, "T:I", NUMBERS, INDICES(lengthOfSecondOperand)) \
-  X(non_max_suppression, Suppression, 2, 1, OTHER, NONE, "T:I", REAL_DTYPES, INDICES(lengthOfSecondOperand))
+  X(non_max_suppression, Suppression, 2, 1, OTHER, NONE, "T:I", REAL_DTYPES, INDICES(lengthOfSecondOperand), .countsData = true)
 // clang-format on
 
 #define NUMBERS (REAL_DTYPES | SIGNED_DTYPES | UNSIGNED_DTYPES)

@@ -10,6 +10,7 @@
 //   %d = exp(%c)           wide, by 1
 //
 // The engine (Retype.c) then converts the weights, and casts %x and %c.
+#include "Analysis/Demands/Embeddings.h"
 #include "Analysis/Safety.h"
 #include "IR/Location.h"
 #include "IR/Marks.h"
@@ -68,12 +69,19 @@ static void applyUsersWishes(Policy *policy) {
     applyKeepPattern(policy, options->keep.items[i]);
 }
 
-// The f32 slot that decides the op's type, or null. Scalars are not worth narrowing.
+// These hold the weights, and so are worth a cast.
+static bool leads(const Policy *policy, MlirOperation op) {
+  return roleContracts(roleOf(policy->graph, op)) ||
+         (policy->options->target == DTYPE_F16 && isEmbedding(policy->graph, op));
+}
+
+// The f32 slot that decides the op's type, or null. Arithmetic on scalars is not worth narrowing.
 static const Slot *decidingSlot(const Policy *policy, int node) {
   const Slot *slot = slotAt(&policy->plan, policy->plan.nodes[node].data);
   MlirOperation op = opOfNode(&policy->plan, node);
   bool onTensors = resultCount(op) > 0 && mlirTypeIsATensor(mlirValueGetType(resultOf(op)));
-  return slot && slot->node == node && slot->from == DTYPE_F32 && onTensors ? slot : NULL;
+  bool isOwnF32 = slot && slot->node == node && slot->from == DTYPE_F32;
+  return isOwnF32 && (onTensors || leads(policy, op)) ? slot : NULL;
 }
 
 // Null if the op can be narrow, as far as its dialect goes.
@@ -95,12 +103,6 @@ static bool mayNarrow(const void *opaque, MlirOperation op) {
   int node = nodeOf(&policy->plan, op);
   const Slot *slot = node == NO_NODE ? NULL : decidingSlot(policy, node);
   return slot && !policy->verdicts[node].reason && !whyCannotNarrow(policy, op, slot);
-}
-
-// These hold the weights, and so are worth a cast.
-static bool leads(const Policy *policy, MlirOperation op) {
-  return roleContracts(roleOf(policy->graph, op)) ||
-         (policy->options->target == DTYPE_F16 && isEmbedding(policy->graph, op));
 }
 
 static Choice firstChoice(Policy *policy, int node) {

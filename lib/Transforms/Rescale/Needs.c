@@ -149,9 +149,8 @@ static Leeway bearableLeeway(const Facts *facts) {
 
 // Whether mixed precision would keep the layer wide for this bound, even by default.
 static bool boundIsTelling(const Facts *facts) {
-  return isTight(&(Bound){.looseness = facts->looseness}) ||
-         (isTight(&(Bound){.looseness = facts->looseness - 1}) &&
-          facts->bound > LOOSE_BY * facts->limit);
+  return facts->looseness <= TIGHT ||
+         (facts->looseness <= NEARLY_TIGHT && facts->bound > LOOSE_BY * facts->limit);
 }
 
 // The greatest exponent at which the side is fit to go narrow; not negative if it is so already.

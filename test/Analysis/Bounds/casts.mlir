@@ -1,4 +1,5 @@
 // RUN: test-print-bounds %s | FileCheck %s
+// RUN: test-print-bounds %s --narrow=bf16 | FileCheck %s --check-prefix=BF16
 
 // CHECK-LABEL: @narrower_and_back
 // CHECK: arith.truncf: [1025, 1031] looseness 0, peak 1031 looseness 0{{$}}
@@ -62,5 +63,15 @@ func.func @tie_to_integer(%x: tensor<1xf32> {precast.range = array<f64: 2.5, 3.5
 func.func @channels_survive() {
   %c = "tosa.const"() {values = dense<[1.0, 2049.0]> : tensor<2xf32>} : () -> tensor<2xf32>
   %0 = tosa.cast %c : (tensor<2xf32>) -> tensor<2xf16>
+  return
+}
+
+// The greatest f16 is no bf16, so the next op may round it up.
+// BF16-LABEL: @end_of_f16_in_bf16
+// BF16: math.absf: [0, 65536]
+func.func @end_of_f16_in_bf16(%x: f16 {precast.range = array<f64: 0.0, 65504.0>}) {
+  %0 = arith.addf %x, %x : f16
+  %1 = arith.extf %0 : f16 to f32
+  %2 = math.absf %1 : f32
   return
 }

@@ -5,6 +5,13 @@
 !x = tensor<4xf32>
 !one = tensor<1xf32>
 
+// CHECK-LABEL: @maximum_of_perhaps_nothing
+// CHECK: tosa.reduce_max: [1, 2] -inf
+func.func @maximum_of_perhaps_nothing(%x: tensor<?xf32> {precast.range = array<f64: 1.0, 2.0>}) {
+  %0 = tosa.reduce_max %x {axis = 0 : i32} : (tensor<?xf32>) -> !one
+  return
+}
+
 // CHECK-LABEL: @reductions
 // CHECK: tosa.reduce_sum: [-4, 12] looseness 1, peak 12
 // CHECK: tosa.reduce_product: [-81, 81] looseness 1

@@ -37,3 +37,13 @@ func.func @table_that_does_not_fit(%ids: !ids, %gamma: !vector) -> !rows {
   %y = "relay.layer_norm"(%rows, %gamma, %gamma) : (!rows, !vector, !vector) -> !rows
   return %y : !rows
 }
+
+// CHECK-LABEL: @rows_that_f16_would_flush
+// CHECK-NOT: f16
+// CHECK: return
+func.func @rows_that_f16_would_flush(%ids: !ids, %gamma: !vector) -> !rows {
+  %table = "tosa.const"() {values = dense<2.0e-8> : !table} : () -> !table
+  %rows = tosa.gather %table, %ids : (!table, !ids) -> !rows
+  %y = "relay.layer_norm"(%rows, %gamma, %gamma) : (!rows, !vector, !vector) -> !rows
+  return %y : !rows
+}

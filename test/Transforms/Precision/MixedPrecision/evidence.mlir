@@ -1,6 +1,7 @@
 // `evidence` is the least evidence on which an op goes narrow.
 // RUN: split-file %s %t
 // RUN: precast-opt %t/proved.mlir --allow-unregistered-dialect --precast-mixed-precision='evidence=proved explain=true' --verify-diagnostics=only-expected | FileCheck %t/proved.mlir
+// RUN: precast-opt %t/too-large.mlir --precast-mixed-precision=evidence=proved 2>&1 | FileCheck %t/too-large.mlir
 // RUN: precast-opt %t/levels.mlir --precast-mixed-precision=evidence=proved 2>&1 | FileCheck %t/levels.mlir --check-prefix=PROVED
 // RUN: precast-opt %t/levels.mlir --precast-mixed-precision=evidence=observed 2>&1 | FileCheck %t/levels.mlir --check-prefix=OBSERVED
 // RUN: precast-opt %t/levels.mlir --precast-mixed-precision 2>&1 | FileCheck %t/levels.mlir --check-prefix=ASSUMED --implicit-check-not=warning
@@ -117,7 +118,7 @@ func.func @a_test_for_infinity_steers_nothing(%x: !x {precast.range = array<f64:
 func.func @steers_a_branch(%x: !x {precast.range = array<f64: -1.0, 1.0>}) -> !x {
   %first = arith.constant 0 : index
   %zero = arith.constant 0.0 : f32
-  // expected-remark @+1 {{kept relay.dense in f32: it steers control flow, in a module where some value may not be finite, scf.if}}
+  // expected-remark @+1 {{kept relay.dense in f32: it steers control flow, in a module with dynamic sizes or values that may not be finite, scf.if}}
   %a = "relay.dense"(%x, %x) : (!x, !x) -> !x
   %element = tensor.extract %a[%first, %first] : !x
   %positive = arith.cmpf ogt, %element, %zero : f32
@@ -142,6 +143,44 @@ func.func @a_hazard_behind_a_call(%x: !x {precast.range = array<f64: -1.0, 1.0>}
 
 func.func private @root(%x: !x) -> !x {
   %y = "relay.sqrt"(%x) : (!x) -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @decides_a_size
+// CHECK-NOT: f16
+// CHECK: return
+func.func @decides_a_size(%x: !x {precast.range = array<f64: -1.0, 1.0>}) -> tensor<2x1xf32> {
+  %w = "relay.const"() {value = dense<[[1.0, -1.0], [1.0, 3.0]]> : !x} : () -> !x
+  // expected-remark @+1 {{kept relay.dense in f32: it decides the size of a tensor, tensor.extract_slice}}
+  %scores = "relay.dense"(%x, %w) : (!x, !x) -> !x
+  %none = arith.constant 0 : index
+  %both = arith.constant 2 : index
+  %zero = arith.constant 0.0 : f32
+  %score = tensor.extract %scores[%none, %none] : !x
+  %passes = arith.cmpf ogt, %score, %zero : f32
+  %count = arith.select %passes, %both, %none : index
+  %part = tensor.extract_slice %x[0, 0] [2, %count] [1, 1] : !x to tensor<2x?xf32>
+  %y = tosa.reduce_max %part {axis = 1 : i32} : (tensor<2x?xf32>) -> tensor<2x1xf32>
+  return %y : tensor<2x1xf32>
+}
+
+// CHECK-LABEL: @only_has_a_dynamic_size
+// CHECK: "relay.dense"{{.*}} -> tensor<?x2xf16>
+func.func @only_has_a_dynamic_size(%x: tensor<?x2xf32> {precast.range = array<f64: -1.0, 1.0>}) -> tensor<?x1xf32> {
+  %w = "relay.const"() {value = dense<[[1.0, -1.0], [1.0, 3.0]]> : !x} : () -> !x
+  %scores = "relay.dense"(%x, %w) : (tensor<?x2xf32>, !x) -> tensor<?x2xf32>
+  %first = arith.constant 0 : index
+  %rows = tensor.dim %scores, %first : tensor<?x2xf32>
+  %y = tensor.extract_slice %scores[0, 0] [%rows, 1] [1, 1] : tensor<?x2xf32> to tensor<?x1xf32>
+  return %y : tensor<?x1xf32>
+}
+
+//--- too-large.mlir
+// CHECK: warning: evidence=proved leaves 1 of 1 layers in f32, and this one first: its range comes near overflow
+!x = tensor<2x2xf32>
+func.func @main(%x: !x {precast.range = array<f64: 0.0, 1.0e6>}) -> !x {
+  %w = "relay.const"() {value = dense<[[1.0, 2.0], [1.0, 3.0]]> : !x} : () -> !x
+  %y = "relay.dense"(%x, %w) : (!x, !x) -> !x
   return %y : !x
 }
 
