@@ -86,7 +86,7 @@ class Writer:
         return self.arguments[-1]
 
     def emit(self, op, operands, attributes="", regions=(), result_types=None):
-        """Runs and writes an op. A result's type is by default a tensor of the shape that it gets."""
+        """Runs and writes an op. By default a result is a tensor of the shape that it gets."""
         op.operands = [value.name for value in operands]
         op.regions = [block for _, block in regions]
         name, count = self.fresh_name(), len(op.types)
