@@ -156,13 +156,9 @@ static Verdict checkBound(const Safety *safety, double magnitude, int looseness)
 // addend is lost among others.
 static double leastFactorOf(const Safety *safety, MlirValue constant) {
   Tensor tensor;
-  double least = INFINITY;
   if (!readConstant(safety->graph, constant, &tensor, NULL))
-    return least;
-  for (int64_t i = 0, count = tensorStoredCount(&tensor); i < count; ++i) {
-    double magnitude = fabs(tensorGetReal(&tensor, i));
-    least = magnitude > 0 ? fmin(least, magnitude) : least;
-  }
+    return INFINITY;
+  double least = tensorLeastMagnitude(&tensor);
   tensorRelease(&tensor);
   return least;
 }

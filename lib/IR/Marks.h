@@ -4,6 +4,7 @@
 #define PRECAST_IR_MARKS_H
 
 #include "IR/Ir.h"
+#include "Numeric/Extent.h"
 
 // Marks an op that must keep its types, and so must not be folded into one that may lose them.
 #define KEEP_ATTR "precast.keep"
@@ -23,5 +24,14 @@ bool isMarkedKeep(MlirOperation op);
 void addMark(MlirOperation op, const char *name);
 // Gives `to` the mark that `from` has, or takes it away if `from` has none.
 void copyMark(MlirOperation to, MlirOperation from, const char *name);
+// `all` is a function's array of dictionaries, one for each argument. It and the result may be
+// null.
+MlirAttribute markOfArgument(MlirAttribute all, intptr_t argument, const char *name);
+
+// Whether the attribute has the form of RANGE_ATTR. Accepts null.
+bool isRange(MlirAttribute attr);
+// Its ends as they are written. Empty if it is no range.
+Extent extentOfRange(MlirAttribute attr);
+MlirAttribute rangeAttr(MlirContext context, Extent extent);
 
 #endif

@@ -19,19 +19,13 @@ MlirAttribute argumentAttrs(MlirOperation function, size_t argument) {
 }
 
 Extent extentOfAttr(MlirAttribute range) {
-  if (!range.ptr || !mlirAttributeIsADenseF64Array(range) ||
-      mlirDenseArrayGetNumElements(range) != 2)
-    return EMPTY_EXTENT;
-  Extent extent = {
-      .low = mlirDenseF64ArrayGetElement(range, 0),
-      .high = mlirDenseF64ArrayGetElement(range, 1),
-  };
+  Extent extent = extentOfRange(range);
   return extent.low <= extent.high ? extent : EMPTY_EXTENT;
 }
 
 static Extent markedExtent(MlirOperation function, size_t argument, const char *name) {
-  MlirAttribute own = argumentAttrs(function, argument);
-  return extentOfAttr(own.ptr ? mlirDictionaryAttrGetElementByName(own, stringRef(name)) : NO_ATTR);
+  MlirAttribute all = getAttr(function, argumentAttrsName(function));
+  return extentOfAttr(markOfArgument(all, (intptr_t)argument, name));
 }
 
 Extent promiseOf(const Program *program, size_t argument) {

@@ -30,7 +30,7 @@ void seeArgument(SeenArgument *seen, Extent promise, size_t sample, ThreadPool p
 const char *argumentAttrsName(MlirOperation function);
 // One of those dictionaries. It may be null.
 MlirAttribute argumentAttrs(MlirOperation function, size_t argument);
-// Empty if the attribute is null, or is no range.
+// Empty if the attribute is null, is no range, or has a NaN.
 Extent extentOfAttr(MlirAttribute range);
 
 #endif

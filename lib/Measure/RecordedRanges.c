@@ -11,12 +11,11 @@
 #include "IR/Marks.h"
 #include "Support/Checked.h"
 
-static MlirAttribute rangeAttr(MlirContext context, Extent extent) {
+static MlirAttribute recordAttr(MlirContext context, Extent extent) {
   // Of nothing but NaNs, or no elements at all, nothing is known.
   if (extent.low > extent.high)
     extent = (Extent){.low = -INFINITY, .high = INFINITY};
-  double bounds[] = {extent.low, extent.high};
-  return mlirDenseF64ArrayGet(context, COUNT_OF(bounds), bounds);
+  return rangeAttr(context, extent);
 }
 
 static Extent rangeOfOp(const Trace *trace, MlirOperation op) {
@@ -37,7 +36,7 @@ static void annotateOps(const Trace *trace, bool widens) {
     Extent extent = rangeOfOp(trace, op);
     if (widens)
       extent = joinExtents(extent, extentOfAttr(getAttr(op, RANGE_ATTR)));
-    setAttr(op, RANGE_ATTR, rangeAttr(mlirOperationGetContext(op), extent));
+    setAttr(op, RANGE_ATTR, recordAttr(mlirOperationGetContext(op), extent));
   }
 }
 
@@ -48,7 +47,7 @@ static MlirAttribute withObserved(MlirContext context, MlirAttribute dictionary,
   if (!entries)
     return NO_ATTR;
   MlirIdentifier name = mlirIdentifierGet(context, stringRef(OBSERVED_ATTR));
-  entries[0] = mlirNamedAttributeGet(name, rangeAttr(context, extent));
+  entries[0] = mlirNamedAttributeGet(name, recordAttr(context, extent));
   intptr_t count = 1;
   for (intptr_t i = 0; i < oldCount; ++i) {
     MlirNamedAttribute entry = mlirDictionaryAttrGetElement(dictionary, i);

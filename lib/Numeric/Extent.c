@@ -83,3 +83,12 @@ Extent tensorExtent(ThreadPool pool, const Tensor *tensor) {
     extentTakeIn(&span.finite, INFINITY, INFINITY);
   return span.finite;
 }
+
+double tensorLeastMagnitude(const Tensor *tensor) {
+  double least = INFINITY;
+  for (int64_t i = 0, count = tensorStoredCount(tensor); i < count; ++i) {
+    double magnitude = fabs(tensorGetReal(tensor, i));
+    least = magnitude > 0 ? fmin(least, magnitude) : least;
+  }
+  return least;
+}

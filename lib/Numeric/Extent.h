@@ -31,5 +31,7 @@ static inline double extentMagnitude(Extent extent) {
 static inline Extent joinExtents(Extent a, Extent b) {
   return (Extent){.low = fmin(a.low, b.low), .high = fmax(a.high, b.high)};
 }
+// The least magnitude but zero. Infinite if there is none.
+double tensorLeastMagnitude(const Tensor *tensor);
 
 #endif

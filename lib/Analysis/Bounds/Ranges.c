@@ -7,12 +7,8 @@
 #include "IR/Marks.h"
 #include "Rewrite/Remarks.h"
 
-static Extent extentOfRange(MlirAttribute attr) {
-  return interval(mlirDenseF64ArrayGetElement(attr, 0), mlirDenseF64ArrayGetElement(attr, 1));
-}
-
 static void checkRange(Graph *graph, MlirOperation op, const char *name, MlirAttribute attr) {
-  if (!mlirAttributeIsADenseF64Array(attr) || mlirDenseArrayGetNumElements(attr) != 2) {
+  if (!isRange(attr)) {
     failPass(graph, op, "%s must be array<f64: low, high>", name);
     return;
   }
@@ -26,18 +22,11 @@ static MlirAttribute argumentAttrsOf(Graph *graph, MlirOperation function) {
   return getAttr(function, infoOf(graph, function)->names.arguments);
 }
 
-static MlirAttribute attrOfArgument(MlirAttribute all, intptr_t argument, const char *name) {
-  if (!all.ptr || argument >= mlirArrayAttrGetNumElements(all))
-    return NO_ATTR;
-  return mlirDictionaryAttrGetElementByName(mlirArrayAttrGetElement(all, argument),
-                                            stringRef(name));
-}
-
 static void checkArguments(Bounds *bounds, MlirOperation function) {
   MlirAttribute all = argumentAttrsOf(bounds->graph, function);
   for (intptr_t i = 0; all.ptr && i < mlirArrayAttrGetNumElements(all); ++i) {
-    MlirAttribute promise = attrOfArgument(all, i, RANGE_ATTR);
-    MlirAttribute record = attrOfArgument(all, i, OBSERVED_ATTR);
+    MlirAttribute promise = markOfArgument(all, i, RANGE_ATTR);
+    MlirAttribute record = markOfArgument(all, i, OBSERVED_ATTR);
     if (promise.ptr)
       checkRange(bounds->graph, function, RANGE_ATTR, promise);
     if (record.ptr) {
@@ -90,9 +79,9 @@ Bound argumentBound(Interpreter *interpreter, MlirOperation function, int argume
   MlirAttribute all = argumentAttrsOf(interpreter->graph, function);
   MlirValue value = mlirBlockGetArgument(entryBlock(function, 0), argument);
   Bound bound = anyValueLike(value);
-  readRange(attrOfArgument(all, argument, RANGE_ATTR), value, &bound);
+  readRange(markOfArgument(all, argument, RANGE_ATTR), value, &bound);
   if (interpreter->bounds->options.trustsRecords)
-    readRange(attrOfArgument(all, argument, OBSERVED_ATTR), value, &bound);
+    readRange(markOfArgument(all, argument, OBSERVED_ATTR), value, &bound);
   return bound;
 }
 

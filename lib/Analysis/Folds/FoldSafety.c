@@ -200,18 +200,9 @@ bool checkShiftDoesNotCancel(FoldSafety *safety, MlirValue scaled, const Tensor 
 
 // Backward.
 
-// The least magnitude but zero, since a scale of zero makes the zeros that the graph asks for.
-static double faintestScaleOf(const Tensor *scale) {
-  double least = INFINITY;
-  for (int64_t i = 0, count = tensorStoredCount(scale); i < count; ++i) {
-    double magnitude = fabs(tensorGetReal(scale, i));
-    least = magnitude > 0 ? fmin(least, magnitude) : least;
-  }
-  return least;
-}
-
 static bool checkResultNotTooSmall(FoldSafety *safety, const Scaling *scaling) {
-  double least = faintestScaleOf(scaling->scale);
+  // A scale of zero makes the zeros that the graph asks for.
+  double least = tensorLeastMagnitude(scaling->scale);
   if (least * NOTABLE_SHRINKING > 1 || !mayMoveToF16(valueDType(scaling->unscaled)))
     return true;
   Bound unscaled = currentBound(safety, scaling->unscaled);

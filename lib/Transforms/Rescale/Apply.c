@@ -215,9 +215,9 @@ static void scaleRecord(Graph *graph, MlirOperation op, int change) {
   MlirAttribute record = getAttr(op, RANGE_ATTR);
   if (!record.ptr)
     return;
-  double ends[] = {ldexp(mlirDenseF64ArrayGetElement(record, 0), change),
-                   ldexp(mlirDenseF64ArrayGetElement(record, 1), change)};
-  setAttr(op, RANGE_ATTR, mlirDenseF64ArrayGet(graph->context, COUNT_OF(ends), ends));
+  Extent seen = extentOfRange(record);
+  Extent scaled = {.low = ldexp(seen.low, change), .high = ldexp(seen.high, change)};
+  setAttr(op, RANGE_ATTR, rangeAttr(graph->context, scaled));
 }
 
 static void applyAt(Applier *applier, const Site *site, int change) {

@@ -43,11 +43,9 @@ static void setSize(Sizes *sizes, MlirValue value, Size size) {
 
 // False unless the attribute is a finite range. The bounds analysis reports a malformed one.
 static bool readMagnitude(MlirAttribute range, double *magnitude) {
-  if (!range.ptr || !mlirAttributeIsADenseF64Array(range) ||
-      mlirDenseArrayGetNumElements(range) != 2)
+  if (!isRange(range))
     return false;
-  *magnitude = extentMagnitude(
-      interval(mlirDenseF64ArrayGetElement(range, 0), mlirDenseF64ArrayGetElement(range, 1)));
+  *magnitude = extentMagnitude(extentOfRange(range));
   return isfinite(*magnitude);
 }
 
@@ -238,9 +236,8 @@ static void enterFunction(Sizes *sizes, MlirOperation function) {
   if (!arguments.ptr || !body.ptr)
     return;
   for (intptr_t i = 0; i < mlirArrayAttrGetNumElements(arguments); ++i) {
-    MlirAttribute own = mlirArrayAttrGetElement(arguments, i);
-    MlirAttribute seen = mlirDictionaryAttrGetElementByName(own, stringRef(OBSERVED_ATTR));
-    MlirAttribute promise = mlirDictionaryAttrGetElementByName(own, stringRef(RANGE_ATTR));
+    MlirAttribute seen = markOfArgument(arguments, i, OBSERVED_ATTR);
+    MlirAttribute promise = markOfArgument(arguments, i, RANGE_ATTR);
     double magnitude;
     if (readMagnitude(seen, &magnitude) ||
         (readMagnitude(promise, &magnitude) && magnitude <= WIDEST_TELLING_PROMISE))
