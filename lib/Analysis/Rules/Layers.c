@@ -134,7 +134,7 @@ static double underflowError(const Layer *layer, double scale) {
   double ofWeights = layer->terms * boundMagnitude(layer->input) * fmin(weight, flush);
   double ofProducts =
       2 * (layer->terms + 1) * fmin(coarseMagnitude(layer), layer->accumulator.flush);
-  double ofTotals = summed * scale * (sqrt(FLT_MIN) + FLT_MIN * weight);
+  double ofTotals = summed * scale * (sqrt((double)FLT_MIN) + FLT_MIN * weight);
   return ofWeights * (1 + (layer->terms + 1) * layer->accumulator.unit) + ofProducts + ofTotals;
 }
 
