@@ -176,6 +176,8 @@ class Linalg(WithScf):
 
     @elementwise
     def cast(self, x, element):
+        """arith has no cast from one 16-bit float to another."""
+        need(not {x.element, element} <= {"f16", "bf16"})
         name = {"i1": "uitofp", "i32": "sitofp", "f16": "extf", "bf16": "extf"}.get(x.element)
         name = name or ("fptosi" if element == "i32" else "truncf")
         return self.op(f"arith.{name}", x, like=element)

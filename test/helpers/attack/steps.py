@@ -257,7 +257,6 @@ class Steps(Norms):
         return self.fused(formula, x) if self.chance(0.6) else formula(x)
 
     def round_trip(self, x):
-        need(x.element == "f32")
         element = self.pick("f16", "bf16", "i32")
         if element == "i32":
             need(not self.depth and abs(x.array).max() < 1e9)
