@@ -179,10 +179,16 @@ static bool growsFast(const Visit *visit) {
   }
 }
 
+// A large operand is no reason: an inverse is the smaller for it. The bound of a result that is
+// already f16 ends at the limit, and has an infinity instead.
+static bool resultMayPassF16(const Visit *visit) {
+  Bound result = boundOf(visit->replay->bounds, resultOf(visit->op));
+  return boundMagnitude(&result) > dtypeMax(DTYPE_F16) || mayBeInfinite(&result);
+}
+
 static void visitPower(const Visit *visit) {
   bool isF16 = visit->replay->demands->narrow == DTYPE_F16;
-  if (isF16 && growsFast(visit) &&
-      findingAt(visit->replay->bounds, visit->op).peak > dtypeMax(DTYPE_F16)) {
+  if (isF16 && growsFast(visit) && resultMayPassF16(visit)) {
     keep(visit, GUESS_POWER);
     markStatisticUnlessQuotient(visit);
   }

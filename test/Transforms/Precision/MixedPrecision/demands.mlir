@@ -139,3 +139,14 @@ func.func @mask_that_nothing_absorbs(%x: !x) -> !x {
   %y = "relay.dense"(%a, %x) : (!x, !x) -> !x
   return %y : !x
 }
+
+// CHECK-LABEL: @inverse_that_is_known_to_be_small
+// CHECK: tosa.reciprocal {{.*}} -> tensor<2x2xf16>
+func.func @inverse_that_is_known_to_be_small(%x: !x) -> !x {
+  %one = "relay.const"() {value = dense<1.0> : !x} : () -> !x
+  %a = "relay.dense"(%x, %x) : (!x, !x) -> !x
+  %b = tosa.maximum %a, %one : (!x, !x) -> !x
+  %c = tosa.reciprocal %b : (!x) -> !x
+  %y = "relay.dense"(%c, %x) : (!x, !x) -> !x
+  return %y : !x
+}
