@@ -8,6 +8,7 @@ import numpy as np
 from generic_ir import is_float, rounded
 from numpy_ops import OPS
 
+CONTROL_FLOW = {"scf.for", "scf.if", "tosa.while_loop", "tosa.cond_if"}
 MOST_ITERATIONS = 100
 
 
@@ -15,6 +16,27 @@ def fits(shape, sizes):
     return len(shape) == len(sizes) and all(
         size in (None, actual) for actual, size in zip(shape, sizes, strict=True)
     )
+
+
+def run_control_flow(runner, op, operands, values):
+    """The runner gives `call` for a function, and `run` for a block."""
+    match op.name:
+        case "func.call":
+            return runner.call(op["callee"], operands)
+        case "tosa.cond_if" | "scf.if":
+            return runner.run(op.regions[0 if operands[0].item() else 1], operands[1:], values)
+        case "scf.for":
+            state = operands[3:]
+            for index in range(*operands[:3]):
+                state = runner.run(op.regions[0], [index, *state], values)
+            return state
+        case "tosa.while_loop":
+            for _ in range(MOST_ITERATIONS):
+                if not runner.run(op.regions[0], operands, values)[0].item():
+                    return operands
+                operands = runner.run(op.regions[1], operands, values)
+            raise ValueError("the loop does not end")
+    raise ValueError(f"{op.name} is not known")
 
 
 class Interpreter:
@@ -44,20 +66,4 @@ class Interpreter:
         if op.name in OPS:
             results = OPS[op.name](op, *operands)
             return results if isinstance(results, list) else [results]
-        match op.name:
-            case "func.call":
-                return self.call(op["callee"], operands)
-            case "tosa.cond_if" | "scf.if":
-                return self.run(op.regions[0 if operands[0].item() else 1], operands[1:], values)
-            case "scf.for":
-                state = operands[3:]
-                for index in range(*operands[:3]):
-                    state = self.run(op.regions[0], [index, *state], values)
-                return state
-            case "tosa.while_loop":
-                for _ in range(MOST_ITERATIONS):
-                    if not self.run(op.regions[0], operands, values)[0].item():
-                        return operands
-                    operands = self.run(op.regions[1], operands, values)
-                raise ValueError("the loop does not end")
-        raise ValueError(f"{op.name} is not known")
+        return run_control_flow(self, op, operands, values)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from differential import Fault
+from numpy_interpreter import CONTROL_FLOW
 
 from .claims import breach, claims_by_name, parse_claims
 from .linalg import Linalg
@@ -20,7 +21,6 @@ from .tracer import CASTS, CONSTANTS, LARGEST, READS, WRITES, Narrowing, Tracer,
 
 DIALECTS = (Tosa, Relay, Tosa, Linalg, Tosa)
 LAYER_WORDS = ("matmul", "conv", "dense")
-CONTROL_FLOW = {"scf.for", "scf.if", "tosa.while_loop", "tosa.cond_if"}
 STRUCTURE = CONTROL_FLOW | READS | WRITES | {"func.call"}
 # Retyping makes these again, so they have no counterpart in the original.
 REMADE = CONSTANTS | CASTS | {"tensor.empty", "linalg.fill"}

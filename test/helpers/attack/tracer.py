@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import ml_dtypes
 import numpy as np
 from generic_ir import DTYPES, is_float
+from numpy_interpreter import CONTROL_FLOW, run_control_flow
 from numpy_ops import OPS
 
 from .structured import UPSTREAM, pad, run_structured
@@ -20,7 +21,6 @@ CASTS = {"tosa.cast", "relay.cast", "arith.extf", "arith.truncf"}
 READS = {"tosa.variable_read", "ml_program.global_load"}
 WRITES = {"tosa.variable_write", "ml_program.global_store"}
 LARGEST = {name: float(ml_dtypes.finfo(DTYPES[name]).max) for name in ("f16", "bf16", "f32")}
-MOST_ITERATIONS = 1000
 
 
 def held(array, element):
@@ -122,21 +122,8 @@ class Tracer:
             case name if name in WRITES:
                 self.variables[op.get("name") or op["global"]] = operands[0]
                 return []
-            case "func.call":
-                return self.call(op["callee"], operands)
-            case "tosa.cond_if" | "scf.if":
-                return self.run(op.regions[0 if operands[0].item() else 1], operands[1:], values)
-            case "scf.for":
-                state = operands[3:]
-                for index in range(*operands[:3]):
-                    state = self.run(op.regions[0], [index, *state], values)
-                return state
-            case "tosa.while_loop":
-                for _ in range(MOST_ITERATIONS):
-                    if not self.run(op.regions[0], operands, values)[0].item():
-                        return operands
-                    operands = self.run(op.regions[1], operands, values)
-                raise ValueError("the loop does not end")
+            case name if name == "func.call" or name in CONTROL_FLOW:
+                return run_control_flow(self, op, operands, values)
         return run_structured(op, operands, lambda x: self.run_body(op, x, values))
 
 
