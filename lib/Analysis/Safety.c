@@ -16,7 +16,9 @@
 #include "Analysis/Safety.h"
 
 #include "Dialects/Ports.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
+#include "Rewrite/Views.h"
 
 static bool mayMove(const void *opaque, MlirOperation op) {
   const Safety *safety = opaque;
@@ -163,11 +165,11 @@ static double leastFactorOf(const Safety *safety, MlirValue constant) {
   return least;
 }
 
-static Verdict checkConstant(const Safety *safety, MlirOperation op, int operand) {
+static Verdict checkConstant(const Safety *safety, MlirOperation op, int operand,
+                             MlirValue constant) {
   enum { FACTORS = 2 };
   const OpInfo *info = infoOf(safety->graph, op);
   DType narrow = safety->narrowing.type;
-  MlirValue constant = operandOf(op, operand);
   Bound bound = boundOf(&safety->proved, constant);
   double magnitude = boundMagnitude(&bound);
   bool isBias = roleContracts(info->role) && operand >= FACTORS;
@@ -204,7 +206,8 @@ Verdict suspicionOfValue(const Safety *safety, MlirValue value) {
 static bool wouldBeNarrow(const Safety *safety, MlirOperation op, int touched) {
   const OpInfo *info = infoOf(safety->graph, op);
   bool isResult = touched < resultCount(op);
-  if (valueDType(touchedValue(op, touched)) != DTYPE_F32)
+  bool isIdentity = info->startsFromIdentity && touched > resultCount(op);
+  if (valueDType(touchedValue(op, touched)) != DTYPE_F32 || isIdentity)
     return false;
   if (info->body.isStructured) {
     bool isOutput = isResult || touched >= operandCount(op);
@@ -218,11 +221,12 @@ static bool wouldBeNarrow(const Safety *safety, MlirOperation op, int touched) {
 static Verdict checkSizes(const Safety *safety, MlirOperation op) {
   for (int i = 0; i < touchedValueCount(op); ++i) {
     MlirValue value = touchedValue(op, i);
-    if (!wouldBeNarrow(safety, op, i) || isElidedConstant(safety->graph, value))
+    MlirValue constant = i < resultCount(op) ? NO_VALUE : constantBehind(safety->graph, value);
+    if (!wouldBeNarrow(safety, op, i) ||
+        (constant.ptr && isElidedConstant(safety->graph, constant)))
       continue;
-    Verdict verdict = isConstant(safety->graph, value)
-                          ? checkConstant(safety, op, i - resultCount(op))
-                          : suspicionOfValue(safety, value);
+    Verdict verdict = constant.ptr ? checkConstant(safety, op, i - resultCount(op), constant)
+                                   : suspicionOfValue(safety, value);
     if (verdict.reason)
       return verdict;
   }
@@ -244,7 +248,7 @@ static Verdict checkDomains(const Safety *safety, MlirOperation op) {
 
 // Verdicts.
 
-Verdict verdictOnOp(const Safety *safety, MlirOperation op) {
+static Verdict verdictOnOpAlone(const Safety *safety, MlirOperation op) {
   Guess demand = demandOnOp(&safety->demands, op);
   if (demand)
     return guessed(demand);
@@ -261,6 +265,31 @@ Verdict verdictOnOp(const Safety *safety, MlirOperation op) {
     byGuess = checkDomains(safety, op);
   byGuess.lacksEvidence = byEvidence.lacksEvidence;
   return byGuess.reason ? byGuess : byEvidence;
+}
+
+static bool computesInF32(Graph *graph, MlirOperation op) {
+  for (int i = 0; roleIsPure(roleOf(graph, op)) && i < touchedValueCount(op); ++i)
+    if (valueDType(touchedValue(op, i)) == DTYPE_F32)
+      return true;
+  return false;
+}
+
+// Where a role says what a body does, its ops have no findings of their own.
+Verdict verdictOnOp(const Safety *safety, MlirOperation op) {
+  Graph *graph = safety->graph;
+  Verdict verdict = verdictOnOpAlone(safety, op);
+  if (verdict.reason || !isStructured(graph, op) || roleOf(graph, op) != ROLE_OTHER)
+    return verdict;
+  FOR_EACH_OP_IN (inner, entryBlock(op, 0)) {
+    if (!computesInF32(graph, inner) || roleOf(graph, inner) == ROLE_CONSTANT)
+      continue;
+    Verdict own = verdictOnOpAlone(safety, inner);
+    if (own.reason)
+      return own;
+    if (!evidenceMeets(own.evidence, verdict.evidence))
+      verdict = own;
+  }
+  return verdict;
 }
 
 Verdict verdictOnValue(const Safety *safety, MlirValue value) {

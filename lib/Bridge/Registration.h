@@ -31,7 +31,7 @@ typedef struct OptionValue {
 typedef struct RunState {
   Map madeBlobs;
   int64_t blobsNamed;
-  bool warnedOfMissingWeights;
+  bool warnedOfMissingWeights, warnedOfMalformedOps, remarkedOnNorms;
 } RunState;
 
 typedef struct PassSpec PassSpec;

@@ -41,6 +41,13 @@ typedef struct Contraction {
   int64_t groups;
   // Whether the weight holds all input channels but one group's outputs, instead of the reverse.
   bool outputsPerGroup;
+  // The shape in which to see the weight, where its own lacks a channel axis or has the groups as
+  // one more. The lists then speak of these axes. Of rank zero for any other weight.
+  Shape weightView;
+  // Whether the result has an axis for the groups, just before that of one group's outputs.
+  bool splitsOutputs;
+  // Whether the bias has the result's shape, and the sum starts from it.
+  bool startsFromBias;
   // Whether every output sums over all taps, so that no padding or gap hides part of a shift.
   bool seesAllTaps;
   // Whether either operand could be the weight, as in a plain product of matrices.
@@ -69,6 +76,10 @@ Contraction plainConvolution(ChannelAxes channels, int weightRank);
 bool hasChannelAxes(const Contraction *contraction);
 ChannelAxes channelAxesOf(const Contraction *contraction);
 
+// The weight's own shape, or its view.
+static inline Shape viewOfWeight(const Contraction *contraction, const Shape *own) {
+  return contraction->weightView.rank ? contraction->weightView : *own;
+}
 // The same product with its other operand as the weight. It must be symmetric.
 Contraction swapOperands(const Contraction *contraction);
 

@@ -12,6 +12,13 @@ static inline AxisSet onlyAxis(int axis) { return (AxisSet)1 << axis; }
 static inline AxisSet allAxes(int rank) { return onlyAxis(rank) - 1; }
 static inline bool axisIn(int axis, AxisSet axes) { return (axes & onlyAxis(axis)) != 0; }
 
+// The axes in the set, in order.
+Shape listOfAxes(AxisSet axes);
+// The shape's sizes along those of its axes that are in the set.
+Shape shapeOfAxes(const Shape *shape, AxisSet axes);
+// The axes whose size is not one.
+AxisSet longAxesOf(const Shape *shape);
+
 // (data - mean) / sqrt(variance + epsilon) * gamma + beta, with a vector along `axis` for each of
 // the four. Any of them may be null: a bias add has only beta, and a layer norm takes its mean and
 // variance from the data.
@@ -31,11 +38,13 @@ typedef struct Slice {
   Shape start;
   Shape size; // as the op spells it, which may differ from its result's shape
   bool hasConstantSize;
+  Shape steps; // from one element to the next; of rank zero if all are one
 } Slice;
 
 // How many elements go at each end of each axis of operand 0, and their value.
 typedef struct Padding {
-  Shape before, after;
+  Shape before, after; // a negative number cuts elements off
+  Shape between;       // neighbours; of rank zero if there are none
   MlirValue fill;
 } Padding;
 

@@ -12,9 +12,10 @@
 #include <string.h>
 
 static const Dialect *const BUILT_IN[] = {
-    &TOSA_DIALECT,   &RELAY_DIALECT, &ARITH_DIALECT, &MATH_DIALECT,      &TENSOR_DIALECT,
-    &LINALG_DIALECT, &SCF_DIALECT,   &CF_DIALECT,    &FUNC_DIALECT,      &BUILTIN_DIALECT,
-    &TF_DIALECT,     &TFL_DIALECT,   &ONNX_DIALECT,  &STABLEHLO_DIALECT, &ML_PROGRAM_DIALECT};
+    &TOSA_DIALECT,   &RELAY_DIALECT,     &ARITH_DIALECT, &MATH_DIALECT,
+    &TENSOR_DIALECT, &LINALG_DIALECT,    &SCF_DIALECT,   &CF_DIALECT,
+    &FUNC_DIALECT,   &BUILTIN_DIALECT,   &TF_DIALECT,    &TFL_DIALECT,
+    &ONNX_DIALECT,   &STABLEHLO_DIALECT, &CHLO_DIALECT,  &ML_PROGRAM_DIALECT};
 
 enum { MAX_HOST_DIALECTS = 64 };
 
@@ -57,14 +58,18 @@ static const OpInfo *findRow(const Dialect *dialect, const char *name) {
   return dialect->classify ? dialect->classify(name) : NULL;
 }
 
+static const OpInfo UNKNOWN_OP = {.name = "", .role = ROLE_UNKNOWN};
+
+const OpInfo *unknownRow(void) { return &UNKNOWN_OP; }
+
 OpKind findOpKind(const char *name) {
-  static const OpInfo UNKNOWN_OP = {.name = "", .role = ROLE_UNKNOWN};
   static const Dialect UNKNOWN_DIALECT = {.name = ""};
   const Dialect *dialect = findDialect(name, strcspn(name, "."));
   if (!dialect)
     return (OpKind){.info = &UNKNOWN_OP, .dialect = &UNKNOWN_DIALECT};
   const OpInfo *info = findRow(dialect, name);
-  return (OpKind){.info = info ? info : &UNKNOWN_OP, .dialect = dialect};
+  return (OpKind){.info = info ? info : &UNKNOWN_OP,
+                  .dialect = dialect->partOf ? dialect->partOf : dialect};
 }
 
 const OpInfo *findRole(const Dialect *dialect, Role role, Operator op) {

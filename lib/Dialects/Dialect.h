@@ -4,7 +4,7 @@
 // A row gives an op its role and its types. Hooks whose names start with `describe` read one op in
 // terms that hold for every dialect, and fail with the reason in the query's error. Those that
 // start with `emit` or `write` go the other way. Rewrites call them through Rewrite/Describe.h and
-// Rewrite/Builder.h. FrontEnds/StableHlo.c is a small example of a whole dialect.
+// Rewrite/Builder.h. FrontEnds/Onnx.c is a small example of a whole dialect.
 #ifndef PRECAST_DIALECTS_DIALECT_H
 #define PRECAST_DIALECTS_DIALECT_H
 
@@ -26,6 +26,7 @@ typedef struct AttrNames {
   const char *signature, *visibility, *arguments; // of a function; the last has their attributes
   const char *elementType, *initialValue;         // of a variable
   const char *window;         // of an average: its size on each of two axes, or one size for both
+  const char *noInline;       // of a function or a call
   const char *unsignedBounds; // of a loop
   const char *rounding;       // of a cast that may not round to nearest
 } AttrNames;
@@ -55,8 +56,14 @@ struct OpInfo {
   bool ignoresNan;
   bool reshapes; // a ROLE_MOVE whose result has its first operand's elements, in their order
   bool sumsAxisInOwnType; // a softmax that has no accumulator
-  bool countsData;        // the values of its operands decide how large its result is
-  bool compares;          // its two operands, in a way that an attribute chooses
+  // Its regions only say how it combines or orders elements, and its row has said that already. So
+  // the passes do not see their ops, which just follow its types.
+  bool hidesRegions;
+  bool startsFromIdentity; // operand 1 is the identity of a reduction, and reaches no result
+  bool countsLoop;         // in a body, it gives the step of the loop that `attr` names
+  bool looksUp;            // it gives one element: (tensor, an index for each axis...)
+  bool countsData;         // the values of its operands decide how large its result is
+  bool compares;           // its two operands, in a way that an attribute chooses
   Reading reading;
   bool converts; // it only changes a value's type, but in a way that ROLE_CAST cannot make again
   // Which operands and results share an element type; Ports.h has the notation. Null if the op's
@@ -70,6 +77,8 @@ struct OpInfo {
   AttrNames names;
   Structured body;
 
+  // For an op that nobody else verifies. One that fails is an unknown op to every pass.
+  bool (*verify)(const Query *query);
   // For an op whose name does not say what it does: the row for this one op. It is asked once in a
   // pass, so it must not depend on element types, which the pass may change.
   const OpInfo *(*refine)(MlirOperation op);
@@ -77,15 +86,22 @@ struct OpInfo {
   MlirAttribute (*readOtherValue)(MlirOperation op);
   bool (*describeContraction)(const Query *query, Contraction *contraction);
   bool (*describeNorm)(const Query *query, Norm *norm);
+  // For a reduction over a window, which has no reduced axes: the most terms in one result.
+  double (*windowSize)(const Query *query);
   // For an op whose last result holds positions or sizes: the greatest that it can hold, or
   // DYNAMIC. None is negative, and any result before it holds elements of operand 0.
   int64_t (*greatestIndex)(const Query *query);
 };
 
+// Whether the result has the first operand's elements in their order, and at most another shape.
+static inline bool keepsElementOrder(const OpInfo *info) {
+  return info->role == ROLE_RESHAPE || info->role == ROLE_SHAPE_CAST || info->reshapes;
+}
+
 typedef enum Broadcasting {
   BROADCAST_NUMPY,
   BROADCAST_SAME_RANK, // as in NumPy, once the operands have one rank
-  BROADCAST_EXPLICIT,  // only by an op with ROLE_BROADCAST
+  BROADCAST_EXPLICIT,  // only by an op or a map that says so
 } Broadcasting;
 
 // A hook may be null, unless the table has a row of the role that it serves.
@@ -93,19 +109,25 @@ typedef struct Dialect {
   const char *name;
   const OpInfo *ops;
   size_t opCount;
+  // For a few more ops under another prefix. That dialect's hooks serve them, and it has none.
+  const struct Dialect *partOf;
   // The row for an op that is not in the table, or null.
   const OpInfo *(*classify)(const char *name);
 
   Broadcasting broadcasting;
   ConvertMode castMode;
-  bool narrowPermutations; // array<i32> instead of array<i64>
-  bool zeroCopiesSize;     // in a reshape's list, 0 stands for the operand's size on that axis
-  bool looseTypes;         // a result's type may say less of its shape than the op's operands do
-  bool isAuxiliary;        // its ops stand beside those of any model, and are no model's own
-  bool isHost;             // made by precastDescribeOps
+  bool narrowPermutations;  // array<i32> instead of array<i64>
+  bool zeroCopiesSize;      // in a reshape's list, 0 stands for the operand's size on that axis
+  bool reshapesByType;      // a reshape has no list of sizes
+  bool wrapsLayersInCalls;  // its exporters leave helper functions, and pass weights through loops
+  bool readsTrueAsMinusOne; // in arithmetic and comparisons
+  bool looseTypes;          // a result's type may say less of its shape than the op's operands do
+  bool isAuxiliary;         // its ops stand beside those of any model, and are no model's own
+  bool isHost;              // made by precastDescribeOps
 
   // Adds what an elementwise op's or a reduction's attributes and trailing operands say.
   bool (*describeFormula)(const Query *query, Formula *formula);
+  // Also those of a reversal whose row gives no axis.
   bool (*describeReducedAxes)(const Query *query, AxisSet *axes);
   bool (*describeSlice)(const Query *query, Slice *slice);
   bool (*describePadding)(const Query *query, Padding *padding);
@@ -125,10 +147,16 @@ typedef struct Dialect {
 
   // A cast to i1 means "not zero", and one from i1 gives 0 or 1.
   MlirValue (*emitCast)(Emitter *emitter, MlirValue value, DType to);
+  // For a dialect of structured ops: one whose body casts a float to another.
+  MlirValue (*emitCastInBody)(Emitter *emitter, MlirValue value, DType to);
   // Gives the truth value in any integer type.
   MlirValue (*emitNotZero)(Emitter *emitter, MlirValue value, DType to);
   // The operand from which a reshape takes its sizes, if that is not a vector of i64.
   MlirValue (*emitShape)(Emitter *emitter, const Shape *list);
+  // Repeats the value up to the shape of `like`. Its axes become `axes`, in their order.
+  MlirValue (*emitBroadcast)(Emitter *emitter, MlirValue value, AxisSet axes, MlirValue like);
+  // For a dialect that has no row for the operator.
+  bool (*emitsOperator)(Operator op);
   // `axis` is the channel axis of one of the dialect's contractions.
   MlirValue (*emitBiasAdd)(Emitter *emitter, MlirValue data, MlirValue bias, int axis);
   // The axes stay in the result, with size one.
@@ -151,6 +179,8 @@ typedef struct OpKind {
 
 // By name alone, before any `refine`. Within a pass, ask kindOf instead.
 OpKind findOpKind(const char *name);
+// The row of an op that is valid, but in a form that no pass understands.
+const OpInfo *unknownRow(void);
 // The first row with this role and operator, or null.
 const OpInfo *findRole(const Dialect *dialect, Role role, Operator op);
 // The dialect for the constants and casts that no other can make.

@@ -4,12 +4,16 @@
 #include "IR/Marks.h"
 #include "Numeric/Elements.h"
 
+void insertEmitted(Emitter *emitter, MlirOperation op) {
+  if (emitter->keep && operandCount(op) > 0)
+    addMark(op, KEEP_ATTR);
+  mlirBlockInsertOwnedOperationBefore(emitter->block, emitter->before, op);
+}
+
 MlirValue emitOp(Emitter *emitter, const char *name, MlirType type, const MlirValue *operands,
                  int count, const NamedAttr *attributes) {
   MlirOperation op = createOp(name, emitter->location, operands, count, &type, 1, attributes);
-  if (emitter->keep && count > 0)
-    addMark(op, KEEP_ATTR);
-  mlirBlockInsertOwnedOperationBefore(emitter->block, emitter->before, op);
+  insertEmitted(emitter, op);
   return resultOf(op);
 }
 

@@ -21,6 +21,8 @@ typedef struct Emitter {
   SmallConstants *smallConstants;
 } Emitter;
 
+// Puts an op that is in no block yet at the emitter's place.
+void insertEmitted(Emitter *emitter, MlirOperation op);
 // Creates an op with one result, and returns that.
 MlirValue emitOp(Emitter *emitter, const char *name, MlirType type, const MlirValue *operands,
                  int count, const NamedAttr *attributes);

@@ -32,6 +32,15 @@ MlirBlock entryBlock(MlirOperation op, int region) {
   return mlirRegionGetFirstBlock(mlirOperationGetRegion(op, region));
 }
 
+MlirOperation terminatorOf(MlirBlock block) {
+  MlirOperation last = mlirBlockGetTerminator(block);
+  if (last.ptr)
+    return last;
+  FOR_EACH_OP_IN (op, block)
+    last = op;
+  return last;
+}
+
 typedef struct Collector {
   MlirOperation root;
   OpList *ops;
@@ -68,6 +77,21 @@ MlirOperation createOp(const char *name, MlirLocation location, const MlirValue 
     if (attr->value.ptr)
       setAttr(op, attr->name, attr->value);
   return op;
+}
+
+MlirOperation createOpWithRegions(const char *name, MlirLocation location,
+                                  const ValueList *operands, const MlirType *results,
+                                  int resultTotal, int regionCount) {
+  MlirOperationState state = mlirOperationStateGet(stringRef(name), location);
+  if (operands->count)
+    mlirOperationStateAddOperands(&state, (intptr_t)operands->count, operands->items);
+  if (resultTotal)
+    mlirOperationStateAddResults(&state, resultTotal, results);
+  for (int i = 0; i < regionCount; ++i) {
+    MlirRegion region = mlirRegionCreate();
+    mlirOperationStateAddOwnedRegions(&state, 1, &region);
+  }
+  return mlirOperationCreate(&state);
 }
 
 void appendToText(MlirStringRef part, void *text) { textAppend(text, part.data, part.length); }

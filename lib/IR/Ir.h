@@ -14,6 +14,11 @@
 #define FOR_EACH_USE(use, value)                                                                   \
   for (MlirOpOperand use = mlirValueGetFirstUse(value); use.ptr; use = mlirOpOperandGetNextUse(use))
 
+// The loop's body must not remove the op.
+#define FOR_EACH_OP_IN(op, block)                                                                  \
+  for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;                               \
+       op = mlirOperationGetNextInBlock(op))
+
 typedef VECTOR(MlirOperation) OpList;
 typedef VECTOR(MlirValue) ValueList;
 
@@ -48,6 +53,9 @@ MlirOpOperand onlyUse(MlirValue value);
 // Null if the op has no such region, or the region no block.
 MlirBlock entryBlock(MlirOperation op, int region);
 
+// The block's last op, or null. MLIR's own function overlooks one of a dialect that it does not
+// know.
+MlirOperation terminatorOf(MlirBlock block);
 // Appends the ops nested in `root`, in program order, parents first. False if memory ran out.
 bool collectOps(MlirOperation root, OpList *ops);
 
@@ -66,6 +74,11 @@ typedef struct NamedAttr {
 MlirOperation createOp(const char *name, MlirLocation location, const MlirValue *operands,
                        int operandTotal, const MlirType *results, int resultTotal,
                        const NamedAttr *attributes);
+
+// The same with `regionCount` regions, which have no block yet.
+MlirOperation createOpWithRegions(const char *name, MlirLocation location,
+                                  const ValueList *operands, const MlirType *results,
+                                  int resultTotal, int regionCount);
 
 // An MlirStringCallback that appends to a Text.
 void appendToText(MlirStringRef part, void *text);

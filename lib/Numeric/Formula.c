@@ -33,6 +33,7 @@ static double minimum(double a, double b, bool ignoreNan) { return -maximum(-a, 
   X(FLOOR, floor(a[i]))                                                                            \
   X(EXP, exp(a[i]))                                                                                \
   X(LOG, log(a[i]))                                                                                \
+  X(SQUARE, a[i] * a[i])                                                                           \
   X(SQRT, sqrt(a[i]))                                                                              \
   X(RSQRT, 1 / sqrt(a[i]))                                                                         \
   X(RECIPROCAL, 1 / a[i])                                                                          \
@@ -42,6 +43,7 @@ static double minimum(double a, double b, bool ignoreNan) { return -maximum(-a, 
   X(TANH, tanh(a[i]))                                                                              \
   X(SIGMOID, 1 / (1 + exp(-a[i])))                                                                 \
   X(ERF, erf(a[i]))                                                                                \
+  X(ERFC, erfc(a[i]))                                                                              \
   X(RELU, maximum(a[i], 0, false))                                                                 \
   X(ADD, a[i] + b[i])                                                                              \
   X(SUBTRACT, a[i] - b[i])                                                                         \
@@ -50,19 +52,21 @@ static double minimum(double a, double b, bool ignoreNan) { return -maximum(-a, 
   X(POW, pow(a[i], b[i]))                                                                          \
   X(MAXIMUM, maximum(a[i], b[i], ignoreNan))                                                       \
   X(MINIMUM, minimum(a[i], b[i], ignoreNan))                                                       \
-  X(EQUAL, a[i] == b[i])                                                                           \
-  X(NOT_EQUAL, a[i] != b[i])                                                                       \
-  X(GREATER, a[i] > b[i])                                                                          \
-  X(GREATER_EQUAL, a[i] >= b[i])                                                                   \
-  X(LESS, a[i] < b[i])                                                                             \
-  X(LESS_EQUAL, a[i] <= b[i])                                                                      \
+  X(EQUAL, (a[i] == b[i]) != (flipsOnNan && isunordered(a[i], b[i])))                              \
+  X(NOT_EQUAL, (a[i] != b[i]) != (flipsOnNan && isunordered(a[i], b[i])))                          \
+  X(GREATER, (a[i] > b[i]) != (flipsOnNan && isunordered(a[i], b[i])))                             \
+  X(GREATER_EQUAL, (a[i] >= b[i]) != (flipsOnNan && isunordered(a[i], b[i])))                      \
+  X(LESS, (a[i] < b[i]) != (flipsOnNan && isunordered(a[i], b[i])))                                \
+  X(LESS_EQUAL, (a[i] <= b[i]) != (flipsOnNan && isunordered(a[i], b[i])))                         \
   X(SELECT, a[i] != 0 ? b[i] : c[i])                                                               \
   X(MULTIPLY_ADD, fma(a[i], b[i], c[i]))                                                           \
+  X(BETWEEN, minimum(maximum(b[i], a[i], ignoreNan), c[i], ignoreNan))                             \
   X(CLAMP, minimum(maximum(a[i], b[i], ignoreNan), c[i], ignoreNan))
 
 bool applyToReals(const Formula *formula, double *a, const double *b, const double *c,
                   int64_t count) {
   bool ignoreNan = formula->ignoreNan;
+  bool flipsOnNan = formula->flipsOnNan;
   switch (formula->op) {
 #define X(name, value)                                                                             \
   case OPERATOR_##name:                                                                            \
@@ -123,6 +127,7 @@ static bool computeExact(const Formula *formula, Wide a, Wide b, Wide c, Wide *v
   case OPERATOR_LESS_EQUAL: *value = a <= b; break;
   case OPERATOR_SELECT: *value = a != 0 ? b : c; break;
   case OPERATOR_CLAMP: *value = clamp(a, b, c); break;
+  case OPERATOR_BETWEEN: *value = clamp(b, a, c); break;
   default: return false;
   }
   return true;
@@ -201,7 +206,7 @@ bool applyToIntegers(const Formula *formula, DType operandType, DType resultType
     Wide value;
     if (!computeExact(formula, x, y, z, &value))
       return false;
-    if (value < least || value > most) {
+    if (!formula->wraps && (value < least || value > most)) {
       // Even a saturating negation is undefined if it overflows its accumulator of 32 or 64 bits.
       if (!formula->saturate || dtypeBits(resultType) >= dtypeBits(DTYPE_I32))
         return false;

@@ -8,11 +8,13 @@
 
 typedef struct Formula {
   Operator op;
-  bool ignoreNan; // maximum, minimum and clamp take the operand that is a number
-  bool round;     // an arithmetic right shift rounds to nearest
-  int shift;      // an integer product is shifted right by this much, with rounding
-  bool saturate;  // an integer negation clips to the type
-  int64_t offset; // and has this added first, for the zero points
+  bool ignoreNan;  // maximum, minimum and clamp take the operand that is a number
+  bool flipsOnNan; // a comparison with NaN gives the opposite of what it does in C
+  bool wraps;      // an integer result that does not fit keeps its low bits
+  bool round;      // an arithmetic right shift rounds to nearest
+  int shift;       // an integer product is shifted right by this much, with rounding
+  bool saturate;   // an integer negation clips to the type
+  int64_t offset;  // and has this added first, for the zero points
 } Formula;
 
 // False if the operator is not defined on floats.

@@ -103,21 +103,134 @@ bool tensorTranspose(Compute *compute, const Tensor *source, const Shape *permut
   return tensorOfView(compute, source, &view, result);
 }
 
+// The size of the box that holds `size` elements, `steps` apart.
+static bool spanOfSteps(const Shape *size, const Shape *steps, Shape *span) {
+  *span = *size;
+  for (int axis = 0; axis < size->rank; ++axis) {
+    int64_t *length = &span->dims[axis];
+    if (steps->rank != size->rank || steps->dims[axis] < 1)
+      return false;
+    if (*length > 0 && (!checkedMultiply(*length - 1, steps->dims[axis], length) ||
+                        !checkedAdd(*length, 1, length)))
+      return false;
+  }
+  return true;
+}
+
+// A step past the only element is never taken, and may be of any size.
+static void multiplyStrides(Shape *strides, const Shape *size, const Shape *steps) {
+  for (int axis = 0; axis < size->rank; ++axis)
+    if (size->dims[axis] > 1)
+      strides->dims[axis] *= steps->dims[axis];
+}
+
 bool tensorSlice(Compute *compute, const Tensor *source, const Shape *start, const Shape *size,
-                 Tensor *result) {
+                 const Shape *steps, Tensor *result) {
   View view = wholeView(source);
-  view.shape = *size;
-  if (!locateBox(compute, &source->shape, start, size, &view.offset))
+  Shape span;
+  if (!spanOfSteps(size, steps, &span))
+    return FAIL(&compute->error, "%s are not the steps of a slice", shapeText(steps).text);
+  if (!locateBox(compute, &source->shape, start, &span, &view.offset))
     return false;
+  view.shape = *size;
+  multiplyStrides(&view.strides, size, steps);
   return tensorOfView(compute, source, &view, result);
 }
 
-bool tensorReverse(Compute *compute, const Tensor *source, int axis, Tensor *result) {
-  if (axis < 0 || axis >= source->shape.rank)
+bool tensorSpread(Compute *compute, const Tensor *source, const Shape *targets, int rank,
+                  Tensor *result) {
+  Shape strides = shapeStrides(&source->shape);
+  View view = {.shape = shapeFilled(rank, 1), .strides = shapeFilled(rank, 0)};
+  bool keepsOrder = true;
+  int64_t previous = -1;
+  for (int axis = 0; axis < source->shape.rank; ++axis) {
+    if (source->shape.dims[axis] == 1)
+      continue;
+    int64_t target = axis < targets->rank ? targets->dims[axis] : -1;
+    if (target < 0 || target >= rank || view.shape.dims[target] != 1)
+      return FAIL(&compute->error, "it does not give each axis of an operand a place of its own");
+    view.shape.dims[target] = source->shape.dims[axis];
+    view.strides.dims[target] = strides.dims[axis];
+    keepsOrder &= target > previous;
+    previous = target;
+  }
+  if (!keepsOrder)
+    return tensorOfView(compute, source, &view, result);
+  *result = tensorReshape(source, &view.shape);
+  return true;
+}
+
+bool tensorBroadcast(Compute *compute, const Tensor *source, const Shape *shape, Tensor *result) {
+  Shape both;
+  if (shapeCount(shape) < 0 || !shapeBroadcast(&source->shape, shape, &both) ||
+      !shapeEqual(&both, shape))
+    return FAIL(&compute->error, "%s does not broadcast to %s", shapeText(&source->shape).text,
+                shapeText(shape).text);
+  if (tensorCount(source) == shapeCount(shape)) {
+    *result = tensorReshape(source, shape);
+    return true;
+  }
+  if (tensorStoredCount(source) == 1 && shapeCount(shape) > 0) {
+    *result = tensorShare(source);
+    result->shape = *shape;
+    result->splat = true;
+    return true;
+  }
+  View view = {.shape = *shape, .strides = broadcastStrides(source, shape->rank)};
+  return tensorOfView(compute, source, &view, result);
+}
+
+// Where an operand that broadcasts to `shape` has the element for this row-major position.
+static int64_t offsetFor(const Shape *strides, const Shape *shape, int64_t position) {
+  int64_t offset = 0;
+  for (int axis = shape->rank - 1; axis >= 0; --axis) {
+    offset += position % shape->dims[axis] * strides->dims[axis];
+    position /= shape->dims[axis];
+  }
+  return offset;
+}
+
+static bool lookUpAll(const Tensor *source, const Tensor *indices, Tensor *result) {
+  Shape strides[MAX_RANK];
+  for (int axis = 0; axis < source->shape.rank; ++axis)
+    strides[axis] = broadcastStrides(&indices[axis], result->shape.rank);
+  for (int64_t position = 0, count = tensorCount(result); position < count; ++position) {
+    int64_t offset = 0;
+    for (int axis = 0; axis < source->shape.rank; ++axis) {
+      int64_t index =
+          tensorGetInteger(&indices[axis], offsetFor(&strides[axis], &result->shape, position));
+      if (index < 0 || index >= source->shape.dims[axis])
+        return false;
+      offset = offset * source->shape.dims[axis] + index;
+    }
+    memcpy(tensorAt(result, position), tensorAt(source, offset), (size_t)dtypeSize(source->dtype));
+  }
+  return true;
+}
+
+bool tensorLookUp(Compute *compute, const Tensor *source, const Tensor *indices, Tensor *result) {
+  Shape shape = {0};
+  for (int axis = 0; axis < source->shape.rank; ++axis)
+    if (!shapeBroadcast(&shape, &indices[axis].shape, &shape))
+      return FAIL(&compute->error, "its indices' shapes do not broadcast");
+  if (!tensorAllocate(result, source->dtype, &shape, /*splat=*/false, &compute->error))
+    return false;
+  if (lookUpAll(source, indices, result))
+    return true;
+  tensorRelease(result);
+  return FAIL(&compute->error, "an index lies outside %s", shapeText(&source->shape).text);
+}
+
+bool tensorReverse(Compute *compute, const Tensor *source, uint32_t axes, Tensor *result) {
+  if (axes >> source->shape.rank)
     return FAIL(&compute->error, "its axis is out of range");
   View view = wholeView(source);
-  view.offset = (view.shape.dims[axis] - 1) * view.strides.dims[axis];
-  view.strides.dims[axis] = -view.strides.dims[axis];
+  for (int axis = 0; axis < view.shape.rank; ++axis) {
+    if (!((axes >> axis) & 1))
+      continue;
+    view.offset += (view.shape.dims[axis] - 1) * view.strides.dims[axis];
+    view.strides.dims[axis] = -view.strides.dims[axis];
+  }
   return tensorOfView(compute, source, &view, result);
 }
 
@@ -184,6 +297,33 @@ bool tensorPad(Compute *compute, const Tensor *source, const Shape *before, cons
   if (!fillWith(compute, fill, shape, result))
     return false;
   copyWhole(compute, source, result, offset);
+  return true;
+}
+
+bool tensorDilate(Compute *compute, const Tensor *source, const Shape *gaps, const Tensor *fill,
+                  Tensor *result) {
+  Shape steps = *gaps;
+  for (int axis = 0; axis < steps.rank; ++axis)
+    steps.dims[axis] = minInt(steps.dims[axis], INT64_MAX - 1) + 1;
+  Walk walk = {.shape = source->shape};
+  Shape shape;
+  if (fill->dtype != source->dtype || tensorCount(fill) != 1)
+    return FAIL(&compute->error, "its padding value is not one element of the data's type");
+  if (!spanOfSteps(&source->shape, &steps, &shape) || shapeCount(&shape) < 0)
+    return FAIL(&compute->error, "%s are not the gaps of a padding", shapeText(gaps).text);
+  Tensor both[] = {*source, *fill};
+  if (shapeCount(&shape) == tensorCount(source))
+    return tensorBroadcast(compute, source, &source->shape, result);
+  if (tensorsAreOneSplat(both, COUNT_OF(both))) {
+    *result = splatOf(fill, &shape);
+    return true;
+  }
+  if (!fillWith(compute, fill, &shape, result))
+    return false;
+  walk.strides[COPY_RESULT] = shapeStrides(&shape);
+  multiplyStrides(&walk.strides[COPY_RESULT], &source->shape, &steps);
+  walk.strides[COPY_SOURCE] = broadcastStrides(source, shape.rank);
+  copyStrided(compute->pool, walk, result->data, source->data, dtypeSize(result->dtype));
   return true;
 }
 

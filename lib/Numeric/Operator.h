@@ -12,6 +12,7 @@ typedef enum Operator {
   OPERATOR_FLOOR,
   OPERATOR_EXP,
   OPERATOR_LOG,
+  OPERATOR_SQUARE,
   OPERATOR_SQRT,
   OPERATOR_RSQRT,
   OPERATOR_RECIPROCAL,
@@ -21,6 +22,7 @@ typedef enum Operator {
   OPERATOR_TANH,
   OPERATOR_SIGMOID,
   OPERATOR_ERF,
+  OPERATOR_ERFC,
   OPERATOR_RELU,
   OPERATOR_BITWISE_NOT,
   OPERATOR_LOGICAL_NOT,
@@ -53,6 +55,7 @@ typedef enum Operator {
   OPERATOR_LESS_EQUAL,
   OPERATOR_SELECT,       // condition, value if true, value if false
   OPERATOR_CLAMP,        // value, least, greatest
+  OPERATOR_BETWEEN,      // least, value, greatest: a clamp whose bounds are operands
   OPERATOR_MULTIPLY_ADD, // a * b + c, with one rounding
 } Operator;
 
@@ -68,6 +71,7 @@ static inline int operatorArity(Operator op) {
   case OPERATOR_FLOOR:
   case OPERATOR_EXP:
   case OPERATOR_LOG:
+  case OPERATOR_SQUARE:
   case OPERATOR_SQRT:
   case OPERATOR_RSQRT:
   case OPERATOR_RECIPROCAL:
@@ -77,6 +81,7 @@ static inline int operatorArity(Operator op) {
   case OPERATOR_TANH:
   case OPERATOR_SIGMOID:
   case OPERATOR_ERF:
+  case OPERATOR_ERFC:
   case OPERATOR_RELU:
   case OPERATOR_BITWISE_NOT:
   case OPERATOR_LOGICAL_NOT:
@@ -109,9 +114,16 @@ static inline int operatorArity(Operator op) {
   case OPERATOR_LESS_EQUAL: return 2;
   case OPERATOR_SELECT:
   case OPERATOR_CLAMP:
+  case OPERATOR_BETWEEN:
   case OPERATOR_MULTIPLY_ADD: return 3;
   }
   return 1;
+}
+
+// Whether the result is one operand, kept within the others.
+static inline bool operatorLimits(Operator op) {
+  return op == OPERATOR_MAXIMUM || op == OPERATOR_MINIMUM || op == OPERATOR_CLAMP ||
+         op == OPERATOR_BETWEEN;
 }
 
 static inline bool operatorTakesAngle(Operator op) {

@@ -93,21 +93,34 @@ static Shape shapeForAxis(const Builder *b, MlirValue data, int axis, int64_t le
   valueShape(data, &shape);
   if (b->dialect->broadcasting == BROADCAST_SAME_RANK)
     return shapeAlong(shape.rank, axis, length);
-  if (b->dialect->broadcasting == BROADCAST_EXPLICIT)
-    return length == 1 ? shape : SHAPE(length);
+  if (b->dialect->broadcasting == BROADCAST_EXPLICIT && length != 1)
+    return SHAPE(length);
+  if (b->dialect->broadcasting == BROADCAST_EXPLICIT && shapeCount(&shape) >= 0)
+    return shape;
   return length == 1 ? (Shape){0} : shapeAlong(shape.rank - axis, 0, length);
+}
+
+// Gives a vector or a single value the data's shape, if the dialect needs that.
+static MlirValue buildRepeated(Builder *b, MlirValue value, MlirValue data, int axis) {
+  Shape own;
+  Shape wanted;
+  valueShape(value, &own);
+  valueShape(data, &wanted);
+  if (b->dialect->broadcasting != BROADCAST_EXPLICIT || shapeEqual(&own, &wanted))
+    return value;
+  return b->dialect->emitBroadcast(&b->emitter, value, own.rank ? onlyAxis(axis) : 0, data);
 }
 
 MlirValue buildScalarLike(Builder *b, MlirValue like, double value) {
   Shape shape = shapeForAxis(b, like, NO_AXIS, 1);
-  return buildSplat(b, valueDType(like), &shape, value);
+  return buildRepeated(b, buildSplat(b, valueDType(like), &shape, value), like, NO_AXIS);
 }
 
 bool canBuild(const Dialect *dialect, Operator op, MlirValue data) {
-  if (!findRole(dialect, ROLE_ELEMENTWISE, op) || valueRank(data) < 0)
-    return false;
-  // An explicit broadcast must state the whole shape.
-  return dialect->broadcasting != BROADCAST_EXPLICIT || valueCount(data) >= 0;
+  bool hasOperator = findRole(dialect, ROLE_ELEMENTWISE, op) ||
+                     (dialect->emitsOperator && dialect->emitsOperator(op));
+  bool canRepeat = dialect->broadcasting != BROADCAST_EXPLICIT || dialect->emitBroadcast;
+  return hasOperator && canRepeat && valueRank(data) >= 0;
 }
 
 bool canBuildReshape(const Dialect *dialect) {
@@ -171,6 +184,8 @@ static MlirValue buildShapeOperand(Builder *b, const Shape *list) {
 MlirValue buildReshapeOp(Builder *b, MlirValue value, const Shape *shape) {
   const OpInfo *info = rowFor(b, ROLE_RESHAPE, OPERATOR_NONE);
   MlirType type = typeWithShape(mlirValueGetType(value), shape);
+  if (b->dialect->reshapesByType)
+    return emitOp(&b->emitter, info->name, type, VALUES(value), NULL);
   Shape list = reshapeList(b->dialect, shape);
   if (info->attr)
     return emitOp(&b->emitter, info->name, type, VALUES(value),
@@ -205,15 +220,9 @@ MlirValue buildTranspose(Builder *b, MlirValue value, const Shape *permutation) 
                 VALUES(value), ATTRS({info->attr, attr}));
 }
 
-static MlirValue buildBroadcast(Builder *b, MlirValue vector, MlirValue data, int axis) {
-  const OpInfo *info = rowFor(b, ROLE_BROADCAST, OPERATOR_NONE);
-  return emitOp(&b->emitter, info->name, mlirValueGetType(data), VALUES(vector),
-                ATTRS({info->attr, listAttr(b->graph->context, &SHAPE(axis))}));
-}
-
 MlirValue buildAlong(Builder *b, MlirValue vector, MlirValue data, int axis) {
   if (b->dialect->broadcasting == BROADCAST_EXPLICIT)
-    return buildBroadcast(b, vector, data, axis);
+    return b->dialect->emitBroadcast(&b->emitter, vector, onlyAxis(axis), data);
   Shape own;
   valueShape(vector, &own);
   if (own.dims[0] == 1 && b->dialect->broadcasting == BROADCAST_NUMPY)
@@ -228,14 +237,28 @@ MlirValue buildConstantAlong(Builder *b, const Tensor *vector, Storage sources, 
   Tensor laid = *vector;
   laid.shape = shapeForAxis(b, data, axis, length);
   laid.splat |= length == 1;
-  MlirValue constant = buildConstant(b, &laid, sources);
-  bool needsOp = b->dialect->broadcasting == BROADCAST_EXPLICIT && length != 1;
-  return needsOp ? buildBroadcast(b, constant, data, axis) : constant;
+  return buildRepeated(b, buildConstant(b, &laid, sources), data, axis);
 }
 
-// A dialect that cares about the width of an axis wants 32 bits.
+MlirValue buildConstantView(Builder *b, const Tensor *compact, Storage sources, MlirValue like) {
+  AxisSet axes = longAxesOf(&compact->shape);
+  Tensor stored = *compact;
+  stored.shape = shapeOfAxes(&compact->shape, axes);
+  MlirType type = typeWithShape(mlirValueGetType(like), &stored.shape);
+  MlirValue constant = buildConstantOfType(b, type, &stored, sources);
+  if (stored.shape.rank == compact->shape.rank && mlirTypeEqual(type, mlirValueGetType(like)))
+    return constant;
+  return b->dialect->emitBroadcast(&b->emitter, constant, axes, like);
+}
+
+// A dialect may care about the width of an axis.
 void rewriteAxis(Builder *b, MlirOperation op, int axis) {
-  setAttr(op, infoOf(b->graph, op)->attr, integerAttr(b->graph->context, 32, axis));
+  const char *name = infoOf(b->graph, op)->attr;
+  MlirAttribute old = getAttr(op, name);
+  MlirType type = old.ptr && mlirAttributeIsAInteger(old)
+                      ? mlirAttributeGetType(old)
+                      : scalarType(b->graph->context, DTYPE_I32);
+  setAttr(op, name, mlirIntegerAttrGet(type, axis));
 }
 
 static OpList listSources(Graph *graph, MlirOperation op) {

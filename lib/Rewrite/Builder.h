@@ -74,6 +74,10 @@ MlirValue buildAlong(Builder *b, MlirValue vector, MlirValue data, int axis);
 MlirValue buildConstantAlong(Builder *b, const Tensor *vector, Storage sources, MlirValue data,
                              int axis);
 
+// A constant of the compact tensor (Evaluate.h), and the broadcast that gives it the type of
+// `like`. The dialect must have one.
+MlirValue buildConstantView(Builder *b, const Tensor *compact, Storage sources, MlirValue like);
+
 // Each changes what an op says of its axes, in place. The builder stands before the op.
 void rewriteAxis(Builder *b, MlirOperation op, int axis);
 void rewriteSlice(Builder *b, MlirOperation op, const Slice *slice);

@@ -14,6 +14,11 @@ typedef struct ConstantOp {
   Shape shape; // of the result; a concatenation or a pack does not read it
 } ConstantOp;
 
+// The type in which a value is computed: a single index counts as an i64. DTYPE_NONE if Precast has
+// no arithmetic for it.
+DType computingDTypeOf(MlirValue value);
+// Whether the op takes compact tensors and gives one (Evaluate.h).
+bool keepsViews(Graph *graph, MlirOperation op);
 // On failure the graph's error says why. The caller checks the result's shape.
 bool computeOp(const ConstantOp *call, Tensor *result);
 

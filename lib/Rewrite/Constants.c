@@ -49,6 +49,14 @@ bool isElidedConstant(Graph *graph, MlirValue value) {
   return attr.ptr && isElided(attr);
 }
 
+bool isSplatConstant(Graph *graph, MlirValue value) {
+  const PendingConstant *pending = pendingOf(graph, value);
+  if (pending)
+    return pending->tensor.splat;
+  MlirAttribute attr = constantAttrOf(graph, definingOp(value));
+  return attr.ptr && mlirAttributeIsADenseElements(attr) && mlirDenseElementsAttrIsSplat(attr);
+}
+
 static void raiseStorage(Storage *storage, Storage source) {
   if (storage)
     *storage = storageOfBoth(*storage, source);

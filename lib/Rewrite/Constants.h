@@ -10,6 +10,7 @@ MlirAttribute constantAttrOf(Graph *graph, MlirOperation op);
 // True for elided constants too.
 bool isConstant(Graph *graph, MlirValue value);
 bool isElidedConstant(Graph *graph, MlirValue value);
+bool isSplatConstant(Graph *graph, MlirValue value);
 // Raises `*storage`, which may be null, to the constant's own. The tensor is zeroed on failure.
 bool readConstant(Graph *graph, MlirValue value, Tensor *tensor, Storage *storage);
 // What the module would shrink by if this constant were erased.

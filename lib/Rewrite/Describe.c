@@ -3,6 +3,7 @@
 #include "Rewrite/Describe.h"
 
 #include "Rewrite/Constants.h"
+#include "Rewrite/Views.h"
 #include "Support/Checked.h"
 
 #include <assert.h>
@@ -21,6 +22,10 @@ Query queryAbout(Graph *graph, MlirOperation op) {
 }
 
 static int dataOperandsOfRole(OpKind kind, MlirOperation op) {
+  if (kind.info->looksUp)
+    return operandCount(op);
+  if (kind.info->converts || keepsElementOrder(kind.info))
+    return 1;
   switch (kind.info->role) {
   // A clamp has its bounds as attributes.
   case ROLE_ELEMENTWISE: return kind.info->op == OPERATOR_CLAMP ? 1 : operatorArity(kind.info->op);
@@ -30,8 +35,8 @@ static int dataOperandsOfRole(OpKind kind, MlirOperation op) {
   case ROLE_PACK: return operandCount(op);
   case ROLE_REDUCE:
   case ROLE_MEAN:
-  case ROLE_RESHAPE:
   case ROLE_TRANSPOSE:
+  case ROLE_BROADCAST:
   case ROLE_SLICE:
   case ROLE_PAD:
   case ROLE_TILE:
@@ -41,7 +46,11 @@ static int dataOperandsOfRole(OpKind kind, MlirOperation op) {
 }
 
 int dataOperandCount(Graph *graph, MlirOperation op) {
-  int count = dataOperandsOfRole(kindOf(graph, op), op);
+  OpKind kind = kindOf(graph, op);
+  Shape targets;
+  if (kind.info->body.isStructured)
+    return describeRearrangement(graph, op, &targets) ? 1 : 0;
+  int count = dataOperandsOfRole(kind, op);
   return count > 0 && operandCount(op) >= count && resultCount(op) == 1 ? count : 0;
 }
 
@@ -87,6 +96,9 @@ bool countChannels(Graph *graph, MlirOperation op, const Contraction *contractio
     channels->outputs *= channels->groups;
   else
     channels->inputs *= channels->groups;
+  // A view comes from an op's maps, which MLIR has held against its shapes.
+  if (contraction->weightView.rank)
+    return true;
   if (!mayHaveSize(operandOf(op, contraction->input), axes.input, channels->inputs) ||
       !mayHaveSize(resultOf(op), axes.output, channels->outputs))
     return GRAPH_FAIL(graph, "its weight does not match the channels of its input and result");
@@ -161,6 +173,10 @@ double summedLength(Graph *graph, MlirOperation op) {
   const OpInfo *info = infoOf(graph, op);
   if (info->body.isStructured)
     return loopedLength(graph, op);
+  if (info->windowSize) {
+    Query query = queryAbout(graph, op);
+    return info->windowSize(&query);
+  }
   return roleContracts(info->role) ? contractedLength(graph, op) : reducedLength(graph, op);
 }
 
@@ -234,6 +250,20 @@ bool describeFormula(Graph *graph, MlirOperation op, Formula *formula) {
   const Dialect *dialect = dialectOf(graph, op);
   *formula = (Formula){.op = query.info->op, .ignoreNan = query.info->ignoresNan};
   return dialect->describeFormula ? dialect->describeFormula(&query, formula) : true;
+}
+
+static bool treatsBitsAlike(Operator op) {
+  return op == OPERATOR_BITWISE_AND || op == OPERATOR_BITWISE_OR || op == OPERATOR_BITWISE_XOR ||
+         op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL || op == OPERATOR_SELECT;
+}
+
+bool describeFormulaOf(Graph *graph, MlirOperation op, DType data, Formula *formula) {
+  if (!describeFormula(graph, op, formula))
+    return false;
+  if (data == DTYPE_I1 && dialectOf(graph, op)->readsTrueAsMinusOne &&
+      !treatsBitsAlike(formula->op))
+    return GRAPH_FAIL(graph, "it does arithmetic on truth values");
+  return true;
 }
 
 Extent clampBoundsOf(Graph *graph, MlirOperation op) {

@@ -20,7 +20,7 @@ typedef struct Channels {
   int64_t inputs, outputs, groups;
 } Channels;
 
-// Checks a weight's shape against the op, and counts its channels.
+// Checks the view of a weight against the op, and counts its channels.
 bool countChannels(Graph *graph, MlirOperation op, const Contraction *contraction,
                    const Shape *weight, Channels *channels);
 // Both fail unless the op is a structured one on tensors.
@@ -32,6 +32,9 @@ double summedLength(Graph *graph, MlirOperation op);
 
 bool describeNorm(Graph *graph, MlirOperation op, Norm *norm);
 bool describeFormula(Graph *graph, MlirOperation op, Formula *formula);
+// The same for computing it on data of this type, which fails where Precast would read that
+// otherwise.
+bool describeFormulaOf(Graph *graph, MlirOperation op, DType data, Formula *formula);
 // A clamp's bounds. One that it lacks is infinite.
 Extent clampBoundsOf(Graph *graph, MlirOperation op);
 

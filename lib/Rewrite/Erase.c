@@ -6,38 +6,88 @@
 
 #include <assert.h>
 
-static bool isDead(Graph *graph, MlirOperation op) {
-  return op.ptr && !isErased(op) && roleIsPure(roleOf(graph, op)) && resultCount(op) > 0 &&
-         mlirOperationGetNumRegions(op) == 0 && !hasUsedResults(op);
+static bool isHeldAssertion(Graph *graph, MlirOperation op) {
+  return mapGet(&graph->heldAssertions, op.ptr, false);
 }
 
+// Only bodies of one level count, so that this need not recurse.
+static bool hasPureRegions(Graph *graph, MlirOperation op) {
+  if (mlirOperationGetNumRegions(op) == 0 || infoOf(graph, op)->hidesRegions)
+    return true;
+  MlirBlock body = entryBlock(op, 0);
+  if (mlirOperationGetNumRegions(op) > 1 || !body.ptr || mlirBlockGetNextInRegion(body).ptr)
+    return false;
+  FOR_EACH_OP_IN (inner, body) {
+    Role role = roleOf(graph, inner);
+    bool isHarmless = roleIsPure(role) || role == ROLE_YIELD || isHeldAssertion(graph, inner);
+    if (!isHarmless || mlirOperationGetNumRegions(inner) > 0)
+      return false;
+  }
+  return true;
+}
+
+static bool isDead(Graph *graph, MlirOperation op) {
+  if (!op.ptr || isErased(op) || hasUsedResults(op))
+    return false;
+  if (resultCount(op) == 0)
+    return isHeldAssertion(graph, op);
+  return roleIsPure(roleOf(graph, op)) && hasPureRegions(graph, op);
+}
+
+static bool detach(Graph *graph, MlirOperation op) {
+  if (!checkMemory(graph, VECTOR_PUSH(&graph->erased, op)))
+    return false;
+  const OpInfo *info = infoOf(graph, op);
+  mlirOperationRemoveFromParent(op);
+  if (info->role == ROLE_CONSTANT)
+    storeRelease(&graph->constants, op, getAttr(op, info->attr));
+  return true;
+}
+
+// The ops of a body go one by one, since they may use values from outside it.
 static void detachIfDead(Graph *graph, MlirOperation op) {
   if (!isDead(graph, op))
     return;
-  if (!checkMemory(graph, VECTOR_PUSH(&graph->erased, op)))
+  bool hasBody = mlirOperationGetNumRegions(op) > 0 && !infoOf(graph, op)->hidesRegions;
+  if (!detach(graph, op) || !hasBody)
     return;
-  mlirOperationRemoveFromParent(op);
-  const OpInfo *info = infoOf(graph, op);
-  if (info->role == ROLE_CONSTANT)
-    storeRelease(&graph->constants, op, getAttr(op, info->attr));
+  MlirBlock body = entryBlock(op, 0);
+  while (mlirBlockGetFirstOperation(body).ptr)
+    if (!detach(graph, mlirBlockGetFirstOperation(body)))
+      return;
 }
 
-static void releaseOperands(Graph *graph, MlirOperation dead) {
-  for (int i = 0; i < operandCount(dead); ++i) {
-    MlirOperation source = definingOp(operandOf(dead, i));
-    // The C API cannot clear one operand, so the dead op is made its own source.
-    mlirOperationSetOperand(dead, i, resultOf(dead));
-    detachIfDead(graph, source);
+// Goes on from the erased op with this index.
+static void releaseOperandsFrom(Graph *graph, size_t next) {
+  OpList sources = {0};
+  for (; next < graph->erased.count; ++next) {
+    MlirOperation dead = graph->erased.items[next];
+    sources.count = 0;
+    for (int i = 0; i < operandCount(dead); ++i)
+      checkMemory(graph, VECTOR_PUSH(&sources, definingOp(operandOf(dead, i))));
+    if (operandCount(dead))
+      mlirOperationSetOperands(dead, 0, &NO_VALUE);
+    FOR_EACH (MlirOperation, source, &sources)
+      detachIfDead(graph, *source);
   }
-  if (operandCount(dead))
-    mlirOperationSetOperands(dead, 0, &NO_VALUE);
+  VECTOR_FREE(&sources);
 }
 
 void eraseIfDead(Graph *graph, MlirOperation op) {
-  size_t next = graph->erased.count;
+  size_t first = graph->erased.count;
   detachIfDead(graph, op);
-  for (; next < graph->erased.count; ++next)
-    releaseOperands(graph, graph->erased.items[next]);
+  releaseOperandsFrom(graph, first);
+}
+
+void eraseShell(Graph *graph, MlirOperation op) {
+  assert(!hasUsedResults(op));
+  size_t first = graph->erased.count;
+  detach(graph, op);
+  releaseOperandsFrom(graph, first);
+}
+
+void noteAssertionHolds(Graph *graph, MlirOperation assertion) {
+  checkMemory(graph, mapSet(&graph->heldAssertions, assertion.ptr, true));
 }
 
 void replaceOp(Graph *graph, MlirOperation op, MlirValue value) {

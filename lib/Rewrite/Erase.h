@@ -8,6 +8,10 @@
 
 // Erases a pure op if nothing uses it, and then whatever only it used. Accepts null.
 void eraseIfDead(Graph *graph, MlirOperation op);
+// Erases an op of any role, whose results are unused and whose regions use no value from outside.
+void eraseShell(Graph *graph, MlirOperation op);
+// From now on the assertion counts as dead, and no longer keeps an op round it alive.
+void noteAssertionHolds(Graph *graph, MlirOperation assertion);
 // Moves the uses of the op's first result to `value`, and erases the op if that leaves it dead.
 void replaceOp(Graph *graph, MlirOperation op, MlirValue value);
 // The same, and a batch norm's other results become its statistics.

@@ -8,16 +8,30 @@
 typedef struct Evaluator {
   Graph *graph;
   int64_t maxGrowth;
-  Storage storage;    // a resource if any constant that was read is one
-  bool missesWeights; // an evaluation failed at an elided constant or a function's argument
+  Storage storage;          // a resource if any constant that was read is one
+  bool missesWeights;       // an evaluation failed at an elided constant or a function's argument
+  int64_t mostElementsRead; // of one constant
 } Evaluator;
 
 // Whether the value is a constant or a small expression of constants, elided ones included.
 bool isConstantExpression(Graph *graph, MlirValue value);
 
+// The same, but its leaves may also be a function's arguments, as weights that come at run time
+// are.
+bool isParameterExpression(Graph *graph, MlirValue value);
 // Computes such an expression. On failure the graph's error says why, and the result is zeroed.
 bool evaluate(Evaluator *evaluator, MlirValue value, Tensor *result);
 
+// The same without repeating what a broadcast repeats. The tensor has the value's rank, but may
+// have size one along any axis, and then broadcasts. A scalar in a body has an axis for each loop,
+// or none.
+bool evaluateCompact(Evaluator *evaluator, MlirValue value, Tensor *result);
+// Replaces a compact tensor with the whole, if that is within the limit of growth.
+bool expandCompact(Evaluator *evaluator, const Shape *shape, Tensor *tensor);
+// Gives a splat the size one along every axis.
+void compactSplat(Tensor *tensor);
+// Fails unless each assertion in the op's body holds. Those that do no longer keep the op alive.
+bool checkAssertions(Evaluator *evaluator, MlirOperation structured);
 // Fails if replacing constants of `freed` bytes with one of `made` bytes would pass the limit.
 bool checkGrowth(Evaluator *evaluator, int64_t made, int64_t freed);
 

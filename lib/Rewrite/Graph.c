@@ -19,12 +19,20 @@ static OpKind rememberKind(Graph *graph, const void *key, OpKind kind) {
   return kind;
 }
 
-static OpKind refinedKindOf(Graph *graph, MlirOperation op, OpKind byName) {
+static bool verify(MlirOperation op, const OpInfo *info, Error *error) {
+  return !info->verify || info->verify(&(Query){.op = op, .info = info, .error = error});
+}
+
+static OpKind refinedKindOf(Graph *graph, MlirOperation op, OpKind kind) {
   const OpKind *known = recallKind(graph, op.ptr);
   if (known)
     return *known;
-  OpKind refined = {.info = byName.info->refine(op), .dialect = byName.dialect};
-  return rememberKind(graph, op.ptr, refined);
+  Error ignored;
+  if (!verify(op, kind.info, &ignored))
+    kind.info = unknownRow();
+  else if (kind.info->refine)
+    kind.info = kind.info->refine(op);
+  return rememberKind(graph, op.ptr, kind);
 }
 
 OpKind kindOf(Graph *graph, MlirOperation op) {
@@ -33,7 +41,26 @@ OpKind kindOf(Graph *graph, MlirOperation op) {
   const void *name = mlirOperationGetName(op).ptr;
   const OpKind *known = recallKind(graph, name);
   OpKind kind = known ? *known : rememberKind(graph, name, findOpKind(opName(op)));
-  return kind.info->refine ? refinedKindOf(graph, op, kind) : kind;
+  return kind.info->refine || kind.info->verify ? refinedKindOf(graph, op, kind) : kind;
+}
+
+// A verifier knows no complex or quantised types, and no tokens, so it may be wrong about those.
+bool isMalformed(Graph *graph, MlirOperation op) {
+  if (roleOf(graph, op) != ROLE_UNKNOWN)
+    return false;
+  for (int i = 0; i < touchedValueCount(op); ++i)
+    if (!valueDType(touchedValue(op, i)))
+      return false;
+  return !verify(op, findOpKind(opName(op)).info, graphError(graph));
+}
+
+static void warnIfMalformed(Graph *graph, MlirOperation op) {
+  RunState *run = graph->constants.run;
+  if (run->warnedOfMalformedOps || !isMalformed(graph, op))
+    return;
+  run->warnedOfMalformedOps = true;
+  emitWarning(mlirOperationGetLocation(op), "%s is malformed, and is left as it is: %s", opName(op),
+              graphError(graph)->message);
 }
 
 typedef struct BlobUser {
@@ -48,7 +75,7 @@ static void countBlob(MlirAttribute attr, void *opaque) {
   checkMemory(user->graph, storeRetain(&user->graph->constants, attr));
 }
 
-static void countBlobs(Graph *graph, MlirOperation op) {
+void countBlobs(Graph *graph, MlirOperation op) {
   BlobUser user = {.graph = graph, .op = op};
   const OpInfo *info = infoOf(graph, op);
   // Visiting all attributes is slow, and among its own, a known op has a resource only as its
@@ -69,9 +96,19 @@ static void checkDepth(Graph *graph, MlirOperation op) {
     failPass(graph, op, "regions nest deeper than the limit of %d", MAX_REGION_DEPTH);
 }
 
+static MlirWalkResult listOp(MlirOperation op, void *opaque) {
+  Graph *graph = opaque;
+  if (op.ptr == graph->module.ptr)
+    return MlirWalkResultAdvance;
+  if (!checkMemory(graph, VECTOR_PUSH(&graph->ops, op)))
+    return MlirWalkResultInterrupt;
+  bool hasRegions = mlirOperationGetNumRegions(op) > 0;
+  return hasRegions && !hasOpenRegions(graph, op) ? MlirWalkResultSkip : MlirWalkResultAdvance;
+}
+
 void graphRefresh(Graph *graph) {
   graph->ops.count = 0;
-  checkMemory(graph, collectOps(graph->module, &graph->ops));
+  mlirOperationWalk(graph->module, listOp, graph, MlirWalkPreOrder);
 }
 
 bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunState *run) {
@@ -88,12 +125,14 @@ bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunSta
     if (mlirOperationGetNumRegions(op))
       checkDepth(graph, op);
     countBlobs(graph, op);
+    warnIfMalformed(graph, op);
   }
   return !graph->failed;
 }
 
 bool graphClose(Graph *graph) {
   checkMemory(graph, !graph->smallConstants.failed);
+  emitRemarkGroups(graph);
   mergeSmallConstants(graph);
   if (!storeClose(&graph->constants, graphError(graph)))
     reportError(graph, graph->module);
@@ -104,5 +143,6 @@ bool graphClose(Graph *graph) {
   VECTOR_FREE(&graph->erased);
   VECTOR_FREE(&graph->smallConstants.ops);
   mapFree(&graph->indexOfKind);
+  mapFree(&graph->heldAssertions);
   return !graph->failed;
 }

@@ -13,19 +13,32 @@
 // MLIR walks and prints regions recursively.
 enum { MAX_REGION_DEPTH = 100 };
 
+typedef enum Explaining { EXPLAIN_NOTHING, EXPLAIN_EACH, EXPLAIN_SUMMARY } Explaining;
+
+// The remarks that differ only in their numbers and in the names of ops.
+typedef struct RemarkGroup {
+  Text example;
+  MlirLocation location; // of the example
+  int64_t count;
+} RemarkGroup;
+
 typedef struct Graph {
   MlirContext context;
   MlirOperation module;
   Compute compute; // its error says why the last step that failed did
   ConstantStore constants;
-  OpList ops; // as they were when the graph was opened or last refreshed; some may be erased
-  bool explains;
+  // As they were when the graph was opened or last refreshed; some may be erased. Those in hidden
+  // regions are left out.
+  OpList ops;
+  Explaining explains;
+  VECTOR(RemarkGroup) remarkGroups;
   bool hidesDeclines; // while a pass looks at ops that it has seen before
   bool failed;        // an error has been reported
 
   VECTOR(OpKind) kinds;
   Map indexOfKind; // by an op's name, and by the op itself where its row is refined
   OpList erased;
+  Map heldAssertions;
   SmallConstants smallConstants;
 } Graph;
 
@@ -33,6 +46,8 @@ typedef struct Graph {
 bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunState *run);
 // Lists the ops again.
 void graphRefresh(Graph *graph);
+// Counts the op's uses of resources. An op that a pass has cloned needs that.
+void countBlobs(Graph *graph, MlirOperation op);
 // Completes the constants that were made. False if any error was reported.
 bool graphClose(Graph *graph);
 
@@ -55,6 +70,14 @@ static inline bool isOperator(Graph *graph, MlirOperation op, Operator which) {
   const OpInfo *info = infoOf(graph, op);
   return info->role == ROLE_ELEMENTWISE && info->op == which;
 }
+
+// Whether the op has regions that a pass must reckon with.
+static inline bool hasOpenRegions(Graph *graph, MlirOperation op) {
+  return mlirOperationGetNumRegions(op) > 0 && !infoOf(graph, op)->hidesRegions;
+}
+
+// True, with the reason in the graph's error, if the op is unknown only because it is malformed.
+bool isMalformed(Graph *graph, MlirOperation op);
 
 static inline bool isErased(MlirOperation op) { return !mlirOperationGetBlock(op).ptr; }
 // Whether a loop over the ops should still look at this one.

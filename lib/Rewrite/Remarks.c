@@ -2,8 +2,72 @@
 
 #include "Bridge/Bridge.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+// A number, or a name with a dot inside it. A type such as f16 is neither.
+static bool isParticular(const char *word, size_t length) {
+  const char *start = word + strspn(word, "([-");
+  const char *dot = memchr(word, '.', length);
+  return isdigit((unsigned char)*start) || strncmp(start, "inf,", strlen("inf,")) == 0 ||
+         (dot && isalpha((unsigned char)dot[1]));
+}
+
+bool haveSameWords(const char *a, const char *b) {
+  while (*a && *b) {
+    size_t first = strcspn(a, " ");
+    size_t second = strcspn(b, " ");
+    bool areEqual = first == second && strncmp(a, b, first) == 0;
+    if (!areEqual && !(isParticular(a, first) && isParticular(b, second)))
+      return false;
+    a += first + strspn(a + first, " ");
+    b += second + strspn(b + second, " ");
+  }
+  return *a == *b;
+}
+
+static void addToGroup(Graph *graph, MlirLocation location, const char *message) {
+  FOR_EACH (RemarkGroup, group, &graph->remarkGroups) {
+    if (haveSameWords(textString(&group->example), message)) {
+      ++group->count;
+      return;
+    }
+  }
+  RemarkGroup group = {.location = location, .count = 1};
+  textFormat(&group.example, "%s", message);
+  if (!checkMemory(graph, !group.example.failed && VECTOR_PUSH(&graph->remarkGroups, group)))
+    textFree(&group.example);
+}
+
+static int compareGroups(const void *left, const void *right) {
+  const RemarkGroup *a = left;
+  const RemarkGroup *b = right;
+  if (a->count == b->count)
+    return strcmp(textString(&a->example), textString(&b->example));
+  return a->count > b->count ? -1 : 1;
+}
+
+void emitRemarkGroups(Graph *graph) {
+  if (graph->remarkGroups.items)
+    qsort(graph->remarkGroups.items, graph->remarkGroups.count, sizeof(RemarkGroup), compareGroups);
+  FOR_EACH (RemarkGroup, group, &graph->remarkGroups) {
+    Text message = {0};
+    textFormat(&message, "%" PRId64 " %s: %s", group->count,
+               group->count == 1 ? "op" : "ops, such as this one", textString(&group->example));
+    bridgeEmit(MlirDiagnosticRemark, group->location, textString(&message));
+    textFree(&message);
+    textFree(&group->example);
+  }
+  VECTOR_FREE(&graph->remarkGroups);
+}
+
+const char *whyUnknown(Graph *graph, MlirOperation op) {
+  return isMalformed(graph, op) ? graphError(graph)->message
+                                : "Precast does not know which types it accepts";
+}
 
 void explain(Graph *graph, MlirOperation op, const char *format, ...) {
   if (!graph->explains)
@@ -13,7 +77,10 @@ void explain(Graph *graph, MlirOperation op, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  bridgeEmit(MlirDiagnosticRemark, mlirOperationGetLocation(op), message);
+  if (graph->explains == EXPLAIN_SUMMARY)
+    addToGroup(graph, mlirOperationGetLocation(op), message);
+  else
+    bridgeEmit(MlirDiagnosticRemark, mlirOperationGetLocation(op), message);
 }
 
 void decline(Graph *graph, MlirOperation op) {

@@ -6,6 +6,12 @@
 
 // A remark on the op, if the user asked for them.
 PRINTF_LIKE(3) void explain(Graph *graph, MlirOperation op, const char *format, ...);
+// For graphClose: under explain=summary, one remark for each group, the largest first.
+void emitRemarkGroups(Graph *graph);
+// Whether two messages differ only in their numbers and in the names of ops.
+bool haveSameWords(const char *a, const char *b);
+// Why an op that has no ports keeps its types. It may be the graph's error.
+const char *whyUnknown(Graph *graph, MlirOperation op);
 // Says why `op` is left as it is, from the graph's error. A fatal one fails the pass instead.
 void decline(Graph *graph, MlirOperation op);
 // Declines for want of weights' values, and warns of that once in a run.

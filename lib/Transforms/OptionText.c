@@ -71,7 +71,8 @@ static void appendList(Text *text, OptionValue list) {
 void appendOption(Text *text, const OptionSpec *option, OptionValue value) {
   if (value.count == 0)
     return;
-  textFormat(text, " %s=", option->name);
+  bool isBare = option->kind == OPTION_TEXT && !*value.items[0];
+  textFormat(text, " %s%s", option->name, isBare ? "" : "=");
   if (option->kind == OPTION_LIST)
     appendList(text, value);
   else

@@ -29,6 +29,20 @@ static bool parseFlag(OptionValue value, void *field, Error *error) {
   return true;
 }
 
+// It takes all that MLIR takes for a flag, and so also no value at all.
+static bool parseExplaining(OptionValue value, void *field, Error *error) {
+  Explaining *explaining = field;
+  if (isWord(value, "true") || isWord(value, "1") || isWord(value, ""))
+    *explaining = EXPLAIN_EACH;
+  else if (isWord(value, "false") || isWord(value, "0"))
+    *explaining = EXPLAIN_NOTHING;
+  else if (isWord(value, "summary"))
+    *explaining = EXPLAIN_SUMMARY;
+  else
+    return refuseWord(wordOf(value), "true, false, summary", error);
+  return true;
+}
+
 static bool parseList(OptionValue value, void *field, Error *error) {
   (void)error;
   *(OptionValue *)field = value;
@@ -174,9 +188,10 @@ static bool parseTargets(OptionValue to, void *field, Error *error) {
 #define FIELD(field, parser) .parse = (parser), .offset = offsetof(Options, field)
 
 const Option EXPLAIN_OPTION = {
-    SPEC("explain", FLAG, "false",
-         "Remark on each op that is changed or declined, with the reason"),
-    FIELD(explain, parseFlag),
+    SPEC("explain", TEXT, "false",
+         "true: remark on each op that is changed or declined, with the reason; summary: once for "
+         "each reason"),
+    FIELD(explain, parseExplaining),
 };
 const Option STORAGE_OPTION = {
     SPEC("storage", TEXT, "keep",

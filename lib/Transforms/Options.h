@@ -4,6 +4,7 @@
 
 #include "Analysis/Evidence.h"
 #include "IR/ConstantStore.h"
+#include "Rewrite/Graph.h"
 
 // The lists `from` and `to`.
 typedef struct TypePairs {
@@ -20,7 +21,8 @@ typedef enum Overflow {
 
 // A pass's own options are set, and the others zero.
 typedef struct Options {
-  bool explain, convertIo, strict;
+  Explaining explain;
+  bool convertIo, strict;
   bool accumulateNarrow;
   Overflow overflow;
   StorageChoice storage;

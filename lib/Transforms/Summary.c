@@ -12,6 +12,7 @@
 #include "Dialects/Ports.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/Work.h"
 #include "Support/Checked.h"
 #include "Transforms/Passes.h"
 
@@ -64,8 +65,10 @@ static void appendTally(Text *text, const char *title, Tally *tally) {
 }
 
 static void appendOps(Text *text, Graph *graph) {
-  Tally tally = {.total = (int64_t)graph->ops.count};
-  FOR_EACH (MlirOperation, op, &graph->ops) {
+  OpList ops = {0};
+  checkMemory(graph, collectOps(graph->module, &ops));
+  Tally tally = {.total = (int64_t)ops.count};
+  FOR_EACH (MlirOperation, op, &ops) {
     Row *row = rowFor(graph, &tally, opName(*op));
     if (!row)
       break;
@@ -73,6 +76,7 @@ static void appendOps(Text *text, Graph *graph) {
       snprintf(row->name.text, sizeof row->name.text, "%s", opName(*op));
     ++row->count;
   }
+  VECTOR_FREE(&ops);
   appendTally(text, "ops", &tally);
 }
 
@@ -110,25 +114,20 @@ static void appendConstants(Text *text, Graph *graph) {
   appendTally(text, "constant bytes", &tally);
 }
 
-// Zero for an op that is no contraction, or whose sizes are not known.
-static double multiplyAddsOf(Graph *graph, MlirOperation op) {
-  if (!roleContracts(roleOf(graph, op)) || resultCount(op) != 1 || operandCount(op) < 2)
-    return 0;
-  double count = summedLength(graph, op) * (double)valueCount(resultOf(op));
-  return isfinite(count) && count > 0 ? count : 0;
-}
-
 static void appendMultiplyAdds(Text *text, Graph *graph) {
   double total = 0;
   double narrow = 0;
+  bool isDynamic = false;
   FOR_EACH (MlirOperation, op, &graph->ops) {
-    double count = multiplyAddsOf(graph, *op);
-    total += count;
-    if (count > 0 && dtypeIn(valueDType(operandOf(*op, 0)), HALF_DTYPES | FP8_DTYPES))
-      narrow += count;
+    Work work = workOf(graph, *op);
+    total += work.multiplyAdds;
+    isDynamic |= work.isDynamic;
+    if (work.multiplyAdds > 0 && dtypeIn(valueDType(operandOf(*op, 0)), HALF_DTYPES | FP8_DTYPES))
+      narrow += work.multiplyAdds;
   }
   if (total > 0)
-    textFormat(text, "multiply-adds: %.0f, %.1f%% narrow\n", total, 100 * narrow / total);
+    textFormat(text, "multiply-adds: %.0f, %.1f%% narrow%s\n", total, 100 * narrow / total,
+               isDynamic ? ", with each dynamic size as 1" : "");
 }
 
 // The 16-bit float that the op computes in, if it does.

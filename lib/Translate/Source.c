@@ -15,7 +15,7 @@
 #define UTF16_LITTLE_ENDIAN_MARK "\xFF\xFE"
 #define UTF16_BIG_ENDIAN_MARK "\xFE\xFF"
 
-static const char *const FRONT_ENDS[] = {"tf", "tfl", "onnx", "stablehlo"};
+static const char *const FRONT_ENDS[] = {"tf", "tfl", "onnx", "stablehlo", "chlo"};
 
 // What comes before an op's name: `%0 = "tf.Add"(...)` and `%0 = stablehlo.add ...`.
 #define GENERIC_OP_START "= \""
@@ -93,14 +93,34 @@ static bool isOldTosa(MlirStringRef source) {
   return false;
 }
 
+// Bytecode names its producer right after its magic number and version.
+static bool isPortableStableHlo(MlirStringRef source) {
+  enum { HEADER_BYTES = 64 };
+  source.length = source.length < HEADER_BYTES ? source.length : HEADER_BYTES;
+  return isBytecode(source) && contains(source, "StableHLO_v");
+}
+
 const char *explainParseFailure(MlirStringRef source) {
+  if (isPortableStableHlo(source))
+    return "this is VHLO bytecode, as jax.export writes it, which MLIR 22 cannot read. Convert it "
+           "in Python: from jaxlib.mlir.dialects import stablehlo; from jax.interpreters import "
+           "mlir; stablehlo.deserialize_portable_artifact(mlir.make_ir_context(), data)"
+           ".operation.get_asm(print_generic_op_form=True)";
   if (isBytecode(source))
     return NULL;
+  if (contains(source, "!torch.") || contains(source, CUSTOM_OP_START "torch."))
+    return "this is the torch dialect, which Precast does not read. Lower it as you export it: "
+           "torch_mlir.fx.export_and_import(model, *inputs, output_type=\"linalg-on-tensors\")";
   if (isOldTosa(source))
     return "this file is TOSA from before 1.0, which MLIR 22 cannot read; export the model "
            "again with a tool that writes TOSA 1.0, such as tools/precast-export";
+  if (contains(source, CUSTOM_OP_START "stablehlo.") || contains(source, CUSTOM_OP_START "chlo.") ||
+      contains(source, " stablehlo.return"))
+    return "Precast reads StableHLO in generic form only. In JAX, print it with "
+           "jax.jit(f).lower(x).compiler_ir().operation.get_asm(print_generic_op_form=True); for a "
+           "file, run stablehlo-opt or iree-opt with --mlir-print-op-generic";
   if (hasFrontEndOp(source, CUSTOM_OP_START))
-    return "Precast reads tf, tfl, onnx and stablehlo ops in generic form only; print it with the "
+    return "Precast reads tf, tfl and onnx ops in generic form only; print it with the "
            "front end's own tool and --mlir-print-op-generic";
   return NULL;
 }

@@ -6,10 +6,12 @@
 //     %square = mul(%in, %in)                       [0, 4]
 //     yield add(%sum, %square)                      [0, 256]: this add stands for the whole sum
 //
-// Any other output that the loops come back to, such as a maximum, is a cycle like a loop's.
+// Any other output that the loops come back to, such as a maximum, is a cycle like a loop's. A
+// product or a convolution has a better rule than that of its body (Rules/Layers.c).
 #include "Analysis/Bounds/IntegerInterval.h"
 #include "Analysis/Bounds/Interpreter.h"
 #include "Rewrite/Describe.h"
+#include "Support/Checked.h"
 
 typedef struct Nest {
   Cycle cycle; // carries the outputs; it is first, so that a pass finds the nest
@@ -43,34 +45,40 @@ static int axisOfLoop(const Shape *map, int64_t loop) {
 
 static bool readMap(const Nest *nest, int operand, const Bound *bound, Shape *map) {
   Interpreter *interpreter = nest->cycle.interpreter;
-  return bound->channels && interpreter->body.depth == 1 &&
+  return (bound->channels || bound->sumLimit > 0) && interpreter->body.depth == 1 &&
          describeOperandMap(interpreter->graph, nest->cycle.op, operand, map);
 }
 
-static Bound alongAxis(const Bound *bound, int axis) {
-  if (axis == NO_AXIS)
-    return withoutAxes(bound);
-  Bound moved = *bound;
-  moved.axis = axis;
-  moved.sumLimit = 0;
+// The one loop that runs along this axis and along no other, or NO_AXIS.
+static int loopOfAxis(const Shape *map, int64_t axis) {
+  int64_t loop = axis < map->rank ? map->dims[axis] : NO_AXIS;
+  return loop >= 0 && axisOfLoop(map, loop) == axis ? (int)loop : NO_AXIS;
+}
+
+// Moves what is known along an axis, or forgets it where the axis has no counterpart.
+static Bound followAxes(const Bound *bound, const Shape *map,
+                        int (*counterpart)(const Shape *map, int64_t axis)) {
+  int axis = bound->channels ? counterpart(map, bound->axis) : NO_AXIS;
+  int sumAxis = bound->sumLimit > 0 ? counterpart(map, bound->sumAxis) : NO_AXIS;
+  Bound moved = axis == NO_AXIS ? withoutAxes(bound) : *bound;
+  moved.axis = (int)maxInt(axis, 0);
+  moved.sumAxis = (int)maxInt(sumAxis, 0);
+  moved.sumLimit = sumAxis == NO_AXIS ? 0 : bound->sumLimit;
   return moved;
 }
 
 static Bound intoLoops(const Nest *nest, int operand) {
   const Bound *bound = &nest->operands[operand];
   Shape map;
-  if (!readMap(nest, operand, bound, &map) || bound->axis >= map.rank)
-    return withoutAxes(bound);
-  int64_t loop = map.dims[bound->axis];
-  bool isPlain = loop >= 0 && axisOfLoop(&map, loop) == bound->axis;
-  return alongAxis(bound, isPlain ? (int)loop : NO_AXIS);
+  return readMap(nest, operand, bound, &map) ? followAxes(bound, &map, loopOfAxis)
+                                             : withoutAxes(bound);
 }
 
 static Bound outOfLoops(const Nest *nest, int output, const Bound *bound) {
   Shape map;
   if (nest->loops.reduced || !readMap(nest, nest->firstOutput + output, bound, &map))
     return withoutAxes(bound);
-  return alongAxis(bound, axisOfLoop(&map, bound->axis));
+  return followAxes(bound, &map, axisOfLoop);
 }
 
 // Whether the loops come to every element of an output. The others keep their start, as beside a
@@ -272,6 +280,15 @@ static void takeBodyFindings(const Nest *nest, bool countsPeaks, Finding *whole)
   }
 }
 
+// Such as a product of integers, whose weights were not summed.
+static void loosenUnsummedLayer(const Nest *nest) {
+  if (!roleContracts(roleOf(nest->cycle.interpreter->graph, nest->cycle.op)))
+    return;
+  for (int i = 0; i < nest->cycle.count; ++i)
+    if (nest->results[i].looseness < UNANCHORED)
+      ++nest->results[i].looseness;
+}
+
 static void writeResults(const Nest *nest, bool givesWideSum, Finding *finding) {
   Interpreter *interpreter = nest->cycle.interpreter;
   MlirOperation op = nest->cycle.op;
@@ -280,9 +297,6 @@ static void writeResults(const Nest *nest, bool givesWideSum, Finding *finding) 
     Rule rule = ruleFor(interpreter, op, result, finding);
     Bound bound = mayBeRounded(interpreter->bounds, &nest->results[i], result,
                                givesWideSum ? DTYPE_NONE : rule.narrow);
-    // Its weights were not summed.
-    if (roleContracts(rule.info->role) && bound.looseness < UNANCHORED)
-      ++bound.looseness;
     if (i == 0) {
       applyPattern(interpreter, &rule, &bound);
       readRecordedRange(interpreter, op, &bound);
@@ -301,18 +315,41 @@ static bool readsOutput(const Nest *nest, int output) {
          !coversOutput(nest, output);
 }
 
-static void visitNest(Nest *nest) {
+static void readOperands(Nest *nest, bool isWideSum) {
   Interpreter *interpreter = nest->cycle.interpreter;
   MlirOperation op = nest->cycle.op;
-  DType narrow = narrowTypeFor(interpreter, op);
-  bool isWideSum = keepsWideSum(nest, narrow);
-  nest->narrow = isWideSum ? DTYPE_NONE : narrow;
   for (int i = 0; i < operandCount(op); ++i) {
     // A wide sum's start stays wide.
     bool isRead = i < nest->firstOutput || (!isWideSum && readsOutput(nest, i - nest->firstOutput));
     nest->operands[i] = isRead ? takeValue(interpreter, op, operandOf(op, i))
                                : readValue(interpreter, operandOf(op, i));
   }
+}
+
+// Replaces what the body gave. False, with nothing changed, for an op that is no plain layer.
+static bool applyLayerRule(Nest *nest, bool isWideSum, Finding *finding) {
+  Interpreter *interpreter = nest->cycle.interpreter;
+  MlirOperation op = nest->cycle.op;
+  Contraction contraction;
+  if (!infoOf(interpreter->graph, op)->describeContraction || interpreter->body.depth > 0 ||
+      !describeContraction(interpreter->graph, op, &contraction))
+    return false;
+  readOperands(nest, isWideSum);
+  Rule rule = ruleFor(interpreter, op, resultOf(op), finding);
+  rule.operands = nest->operands;
+  double mostTerms = mostTermsOf(interpreter, op, &nest->loops);
+  rule.mostTerms = isfinite(mostTerms) ? mostTerms : 0;
+  nest->results[0] = layerRule(&rule);
+  return true;
+}
+
+static void visitNest(Nest *nest) {
+  Interpreter *interpreter = nest->cycle.interpreter;
+  MlirOperation op = nest->cycle.op;
+  DType narrow = narrowTypeFor(interpreter, op);
+  bool isWideSum = keepsWideSum(nest, narrow);
+  nest->narrow = isWideSum ? DTYPE_NONE : narrow;
+  readOperands(nest, isWideSum);
   Body outer = interpreter->body;
   interpreter->body =
       (Body){.depth = outer.depth + 1,
@@ -321,7 +358,10 @@ static void visitNest(Nest *nest) {
   visitBody(nest);
   interpreter->body = outer;
   Finding finding = {0};
-  takeBodyFindings(nest, !isWideSum, &finding);
+  if (!applyLayerRule(nest, isWideSum, &finding)) {
+    takeBodyFindings(nest, !isWideSum, &finding);
+    loosenUnsummedLayer(nest);
+  }
   writeResults(nest, isWideSum, &finding);
   addFinding(interpreter, op, finding);
 }

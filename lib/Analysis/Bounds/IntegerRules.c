@@ -244,6 +244,7 @@ static Outcome formulaRule(const Rule *rule) {
   case OPERATOR_MAXIMUM: return limited(rule, intervalMax(a, b));
   case OPERATOR_MINIMUM: return limited(rule, intervalMin(a, b));
   case OPERATOR_CLAMP: return clampRule(rule);
+  case OPERATOR_BETWEEN: return limited(rule, intervalMin(intervalMax(a, input(rule, 1)), b));
   case OPERATOR_BITWISE_NOT: return complementRule(rule);
   case OPERATOR_BITWISE_AND:
   case OPERATOR_BITWISE_OR:

@@ -120,6 +120,11 @@ void visitControlFlow(Interpreter *interpreter, MlirOperation op);
 // Bodies.c
 void visitStructuredOp(Interpreter *interpreter, MlirOperation op);
 
+// Sizes.c
+
+// The most terms in one result of a structured op. Infinite if nothing limits a dynamic loop.
+double mostTermsOf(Interpreter *interpreter, MlirOperation op, const Loops *loops);
+
 // Symbols.c: functions and variables.
 
 void visitCall(Interpreter *interpreter, MlirOperation call);

@@ -175,6 +175,8 @@ static bool isSquare(Tracer *tracer, const Element *term, double *ulps) {
   Element left;
   Element right;
   *ulps = 1;
+  if (operatorBehind(graph, term) == OPERATOR_SQUARE)
+    return true;
   return operatorBehind(graph, term) == OPERATOR_MULTIPLY &&
          operandElement(graph, term, 0, &left) && operandElement(graph, term, 1, &right) &&
          areSameElement(tracer, left, right);

@@ -137,7 +137,10 @@ Bound takeValue(Interpreter *interpreter, MlirOperation op, MlirValue value) {
 
 // The result of such an op stays in its accumulator's type, unless the user asks otherwise.
 static bool givesWideSum(const Interpreter *interpreter, const OpInfo *info, DType dtype) {
-  return info->ports && resultLetter(info, 0) == PORT_ACCUMULATOR && dtypeBits(dtype) >= 32 &&
+  bool hasAccumulator = info->body.isStructured
+                            ? roleContracts(info->role)
+                            : info->ports && resultLetter(info, 0) == PORT_ACCUMULATOR;
+  return hasAccumulator && dtypeBits(dtype) >= 32 &&
          !interpreter->bounds->options.narrowing.accumulatesNarrow;
 }
 
@@ -172,13 +175,25 @@ static Bound laterResultRule(const Rule *rule, int result) {
 
 // As a top-k gives its values.
 static Bound pickedRule(const Rule *rule) {
-  if (rule->operands[0].specials)
+  if (rule->operands[0].specials && isUsed(resultOf(rule->op)))
     noteHazard(rule->finding, HAZARD_UNKNOWN);
   return withoutAxes(&rule->operands[0]);
 }
 
+// As an iota counts, in floats.
+static Bound countRule(const Rule *rule) {
+  Query query = queryAbout(rule->graph, rule->op);
+  int64_t greatest = rule->info->greatestIndex(&query);
+  Bound count = greatest == DYNAMIC ? boundWithin(interval(0, MOST_TERMS), UNANCHORED)
+                                    : boundWithin(interval(0, (double)greatest), 0);
+  roundResult(rule, &count, NULL);
+  return count;
+}
+
 static Bound floatRule(const Rule *rule, int result) {
   const OpInfo *info = rule->info;
+  if (info->greatestIndex && resultCount(rule->op) == 1)
+    return countRule(rule);
   if (operandCount(rule->op) == 0)
     return unknownResult(rule, mlirOperationGetResult(rule->op, result));
   if (result > 0)
@@ -250,8 +265,7 @@ static Extent liftTinyEnds(Extent extent, double least) {
 static void countLiftedBounds(const Rule *rule, Bound *result) {
   Operator op = rule->info->op;
   DType narrow = rule->bounds->options.narrowing.type;
-  if (!narrow || (op != OPERATOR_CLAMP && op != OPERATOR_MAXIMUM && op != OPERATOR_MINIMUM &&
-                  op != OPERATOR_SELECT))
+  if (!narrow || (!operatorLimits(op) && op != OPERATOR_SELECT))
     return;
   double least = dtypeMinSubnormal(narrow);
   for (int64_t i = 0; result->channels && i < result->channelCount; ++i) {
@@ -270,7 +284,7 @@ static void visitResult(Interpreter *interpreter, Rule *rule, int index) {
   Finding ofOperands = *rule->finding;
   Bound bound = applyRule(rule, index);
   countLiftedBounds(rule, &bound);
-  if (mlirOperationGetNumRegions(op) > 0)
+  if (hasOpenRegions(interpreter->graph, op))
     joinRegionOfMove(interpreter, rule, &bound);
   if (index == 0)
     applyPattern(interpreter, rule, &bound);
@@ -340,7 +354,7 @@ void visitOp(Interpreter *interpreter, MlirOperation op) {
   Role role = info->role;
   bool terminates = role == ROLE_YIELD || role == ROLE_CONDITION;
   bool hasOddRegions =
-      mlirOperationGetNumRegions(op) > 0 && (!roleMovesData(role) || resultCount(op) != 1);
+      hasOpenRegions(interpreter->graph, op) && (!roleMovesData(role) || resultCount(op) != 1);
   if (role == ROLE_CONSTANT || role == ROLE_FUNCTION || role == ROLE_VARIABLE ||
       (terminates && isReadByParent(interpreter->graph, op)))
     addFinding(interpreter, op, (Finding){0});

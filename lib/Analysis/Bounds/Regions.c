@@ -58,7 +58,7 @@ void joinYields(Interpreter *interpreter, MlirRegion region, MlirOperation op, B
   bool isOnlyWay =
       roleOf(interpreter->graph, op) == ROLE_CALL && !mlirBlockGetNextInRegion(entry).ptr;
   for (MlirBlock block = entry; block.ptr; block = mlirBlockGetNextInRegion(block)) {
-    MlirOperation yield = mlirBlockGetTerminator(block);
+    MlirOperation yield = terminatorOf(block);
     if (roleOf(interpreter->graph, yield) == ROLE_BRANCH ||
         roleOf(interpreter->graph, yield) == ROLE_CONDITIONAL_BRANCH)
       continue;
@@ -159,8 +159,8 @@ static MlirValue carriedArgument(const Cycle *cycle, int index) {
   return mlirBlockGetArgument(entryBlock(cycle->op, 0), isFor(cycle) ? index + 1 : index);
 }
 
-static MlirOperation terminatorOf(MlirOperation op, int region) {
-  return mlirBlockGetTerminator(entryBlock(op, region));
+static MlirOperation regionTerminator(MlirOperation op, int region) {
+  return terminatorOf(entryBlock(op, region));
 }
 
 static void steer(Interpreter *interpreter, MlirOperation op, MlirValue selector) {
@@ -172,7 +172,7 @@ static void steer(Interpreter *interpreter, MlirOperation op, MlirValue selector
 static void passCondition(const Cycle *cycle) {
   Interpreter *interpreter = cycle->interpreter;
   MlirOperation op = cycle->op;
-  MlirOperation condition = terminatorOf(op, 0);
+  MlirOperation condition = regionTerminator(op, 0);
   steer(interpreter, op, operandOf(condition, 0));
   bool handsOn = roleOf(interpreter->graph, op) == ROLE_TWO_PHASE_WHILE;
   for (int i = 0; i < resultCount(op); ++i) {
@@ -192,7 +192,7 @@ static void passLoop(const Cycle *cycle, const Bound *carried, Bound *next) {
     passCondition(cycle);
     visitRegion(interpreter, mlirOperationGetRegion(op, 1));
   }
-  MlirOperation yield = terminatorOf(op, isFor(cycle) ? 0 : 1);
+  MlirOperation yield = regionTerminator(op, isFor(cycle) ? 0 : 1);
   for (int i = 0; i < cycle->count; ++i) {
     next[i] = takeYielded(interpreter, yield, i);
     addFlow(interpreter, STEP_MERGE, op, operandOf(yield, i), carriedArgument(cycle, i));
@@ -252,7 +252,7 @@ static void visitBranches(Interpreter *interpreter, MlirOperation op) {
 // MLIR's verifier lets a loop of TOSA's end in an op of any other dialect.
 static bool hasKnownTerminators(Graph *graph, MlirOperation loop) {
   for (int i = 0; i < mlirOperationGetNumRegions(loop); ++i) {
-    Role role = entryBlock(loop, i).ptr ? roleOf(graph, terminatorOf(loop, i)) : ROLE_UNKNOWN;
+    Role role = entryBlock(loop, i).ptr ? roleOf(graph, regionTerminator(loop, i)) : ROLE_UNKNOWN;
     if (role != ROLE_YIELD && role != ROLE_CONDITION)
       return false;
   }

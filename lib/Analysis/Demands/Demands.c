@@ -16,6 +16,7 @@
 #include "Analysis/Demands/Search.h"
 #include "Analysis/Rules/Rounding.h"
 #include "Dialects/Ports.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
@@ -171,6 +172,7 @@ static void visitNormalizer(const Visit *visit) {
 static bool growsFast(const Visit *visit) {
   switch (visit->info->op) {
   case OPERATOR_POW:
+  case OPERATOR_SQUARE:
   case OPERATOR_RECIPROCAL:
   case OPERATOR_RSQRT: return true;
   case OPERATOR_DIVIDE: return !(factsOf(visit->replay, divisorOf(visit->op)) & FACT_CONSTANT);
@@ -238,8 +240,12 @@ static void visitArithmetic(const Visit *visit) {
 static void visitCast(const Visit *visit) {
   MlirValue source = operandOf(visit->op, 0);
   if (!dtypeIsFloat(valueDType(source))) {
-    if (mayHoldLargeIntegers(visit, source))
-      *visit->result |= FACT_POSITION;
+    if (!dtypeIsFloat(valueDType(resultOf(visit->op))) || !mayHoldLargeIntegers(visit, source))
+      return;
+    *visit->result |= FACT_POSITION;
+    // A cast is made again in the type that its users want, but a body takes one type as a whole.
+    if (structuredOpAround(visit->replay->graph, visit->op).ptr)
+      keep(visit, GUESS_POSITION);
   } else if (!dtypeIsFloat(valueDType(resultOf(visit->op)))) {
     searchOperands(visit, REACH_WHOLE_NUMBERS, GUESS_INTEGER_CAST);
   }
@@ -321,6 +327,10 @@ static void visitComputation(Replay *replay, const Step *step) {
                  .info = infoOf(replay->graph, op),
                  .result = &replay->facts[step->to]};
   *visit.result = gatherOperands(&visit);
+  bool countsInFloats =
+      visit.info->greatestIndex && resultCount(op) == 1 && dtypeIsFloat(valueDType(resultOf(op)));
+  if (countsInFloats && mayHoldLargeIntegers(&visit, resultOf(op)))
+    *visit.result |= FACT_POSITION;
   int data = firstDataOperand(visit.info);
   if (operandCount(op) <= data || roleIsStructure(visit.info->role))
     return;

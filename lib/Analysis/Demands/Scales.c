@@ -60,6 +60,7 @@ static double scaleOfFunction(const Scales *scales, MlirOperation op, Operator w
   case OPERATOR_MULTIPLY_ADD: return fmax(a * b, wholeOf(latestOf(scales, operandOf(op, 2))));
   case OPERATOR_DIVIDE: return a / b;
   case OPERATOR_POW: return pow(a, fmin(b, largestExponent));
+  case OPERATOR_SQUARE: return a * a;
   case OPERATOR_SQRT: return sqrt(a);
   case OPERATOR_RSQRT: return 1 / sqrt(a);
   case OPERATOR_RECIPROCAL: return 1 / a;
@@ -69,6 +70,7 @@ static double scaleOfFunction(const Scales *scales, MlirOperation op, Operator w
   case OPERATOR_EXP:
   case OPERATOR_LOG:
   case OPERATOR_COS:
+  case OPERATOR_ERFC:
   case OPERATOR_SIGMOID: return 1;
   default: return wholeOf(all);
   }

@@ -11,12 +11,16 @@
 
 #include "Analysis/Demands/Embeddings.h"
 #include "Analysis/Rules/Rule.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Remarks.h"
 
 void keepWide(Demands *demands, MlirOperation op, Guess guess) {
   if (!demandOnOp(demands, op))
     checkMemory(demands->bounds->graph, mapSet(&demands->guessOfOp, op.ptr, guess));
+  MlirOperation around = structuredOpAround(demands->bounds->graph, op);
+  if (around.ptr && !demandOnOp(demands, around))
+    keepWide(demands, around, guess);
 }
 
 static void addSearch(Demands *demands, SearchList *searches, Search search) {

@@ -36,7 +36,7 @@ static inline bool losesSmallValues(const Demands *demands) {
 
 // The demands' own bounds skip large constants, and this reads one.
 Bound boundWithWeightsRead(Demands *demands, MlirValue value);
-// The first guess for an op stands.
+// The first guess for an op stands. It also holds for the structured op round it.
 void keepWide(Demands *demands, MlirOperation op, Guess guess);
 // Adds a search from the value, or from each of the op's float operands.
 void searchFromValue(Demands *demands, SearchList *searches, MlirValue value, Reach reach,

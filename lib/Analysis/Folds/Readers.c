@@ -8,6 +8,7 @@
 #include "Analysis/Bounds/Interval.h"
 #include "Analysis/Demands/Guesses.h"
 #include "Analysis/Folds/FoldSafety.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Evaluate.h"
 
 typedef enum Verdict { HIDES, HANDS_ON, SHOWS } Verdict;
@@ -27,7 +28,23 @@ typedef struct Reached {
 } Reached;
 
 // Keeps a pass linear. Between two layers, a network has far fewer.
-enum { MOST_READERS = 64 };
+enum { MOST_READERS = 128 };
+
+// Where the value goes if the reader is only its way into a body, or out of one. Else null.
+static MlirValue crossBorderOfBody(Graph *graph, const Reader *reader) {
+  MlirOperation op = reader->op;
+  MlirOperation around = structuredOpAround(graph, op);
+  if (roleOf(graph, op) == ROLE_YIELD && around.ptr && reader->operand < resultCount(around))
+    return mlirOperationGetResult(around, reader->operand);
+  if (!isStructured(graph, op) || resultCount(op) == 0)
+    return NO_VALUE;
+  if (roleContracts(roleOf(graph, op)))
+    return reader->operand < inputCountOf(op) ? NO_VALUE : resultOf(op);
+  MlirBlock body = entryBlock(op, 0);
+  return reader->operand < mlirBlockGetNumArguments(body)
+             ? mlirBlockGetArgument(body, reader->operand)
+             : NO_VALUE;
+}
 
 // HANDS_ON if the search gave up.
 static Verdict followReaders(Graph *graph, MlirValue start, Judge *judge) {
@@ -42,6 +59,11 @@ static Verdict followReaders(Graph *graph, MlirValue start, Judge *judge) {
       Reader reader = {.op = mlirOpOperandGetOwner(use),
                        .operand = (int)mlirOpOperandGetOperandNumber(use),
                        .gain = reached.gain};
+      MlirValue across = crossBorderOfBody(graph, &reader);
+      if (across.ptr)
+        pending[pendingCount++] = (Reached){.value = across, .gain = reader.gain};
+      if (across.ptr || roleOf(graph, reader.op) == ROLE_AXIS_SIZE)
+        continue;
       Verdict verdict = judge(graph, &reader);
       if (verdict == SHOWS)
         return SHOWS;
@@ -61,6 +83,7 @@ static bool keepsSmallValues(const OpInfo *info) {
   case OPERATOR_NEGATE:
   case OPERATOR_RELU:
   case OPERATOR_CLAMP:
+  case OPERATOR_BETWEEN:
   case OPERATOR_MAXIMUM:
   case OPERATOR_MINIMUM:
   case OPERATOR_SELECT:
@@ -99,11 +122,20 @@ static Extent factorsOf(Graph *graph, const Reader *reader) {
   MlirValue other = operandOf(reader->op, reader->operand == 0 ? 1 : 0);
   Evaluator evaluator = {.graph = graph, .maxGrowth = INT64_MAX};
   Tensor factors;
-  if (!isConstantExpression(graph, other) || !evaluate(&evaluator, other, &factors))
+  if (!isConstantExpression(graph, other) || !evaluateCompact(&evaluator, other, &factors))
     return interval(1, 1);
   Extent extent = tensorExtent(graph->compute.pool, &factors);
   tensorRelease(&factors);
   return intervalAbs(extent);
+}
+
+// As in a ReLU that is spelled x > 0 ? x : 0, where the selection hands the value on.
+static bool onlySteersOwnSelection(Graph *graph, const Reader *reader) {
+  MlirOpOperand use = onlyUse(resultOf(reader->op));
+  MlirOperation user = use.ptr ? mlirOpOperandGetOwner(use) : NO_OP;
+  MlirValue value = operandOf(reader->op, reader->operand);
+  return isOperator(graph, user, OPERATOR_SELECT) &&
+         (operandOf(user, 1).ptr == value.ptr || operandOf(user, 2).ptr == value.ptr);
 }
 
 static Verdict judgeFaintChannel(Graph *graph, Reader *reader) {
@@ -116,7 +148,10 @@ static Verdict judgeFaintChannel(Graph *graph, Reader *reader) {
     return HANDS_ON;
   if (info->role != ROLE_ELEMENTWISE)
     return SHOWS;
-  if (info->op == OPERATOR_SIGMOID || info->op == OPERATOR_EXP || info->op == OPERATOR_COS)
+  if (operatorCompares(info->op) && onlySteersOwnSelection(graph, reader))
+    return HIDES;
+  if (info->op == OPERATOR_SIGMOID || info->op == OPERATOR_ERFC || info->op == OPERATOR_EXP ||
+      info->op == OPERATOR_COS)
     return reader->gain > HARMLESS_GAIN ? SHOWS : HIDES;
   if (!isBinary)
     return SHOWS;

@@ -83,7 +83,8 @@ bool readGapBetweenMeans(Tracer *tracer, const Element *one, const Element *othe
       !haveSameTerms(tracer, &first, &second, &gap->term))
     return false;
   double errors = (first.reach - first.gain) + (second.reach - second.gain);
-  gap->share = fabs(first.gain - second.gain) + errors + OWN_ERROR * (first.reach + second.reach);
+  gap->exactShare = fabs(first.gain - second.gain);
+  gap->share = gap->exactShare + errors + OWN_ERROR * (first.reach + second.reach);
   gap->underflow = first.underflow + second.underflow;
   gap->mostMagnitude = fmin(first.mostMagnitude, second.mostMagnitude);
   return true;

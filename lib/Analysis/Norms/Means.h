@@ -9,6 +9,7 @@
 typedef struct Gap {
   Element term;
   double share, underflow;
+  double exactShare; // the part of it that would remain without rounding
   double mostMagnitude;
 } Gap;
 

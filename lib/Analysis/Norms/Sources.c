@@ -11,6 +11,7 @@
 #include "Numeric/Elements.h"
 #include "Numeric/Extent.h"
 #include "Rewrite/Constants.h"
+#include "Rewrite/Describe.h"
 
 double unitInLastPlace(DType dtype) { return ldexp(1, -DTYPES[dtype].mantissaBits); }
 
@@ -116,29 +117,35 @@ bool readMagnitudes(Tracer *tracer, MlirValue value, Extent *magnitudes) {
 
 // Moves.
 
-static bool isOne(Tracer *tracer, MlirValue value) {
+static bool isExactly(Tracer *tracer, MlirValue value, double number) {
   Uniform uniform;
-  return readUniform(tracer, value, &uniform) && uniform.value == 1 && uniform.error == 0;
+  return readUniform(tracer, value, &uniform) && uniform.value == number && uniform.error == 0;
 }
 
-// Exporters spell a - b as a - 1 * b, and a broadcast as a product with ones.
-static bool stepThroughProductWithOne(Tracer *tracer, Element *element) {
+// Exporters spell a - b as a - 1 * b, and a broadcast as a product with ones. JAX ends a maximum
+// with one more, against -inf.
+static bool stepThroughNeutralOp(Tracer *tracer, Element *element) {
   MlirOperation op = definingOp(element->value);
-  if (elementwiseOperatorOf(tracer->graph, op) != OPERATOR_MULTIPLY)
+  Operator which = elementwiseOperatorOf(tracer->graph, op);
+  Formula formula;
+  bool isPlainMaximum = which == OPERATOR_MAXIMUM && describeFormula(tracer->graph, op, &formula) &&
+                        !formula.ignoreNan;
+  if (which != OPERATOR_MULTIPLY && !isPlainMaximum)
     return false;
-  for (int one = 0; one < 2; ++one) {
+  double neutral = isPlainMaximum ? -INFINITY : 1;
+  for (int constant = 0; constant < 2; ++constant) {
     Tracer ahead = lookingAhead(tracer);
-    if (isOne(&ahead, operandOf(op, one)) &&
-        operandElement(tracer->graph, element, 1 - one, element)) {
+    if (isExactly(&ahead, operandOf(op, constant), neutral) &&
+        operandElement(tracer->graph, element, 1 - constant, element)) {
       listOp(tracer, op);
-      return isOne(tracer, operandOf(op, one));
+      return isExactly(tracer, operandOf(op, constant), neutral);
     }
   }
   return false;
 }
 
 static bool stepBack(Tracer *tracer, Element *element) {
-  return stepThroughMove(tracer, element) || stepThroughProductWithOne(tracer, element);
+  return stepThroughMove(tracer, element) || stepThroughNeutralOp(tracer, element);
 }
 
 void skipMoves(Tracer *tracer, Element *element) {

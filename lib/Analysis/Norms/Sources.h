@@ -21,7 +21,7 @@ bool readUniform(Tracer *tracer, MlirValue value, Uniform *uniform);
 // The least magnitude but zero, and the greatest, of a constant whose elements are finite.
 bool readMagnitudes(Tracer *tracer, MlirValue value, Extent *magnitudes);
 
-// Goes back to the op that computes the element, past moves and products with one.
+// Goes back to the op that computes the element, past moves and ops that change nothing.
 void skipMoves(Tracer *tracer, Element *element);
 
 // Takes both elements back to the first tensor that they share, or to two that are equal because

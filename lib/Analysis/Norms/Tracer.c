@@ -7,15 +7,14 @@
 // output's map read backward, and from an argument of the body to an input, by that input's map.
 #include "Analysis/Norms/Tracer.h"
 
+#include "IR/Regions.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Evaluate.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/Views.h"
 
 #include <math.h>
-
-static bool isStructured(Graph *graph, MlirOperation op) {
-  return infoOf(graph, op)->body.isStructured;
-}
 
 static void listOnce(Tracer *tracer, MlirOperation op) {
   OpList *ops = tracer->ops;
@@ -34,20 +33,7 @@ void listOp(Tracer *tracer, MlirOperation op) {
     listOnce(tracer, parent);
 }
 
-static MlirBlock blockOf(MlirValue value) {
-  MlirOperation op = definingOp(value);
-  return op.ptr ? mlirOperationGetBlock(op) : mlirBlockArgumentGetOwner(value);
-}
-
 static bool isScalar(MlirValue value) { return !mlirTypeIsAShaped(mlirValueGetType(value)); }
-
-// The structured op whose body holds this scalar, or null.
-static MlirOperation loopsRound(Graph *graph, MlirValue value) {
-  if (!isScalar(value) || !blockOf(value).ptr)
-    return NO_OP;
-  MlirOperation parent = mlirBlockGetParentOperation(blockOf(value));
-  return isStructured(graph, parent) ? parent : NO_OP;
-}
 
 // The shape of a tensor, or none for a scalar that is the same in every step of a loop.
 static bool shapeOutsideLoops(Graph *graph, MlirValue value, Shape *shape) {
@@ -112,7 +98,7 @@ bool isFloatCast(Graph *graph, MlirOperation op) {
 bool operandElement(Graph *graph, const Element *result, int operand, Element *element) {
   MlirValue value = operandOf(definingOp(result->value), operand);
   if (isScalar(value) && isScalar(result->value) &&
-      blockOf(value).ptr == blockOf(result->value).ptr) {
+      definingBlock(value).ptr == definingBlock(result->value).ptr) {
     *element = (Element){.value = value, .index = result->index};
     return true;
   }
@@ -155,7 +141,7 @@ static bool findYielded(Tracer *tracer, const Element *result, const Loops *loop
       sources.dims[loop] = axis;
   }
   MlirValue value = operandOf(yield, (int)mlirOpResultGetResultNumber(result->value));
-  if (blockOf(value).ptr != body.ptr)
+  if (definingBlock(value).ptr != body.ptr)
     return pickElement(tracer, &result->index, value, &(Shape){0}, yielded);
   if (!indexPickAxes(&result->index, &loops->sizes, &sources, &tracer->nextVariable,
                      &yielded->index))
@@ -216,13 +202,10 @@ static bool undoReshape(MlirOperation op, Element *element) {
   return true;
 }
 
-static bool undoTranspose(Tracer *tracer, MlirOperation op, Element *element) {
-  Shape permutation;
-  if (!describePermutation(tracer->graph, op, &permutation) ||
-      permutation.rank != element->index.shape.rank)
-    return false;
-  Shape sources = invertPermutation(&permutation);
-  return pickElement(tracer, &element->index, operandOf(op, 0), &sources, element);
+static bool undoRearrangement(Tracer *tracer, MlirOperation op, Element *element) {
+  Shape targets;
+  return describeRearrangement(tracer->graph, op, &targets) &&
+         pickElement(tracer, &element->index, operandOf(op, 0), &targets, element);
 }
 
 // Only a tile that broadcasts. Types do not show whether it repeats a dynamic axis.
@@ -258,7 +241,8 @@ static bool undoMove(Tracer *tracer, MlirOperation op, Element *element) {
   case ROLE_RESHAPE:
   case ROLE_SHAPE_CAST: return undoReshape(op, element);
   case ROLE_MOVE: return info->reshapes && undoReshape(op, element);
-  case ROLE_TRANSPOSE: return undoTranspose(tracer, op, element);
+  case ROLE_BROADCAST:
+  case ROLE_TRANSPOSE: return undoRearrangement(tracer, op, element);
   case ROLE_TILE: return undoTile(tracer, op, element);
   default: return false;
   }

@@ -43,8 +43,8 @@ bool isFloatCast(Graph *graph, MlirOperation op);
 // The element of an operand from which such an op or a cast computes `result`.
 bool operandElement(Graph *graph, const Element *result, int operand, Element *element);
 
-// Goes back through one op that hands an element on unchanged: a reshape, a transpose, a tile, a
-// cast to a wider type, or the way into or out of a body. If there is none, the element stays.
+// Goes back through one op that hands an element on unchanged: a reshape, a transpose, a broadcast,
+// a cast to a wider type, or the way into or out of a body. If there is none, the element stays.
 bool stepThroughMove(Tracer *tracer, Element *element);
 
 // Exporters leave a few moves between two steps of arithmetic, and a body adds two for each op.

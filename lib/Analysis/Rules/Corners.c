@@ -169,7 +169,8 @@ static int cornerCount(const Application *application, int operand) {
   bool isTied = operand == 1 && application->isSquare;
   if (operand >= operatorArity(op) || isTied || extent.low == extent.high)
     return 1;
-  bool turnsAtZero = op == OPERATOR_ABS || op == OPERATOR_POW || application->isSquare;
+  bool turnsAtZero =
+      op == OPERATOR_ABS || op == OPERATOR_POW || op == OPERATOR_SQUARE || application->isSquare;
   return turnsAtZero ? NEAREST_ZERO + 1 : HIGH + 1;
 }
 

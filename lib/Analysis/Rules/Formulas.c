@@ -23,7 +23,9 @@ static bool isRoundedExactly(Operator op) {
   case OPERATOR_ADD:
   case OPERATOR_SUBTRACT:
   case OPERATOR_MULTIPLY:
+  case OPERATOR_SQUARE:
   case OPERATOR_MULTIPLY_ADD:
+  case OPERATOR_BETWEEN:
   case OPERATOR_MAXIMUM:
   case OPERATOR_MINIMUM:
   case OPERATOR_CLAMP: return true;
@@ -50,8 +52,7 @@ static Extent withInaccuracy(const Rule *rule, Operator op, Extent exact) {
 // clamp does to its data, and a maximum to the value that it starts from.
 static bool cutsOff(Operator op, const Bound *operand, const Bound *result) {
   double magnitude = boundMagnitude(result);
-  bool mayLimit = op == OPERATOR_CLAMP || op == OPERATOR_MINIMUM || op == OPERATOR_MAXIMUM;
-  return mayLimit && magnitude < boundMagnitude(operand) &&
+  return operatorLimits(op) && magnitude < boundMagnitude(operand) &&
          magnitude != fabs(operand->extent.low) && magnitude != fabs(operand->extent.high);
 }
 

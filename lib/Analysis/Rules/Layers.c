@@ -195,7 +195,8 @@ static Channel *applyWeights(Layer *layer, const Tensor *weight, Bound *sum) {
   setChannels(sum, outputs, count, axes.output);
   sum->looseness = layer->looseness;
   bool isInOrder = !isDepthwise(layer) || axes.weightInput < axes.weightOutput;
-  if (count == layer->channels.outputs && count > 1 && isInOrder)
+  if (count == layer->channels.outputs && count > 1 && isInOrder &&
+      !layer->contraction.splitsOutputs)
     return outputs;
   *sum = withoutAxes(sum);
   return NULL;
@@ -209,6 +210,7 @@ static Channel *applyConstantWeights(Layer *layer, Bound *sum) {
   if (!isWorthIt || !isConstant(layer->rule->graph, value) ||
       !readConstant(layer->rule->graph, value, &weight, NULL))
     return NULL;
+  weight.shape = viewOfWeight(&layer->contraction, &weight.shape);
   // For a splat, the coarse bound is nearly as good.
   if (weight.splat)
     sum->looseness = layer->looseness;
@@ -232,15 +234,19 @@ static bool describeLayer(const Rule *rule, Layer *layer) {
                    .weight = &rule->operands[contraction.weight],
                    .accumulator = accumulatorOf(rule),
                    .terms = summedLength(rule->graph, rule->op)};
+  if (isinf(layer->terms) && rule->mostTerms > 0)
+    layer->terms = rule->mostTerms;
   layer->looseness =
       (int)minInt(maxInt(layer->input->looseness, layer->weight->looseness) + 1, UNANCHORED);
   return true;
 }
 
-// The bias is a vector along the output channels.
+// The bias is a vector along the output channels, unless the sum starts from it.
 static Bound addBias(const Layer *layer, const Bound *sum) {
   const Rule *rule = layer->rule;
   Bound bias = rule->operands[layer->contraction.bias];
+  if (layer->contraction.startsFromBias)
+    return applyOperator(rule, OPERATOR_ADD, sum, &bias);
   if (hasChannelAxes(&layer->contraction))
     bias.axis = channelAxesOf(&layer->contraction).output;
   else

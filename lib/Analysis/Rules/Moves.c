@@ -8,6 +8,7 @@
 #include "Analysis/Rules/Rule.h"
 #include "Dialects/Ports.h"
 #include "Rewrite/Describe.h"
+#include "Rewrite/Views.h"
 
 // The axis of `after` that holds the same elements, or NO_AXIS.
 static int axisAfterReshape(const Shape *before, const Shape *after, int axis) {
@@ -28,17 +29,19 @@ static int axisAfterMove(const Rule *rule, int axis) {
   if (!valueShape(operandOf(rule->op, 0), &before) || !valueShape(resultOf(rule->op), &after))
     return NO_AXIS;
   Role role = rule->info->role;
-  if (role == ROLE_RESHAPE || role == ROLE_SHAPE_CAST || role == ROLE_DROPOUT ||
-      rule->info->reshapes)
+  if (keepsElementOrder(rule->info) || role == ROLE_DROPOUT)
     return axisAfterReshape(&before, &after, axis);
   bool keepsSize = before.rank == after.rank && before.dims[axis] != DYNAMIC &&
                    before.dims[axis] == after.dims[axis];
   if (role == ROLE_SLICE && keepsSize)
     return axis;
-  Shape permutation;
-  if (role == ROLE_TRANSPOSE && describePermutation(rule->graph, rule->op, &permutation))
-    return (int)invertPermutation(&permutation).dims[axis];
-  return NO_AXIS;
+  Shape targets;
+  if (!describeRearrangement(rule->graph, rule->op, &targets) || targets.dims[axis] == NO_AXIS)
+    return NO_AXIS;
+  // A broadcast may repeat an axis whose size it cannot see.
+  int target = (int)targets.dims[axis];
+  bool isRepeated = before.dims[axis] == DYNAMIC || before.dims[axis] != after.dims[target];
+  return role == ROLE_BROADCAST && isRepeated ? NO_AXIS : target;
 }
 
 // Part of a vector is no longer than the whole.
@@ -47,7 +50,7 @@ static void sliceChannels(const Rule *rule, const Bound *data, Bound *result) {
   Shape shape;
   if (!describeSlice(rule->graph, rule->op, &slice) || !valueShape(resultOf(rule->op), &shape))
     return;
-  if (data->axis >= shape.rank || data->axis >= slice.start.rank)
+  if (data->axis >= shape.rank || shape.rank != slice.start.rank || slice.steps.rank > 0)
     return;
   int64_t first = slice.start.dims[data->axis];
   int64_t count = shape.dims[data->axis];
@@ -85,6 +88,8 @@ static void followSum(const Rule *rule, const Bound *data, Bound *result) {
 
 static bool isData(const Rule *rule, int operand, MlirValue result) {
   MlirType type = elementTypeOf(mlirValueGetType(operandOf(rule->op, operand)));
+  if (operand > 0 && rule->info->startsFromIdentity)
+    return false;
   if (!mlirTypeEqual(type, elementTypeOf(mlirValueGetType(result))))
     return false;
   return !rule->info->ports || operandLetter(rule->info, operand) == PORT_DATA;

@@ -39,9 +39,8 @@ static Bound ballOf(const Rule *rule, const Shape *shape, AxisSet axes, double l
 static Bound probabilities(const Rule *rule, const Shape *shape, AxisSet axes, double limit) {
   Bound bound = boundWithin(interval(0, limit), 0);
   roundResult(rule, &bound, NULL);
-  // In a body, the axes are loops, which no user of a sum knows of.
   int axis = vectorAxisOf(shape, axes);
-  if (axis != NO_AXIS && mlirTypeIsATensor(mlirValueGetType(resultOf(rule->op)))) {
+  if (axis != NO_AXIS) {
     bound.sumAxis = axis;
     bound.sumLimit = limit * (1 + rule->precision.unit) +
                      (double)shape->dims[axis] * fmax(rule->precision.own.minSubnormal,

@@ -16,6 +16,7 @@ typedef struct Rule {
   DType narrow;          // DTYPE_NONE unless it may
   Precision precision;   // of its result
   bool resultIsSum;      // the result keeps an accumulator's wide type, and so is not in the peak
+  double mostTerms;      // of a layer whose sums have a dynamic length; zero if it has no limit
   Finding *finding;
 } Rule;
 

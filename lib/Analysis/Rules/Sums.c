@@ -122,7 +122,10 @@ Bound reductionRule(const Rule *rule) {
   switch (rule->info->op) {
   case OPERATOR_ADD: {
     Precision accumulator = accumulatorOf(rule);
-    Bound sum = sumOf(rule, &accumulator, element, count);
+    // A window may lie over padding.
+    Bound zero = boundWithin(interval(0, 0), 0);
+    Bound term = rule->info->windowSize ? joinBounds(element, &zero) : *element;
+    Bound sum = sumOf(rule, &accumulator, &term, count);
     roundResult(rule, &sum, NULL);
     return sum;
   }

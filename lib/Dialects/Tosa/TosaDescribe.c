@@ -96,6 +96,7 @@ bool describeTosaReducedAxes(const Query *query, AxisSet *axes) {
 }
 
 bool describeTosaSlice(const Query *query, Slice *slice) {
+  *slice = (Slice){0};
   if (!queryList(query, TOSA_SLICE_START, &slice->start))
     return false;
   slice->hasConstantSize = queryList(query, TOSA_SLICE_SIZE, &slice->size);

@@ -1,4 +1,4 @@
-// The arith dialect, on scalars and tensors. Precast retypes its ops and folds none. It also makes
+// The arith dialect, on scalars and tensors. It also makes
 // the constants and casts of any dialect that has none, so its cast goes between all types.
 #include "Dialects/Known.h"
 #include "Support/Checked.h"
@@ -8,15 +8,45 @@
 #define OP(name_, role_, ports_, types_)                                                           \
   .name = "arith." name_, .role = ROLE_##role_, .ports = (ports_), .types = (types_)
 #define CAST(name_) OP(name_, CAST, "T:T", ANY_DTYPE)
-#define FLOAT(name_, op_) OP(name_, OTHER, "T:T", REAL_DTYPES), .op = OPERATOR_##op_
-#define INTEGER(name_, op_) OP(name_, OTHER, "T:T", INTEGERS), .op = OPERATOR_##op_
+#define FLOAT(name_, op_) OP(name_, ELEMENTWISE, "T:T", REAL_DTYPES), .op = OPERATOR_##op_
+#define INTEGER(name_, op_) OP(name_, ELEMENTWISE, "T:T", INTEGERS), .op = OPERATOR_##op_
 // What these give depends on the width, so no other type will do.
-#define WIDTH_BOUND(name_, op_) OP(name_, OTHER, "T:T", 0), .op = OPERATOR_##op_
+#define WIDTH_BOUND(name_, op_) OP(name_, ELEMENTWISE, "T:T", 0), .op = OPERATOR_##op_
 #define CONVERSION(name_, ports_, types_) OP(name_, OTHER, ports_, types_), .converts = true
 #define SIGNED .reading = READ_SIGNED
 #define UNSIGNED .reading = READ_UNSIGNED
 
 static const char ROUNDING[] = "roundingmode";
+
+#define CMPF(role_, op_)                                                                           \
+  OP("cmpf", role_, "T:.", REAL_DTYPES), .op = OPERATOR_##op_, .compares = true
+#define CMPI(role_, op_) OP("cmpi", role_, "T:.", INTEGERS), .op = OPERATOR_##op_
+
+// Of cmpf: "false", the six that are false for a NaN, "neither is NaN", and the six that are true.
+enum { FIRST_ORDERED = 1, FIRST_UNORDERED = 8, RELATIONS = 6 };
+
+static int64_t predicateOf(MlirOperation op) { return integerOr(op, "predicate", 0); }
+
+static const OpInfo *refineFloatComparison(MlirOperation op) {
+  static const OpInfo ROWS[RELATIONS] = {
+      {CMPF(ELEMENTWISE, EQUAL)},         {CMPF(ELEMENTWISE, GREATER)},
+      {CMPF(ELEMENTWISE, GREATER_EQUAL)}, {CMPF(ELEMENTWISE, LESS)},
+      {CMPF(ELEMENTWISE, LESS_EQUAL)},    {CMPF(ELEMENTWISE, NOT_EQUAL)}};
+  static const OpInfo OTHER = {CMPF(OTHER, NONE)};
+  int64_t predicate = predicateOf(op);
+  int64_t relation = predicate - (predicate < FIRST_UNORDERED ? FIRST_ORDERED : FIRST_UNORDERED);
+  return relation >= 0 && relation < RELATIONS ? &ROWS[relation] : &OTHER;
+}
+
+// The predicates after these read their operands as unsigned.
+static const OpInfo *refineIntegerComparison(MlirOperation op) {
+  static const OpInfo ROWS[RELATIONS] = {
+      {CMPI(ELEMENTWISE, EQUAL)},   {CMPI(ELEMENTWISE, NOT_EQUAL)},
+      {CMPI(ELEMENTWISE, LESS)},    {CMPI(ELEMENTWISE, LESS_EQUAL)},
+      {CMPI(ELEMENTWISE, GREATER)}, {CMPI(ELEMENTWISE, GREATER_EQUAL)}};
+  static const OpInfo OTHER = {CMPI(OTHER, NONE)};
+  return predicateOf(op) < RELATIONS ? &ROWS[predicateOf(op)] : &OTHER;
+}
 
 static const OpInfo OPS[] = {
     {OP("constant", CONSTANT, ":T", ANY_DTYPE & ~UNSIGNED_DTYPES), .attr = "value"},
@@ -35,7 +65,7 @@ static const OpInfo OPS[] = {
     {FLOAT("subf", SUBTRACT)},
     {FLOAT("mulf", MULTIPLY)},
     {FLOAT("divf", DIVIDE)},
-    {FLOAT("remf", NONE)},
+    {OP("remf", OTHER, "T:T", REAL_DTYPES)},
     {FLOAT("negf", NEGATE)},
     {FLOAT("maximumf", MAXIMUM)},
     {FLOAT("minimumf", MINIMUM)},
@@ -61,10 +91,18 @@ static const OpInfo OPS[] = {
     {WIDTH_BOUND("shli", SHIFT_LEFT)},
     {WIDTH_BOUND("shrsi", SHIFT_RIGHT)},
     {WIDTH_BOUND("shrui", SHIFT_RIGHT_LOGICAL)},
-    {OP("cmpf", OTHER, "T:.", REAL_DTYPES), .compares = true},
-    {OP("cmpi", OTHER, "T:.", INTEGERS)},
-    {OP("select", OTHER, ".T:T", REAL_DTYPES | INTEGERS), .op = OPERATOR_SELECT},
+    {CMPF(OTHER, NONE), .refine = refineFloatComparison},
+    {CMPI(OTHER, NONE), .refine = refineIntegerComparison},
+    {OP("select", ELEMENTWISE, ".T:T", REAL_DTYPES | INTEGERS), .op = OPERATOR_SELECT},
 };
+
+static bool describeArithFormula(const Query *query, Formula *formula) {
+  if (query->info->compares) {
+    bool isTrueForNan = predicateOf(query->op) >= FIRST_UNORDERED;
+    formula->flipsOnNan = isTrueForNan != (formula->op == OPERATOR_NOT_EQUAL);
+  }
+  return true;
+}
 
 static DTypeSet typesWiderThan(DType narrow) {
   DTypeSet wider = 0;
@@ -159,6 +197,8 @@ const Dialect ARITH_DIALECT = {
     .broadcasting = BROADCAST_EXPLICIT,
     .castMode = CONVERT_TRUNCATE,
     .isAuxiliary = true,
+    .readsTrueAsMinusOne = true,
+    .describeFormula = describeArithFormula,
     .limitTypes = limitTypes,
     .emitCast = emitCast,
 };

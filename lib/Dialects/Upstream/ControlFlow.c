@@ -9,8 +9,9 @@ static const OpInfo FUNC_OPS[] = {
     {OP("func.func", FUNCTION), .attr = "sym_name",
      .names = {.signature = "function_type",
                .visibility = "sym_visibility",
-               .arguments = "arg_attrs"}},
-    {OP("func.call", CALL), .attr = "callee"},
+               .arguments = "arg_attrs",
+               .noInline = "no_inline"}},
+    {OP("func.call", CALL), .attr = "callee", .names.noInline = "no_inline"},
     {OP("func.return", YIELD)},
 };
 

@@ -1,12 +1,13 @@
-// The linalg dialect. Precast retypes its ops, with their bodies, and folds none.
+// The linalg dialect. Most of its ops have a body, which the passes read as they would any other
+// ops.
 //
 // It has too many named ops to list, so products and convolutions are told by their names. A
-// linalg.generic is told by its loops.
+// linalg.generic is told by its loops and its body.
+#include "Dialects/Upstream/Linalg.h"
+
 #include "Dialects/Known.h"
 #include "Support/Checked.h"
 
-#include <mlir-c/AffineExpr.h>
-#include <mlir-c/Dialect/Linalg.h>
 #include <string.h>
 
 // A body computes with arith, which has neither unsigned types nor arithmetic on truth values.
@@ -15,18 +16,38 @@
 #define OP(name_, role_, types_)                                                                   \
   .name = "linalg." name_, .role = ROLE_##role_, .ports = "T:T", .types = (types_)
 #define STRUCTURED(name_, role_) OP(name_, role_, BODY_TYPES), .body.isStructured = true
-#define GENERIC STRUCTURED("generic", OTHER), .body.hasFreeBody = true
+#define GENERIC(role_) STRUCTURED("generic", role_), .body.hasFreeBody = true
+#define CONTRACTS .describeContraction = describeLinalgContraction
+
+// Such an op is a broadcast, a transpose or a copy.
+static bool onlyYieldsItsInput(MlirOperation op) {
+  MlirBlock body = entryBlock(op, 0);
+  if (operandCount(op) != 2 || resultCount(op) != 1 || !body.ptr)
+    return false;
+  MlirOperation first = mlirBlockGetFirstOperation(body);
+  return opIs(first, "linalg.yield") &&
+         operandOf(first, 0).ptr == mlirBlockGetArgument(body, 0).ptr;
+}
 
 static const OpInfo *refineGeneric(MlirOperation op) {
-  static const OpInfo PARALLEL = {GENERIC, .body.isParallel = true};
-  static const OpInfo REDUCING = {GENERIC};
-  return attrMentions(op, "iterator_types", "reduction") ? &REDUCING : &PARALLEL;
+  static const OpInfo MOVING = {GENERIC(MOVE), .body.isParallel = true};
+  static const OpInfo PARALLEL = {GENERIC(OTHER), .body.isParallel = true};
+  static const OpInfo PRODUCT = {GENERIC(MATMUL), CONTRACTS};
+  static const OpInfo CONVOLUTION = {GENERIC(CONVOLUTION), CONTRACTS};
+  static const OpInfo REDUCING = {GENERIC(OTHER)};
+  if (!attrMentions(op, "iterator_types", "reduction"))
+    return onlyYieldsItsInput(op) ? &MOVING : &PARALLEL;
+  Error ignored;
+  Contraction contraction;
+  if (!describeLinalgContraction(&(Query){.op = op, .error = &ignored}, &contraction))
+    return &REDUCING;
+  return slidesOverInput(op) ? &CONVOLUTION : &PRODUCT;
 }
 
 static int64_t lastIndexOfLoop(const Query *query);
 
 static const OpInfo OPS[] = {
-    {GENERIC, .refine = refineGeneric},
+    {GENERIC(OTHER), .refine = refineGeneric},
     {STRUCTURED("fill", MOVE)},
     {STRUCTURED("broadcast", MOVE)},
     {STRUCTURED("transpose", MOVE)},
@@ -35,12 +56,16 @@ static const OpInfo OPS[] = {
     {OP("unpack", MOVE, ANY_DTYPE)},
     {OP("softmax", SOFTMAX, REAL_DTYPES), .attr = "dimension", .sumsAxisInOwnType = true},
     {.name = "linalg.fill_rng_2d", .role = ROLE_UNKNOWN},
-    {.name = "linalg.index", .role = ROLE_OTHER, .attr = "dim", .greatestIndex = lastIndexOfLoop},
+    {.name = "linalg.index",
+     .role = ROLE_OTHER,
+     .attr = "dim",
+     .countsLoop = true,
+     .greatestIndex = lastIndexOfLoop},
 };
 
 static const OpInfo *classify(const char *name) {
-  static const OpInfo PRODUCT = {STRUCTURED("*matmul*", MATMUL)};
-  static const OpInfo CONVOLUTION = {STRUCTURED("*conv*", CONVOLUTION)};
+  static const OpInfo PRODUCT = {STRUCTURED("*matmul*", MATMUL), CONTRACTS};
+  static const OpInfo CONVOLUTION = {STRUCTURED("*conv*", CONVOLUTION), CONTRACTS};
   static const OpInfo ANY = {STRUCTURED("*", OTHER)};
   static const char *const PRODUCT_NAMES[] = {"matmul", "matvec", "vecmat",
                                               "mmt4d",  ".dot",   ".contract"};
@@ -52,85 +77,10 @@ static const OpInfo *classify(const char *name) {
   return strstr(name, "conv") ? &CONVOLUTION : &ANY;
 }
 
-static bool readIndexingMap(const Query *query, int operand, MlirAffineMap *map) {
-  MlirAttribute maps = mlirLinalgGetIndexingMapsAttribute(query->op);
-  if (!maps.ptr || mlirArrayAttrGetNumElements(maps) != operandCount(query->op) ||
-      operand >= operandCount(query->op))
-    return FAIL(query->error, "it has no map for each operand");
-  *map = mlirAffineMapAttrGetValue(mlirArrayAttrGetElement(maps, operand));
-  if (mlirAffineMapGetNumDims(*map) > MAX_RANK || mlirAffineMapGetNumResults(*map) > MAX_RANK)
-    return FAIL(query->error, "it has too many loops");
-  return true;
-}
-
-static int64_t loopOfIndex(MlirAffineExpr index) {
-  if (mlirAffineExprIsADim(index))
-    return mlirAffineDimExprGetPosition(index);
-  bool isZero = mlirAffineExprIsAConstant(index) && mlirAffineConstantExprGetValue(index) == 0;
-  return isZero ? INDEX_ZERO : INDEX_COMPUTED;
-}
-
-static bool describeOperandMap(const Query *query, int operand, Shape *map) {
-  MlirAffineMap indices;
-  if (!readIndexingMap(query, operand, &indices))
-    return false;
-  *map = (Shape){.rank = (int)mlirAffineMapGetNumResults(indices)};
-  for (int axis = 0; axis < map->rank; ++axis)
-    map->dims[axis] = loopOfIndex(mlirAffineMapGetResult(indices, axis));
-  return true;
-}
-
-static void takeLoopSizes(MlirValue operand, const Shape *map, Shape *sizes) {
-  Shape shape;
-  if (!valueShape(operand, &shape) || shape.rank != map->rank)
-    return;
-  for (int axis = 0; axis < map->rank; ++axis)
-    if (map->dims[axis] >= 0 && shape.dims[axis] != DYNAMIC)
-      sizes->dims[map->dims[axis]] = shape.dims[axis];
-}
-
-// False if an index is computed, so that two steps may meet at one element.
-static bool findUnusedLoops(const Shape *map, int loopCount, AxisSet *unused) {
-  *unused = allAxes(loopCount);
-  for (int axis = 0; axis < map->rank; ++axis) {
-    if (map->dims[axis] == INDEX_COMPUTED)
-      return false;
-    if (map->dims[axis] >= 0)
-      *unused &= ~onlyAxis((int)map->dims[axis]);
-  }
-  return true;
-}
-
-static bool describeLoops(const Query *query, Loops *loops) {
-  MlirOperation op = query->op;
-  if (resultCount(op) == 0)
-    return FAIL(query->error, "its outputs are not tensors");
-  MlirAffineMap first;
-  if (!readIndexingMap(query, 0, &first))
-    return false;
-  *loops = (Loops){.sizes = shapeFilled((int)mlirAffineMapGetNumDims(first), DYNAMIC)};
-  int firstOutput = operandCount(op) - resultCount(op);
-  for (int i = 0; i < operandCount(op); ++i) {
-    Shape map;
-    if (!describeOperandMap(query, i, &map))
-      return false;
-    takeLoopSizes(operandOf(op, i), &map, &loops->sizes);
-    if (i < firstOutput)
-      continue;
-    AxisSet unused;
-    if (!findUnusedLoops(&map, loops->sizes.rank, &unused))
-      return FAIL(query->error, "it computes where an output's elements go");
-    if (i > firstOutput && unused != loops->reduced)
-      return FAIL(query->error, "its outputs reduce different loops");
-    loops->reduced = unused;
-  }
-  return true;
-}
-
 static int64_t lastIndexOfLoop(const Query *query) {
   Query parent = {.op = mlirOperationGetParentOperation(query->op), .error = query->error};
   Loops loops;
-  if (!describeLoops(&parent, &loops))
+  if (!describeLinalgLoops(&parent, &loops))
     return DYNAMIC;
   int64_t size = loops.sizes.dims[integerOr(query->op, query->info->attr, 0)];
   return size == DYNAMIC ? DYNAMIC : maxInt(size - 1, 0);
@@ -162,7 +112,11 @@ const Dialect LINALG_DIALECT = {
     .ops = OPS,
     .opCount = COUNT_OF(OPS),
     .classify = classify,
-    .describeLoops = describeLoops,
-    .describeOperandMap = describeOperandMap,
+    .describeLoops = describeLinalgLoops,
+    .describeOperandMap = describeLinalgMap,
     .limitTypes = limitTypes,
+    .emitsOperator = linalgEmitsOperator,
+    .emitElementwise = emitLinalgElementwise,
+    .emitCastInBody = emitLinalgCast,
+    .emitBroadcast = emitLinalgBroadcast,
 };

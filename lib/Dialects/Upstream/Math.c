@@ -1,5 +1,5 @@
-// The math dialect, on scalars and tensors. Precast retypes its ops and folds none. Only those
-// that mixed precision must know, or that take integers, have rows of their own.
+// The math dialect, on scalars and tensors. Only the ops that Precast has an operator for, or that
+// take integers, have rows of their own.
 #include "Dialects/Known.h"
 #include "Support/Checked.h"
 
@@ -7,9 +7,10 @@
 
 #define INTEGERS (ONLY(I8) | ONLY(I16) | ONLY(I32) | ONLY(I64))
 
-#define OP(name_, ports_, types_)                                                                  \
-  .name = "math." name_, .role = ROLE_OTHER, .ports = (ports_), .types = (types_)
-#define FUNCTION(name_, op_) OP(name_, "T:T", REAL_DTYPES), .op = OPERATOR_##op_
+#define ROW(name_, role_, ports_, types_)                                                          \
+  .name = "math." name_, .role = ROLE_##role_, .ports = (ports_), .types = (types_)
+#define OP(name_, ports_, types_) ROW(name_, OTHER, ports_, types_)
+#define FUNCTION(name_, op_) ROW(name_, ELEMENTWISE, "T:T", REAL_DTYPES), .op = OPERATOR_##op_
 
 static const OpInfo OPS[] = {
     {FUNCTION("fma", MULTIPLY_ADD)},
@@ -19,6 +20,7 @@ static const OpInfo OPS[] = {
     {FUNCTION("log", LOG)},
     {FUNCTION("tanh", TANH)},
     {FUNCTION("erf", ERF)},
+    {FUNCTION("erfc", ERFC)},
     {FUNCTION("powf", POW)},
     {FUNCTION("exp", EXP)},
     {FUNCTION("rsqrt", RSQRT)},
@@ -27,9 +29,9 @@ static const OpInfo OPS[] = {
     {FUNCTION("cos", COS)},
     {FUNCTION("tan", TAN)},
     // Its second result takes the same angle, and has the same range.
-    {FUNCTION("sincos", SIN)},
+    {OP("sincos", "T:T", REAL_DTYPES), .op = OPERATOR_SIN},
     {OP("fpowi", "TI:T", REAL_DTYPES), .op = OPERATOR_POW},
-    {OP("absi", "T:T", INTEGERS), .op = OPERATOR_ABS},
+    {ROW("absi", ELEMENTWISE, "T:T", INTEGERS), .op = OPERATOR_ABS},
     {OP("ipowi", "T:T", INTEGERS), .op = OPERATOR_POW},
     // A count of bits depends on the width.
     {OP("ctlz", "T:T", 0), .op = OPERATOR_CLZ},
@@ -39,10 +41,13 @@ static const OpInfo OPS[] = {
 
 // The rest of the dialect is functions of floats, and tests of them such as math.isnan.
 static const OpInfo *classify(const char *name) {
-  static const OpInfo ANY_FUNCTION = {FUNCTION("*", NONE)};
+  static const OpInfo ANY_FUNCTION = {OP("*", "T:T", REAL_DTYPES)};
   static const OpInfo TEST = {OP("is*", "T:.", REAL_DTYPES)};
   return strncmp(name, "math.is", strlen("math.is")) == 0 ? &TEST : &ANY_FUNCTION;
 }
 
-const Dialect MATH_DIALECT = {
-    .name = "math", .ops = OPS, .opCount = COUNT_OF(OPS), .classify = classify};
+const Dialect MATH_DIALECT = {.name = "math",
+                              .ops = OPS,
+                              .opCount = COUNT_OF(OPS),
+                              .classify = classify,
+                              .broadcasting = BROADCAST_EXPLICIT};

@@ -1,4 +1,4 @@
-// The tensor dialect, whose ops only move elements. Precast retypes them and folds none.
+// The tensor dialect, whose ops only move elements.
 #include "Dialects/Known.h"
 #include "Support/Checked.h"
 
@@ -26,14 +26,14 @@ static const OpInfo OPS[] = {
     {OP("cast", SHAPE_CAST)},
     {OP("collapse_shape", MOVE), .reshapes = true},
     {OP("expand_shape", MOVE), .reshapes = true},
-    {OP("concat", MOVE)},
-    {OP("extract", MOVE)},
-    {OP("extract_slice", MOVE)},
+    {OP("concat", CONCAT), .attr = "dim"},
+    {OP("extract", MOVE), .looksUp = true},
+    {OP("extract_slice", SLICE)},
     {OP("insert", MOVE)},
     {OP("insert_slice", MOVE)},
     {OP("from_elements", MOVE)},
     {OP("splat", MOVE)},
-    {OP("pad", MOVE)},
+    {OP("pad", PAD)},
     {OP("generate", MOVE)},
     {OP("yield", YIELD)},
     {OP("dim", AXIS_SIZE), .greatestIndex = greatestDim},
@@ -44,4 +44,33 @@ static const OpInfo OPS[] = {
     {.name = "tensor.bitcast", .role = ROLE_BITCAST},
 };
 
-const Dialect TENSOR_DIALECT = {.name = "tensor", .ops = OPS, .opCount = COUNT_OF(OPS)};
+// An operand after the first stands for an entry of one of the op's lists.
+static bool readStaticList(const Query *query, const char *name, Shape *list) {
+  if (operandCount(query->op) > 1 || !readList(query->op, name, list))
+    return FAIL(query->error, "its offsets or sizes are not static");
+  return true;
+}
+
+static bool describeTensorSlice(const Query *query, Slice *slice) {
+  *slice = (Slice){.hasConstantSize = true};
+  if (!readStaticList(query, "static_offsets", &slice->start) ||
+      !readStaticList(query, "static_sizes", &slice->size))
+    return false;
+  return listIsAll(query->op, "static_strides", 1) ||
+         readStaticList(query, "static_strides", &slice->steps);
+}
+
+static bool describeTensorPadding(const Query *query, Padding *padding) {
+  MlirBlock body = entryBlock(query->op, 0);
+  *padding = (Padding){.fill = operandOf(terminatorOf(body), 0)};
+  if (hasAttr(query->op, "nofold"))
+    return FAIL(query->error, "it is marked nofold");
+  return readStaticList(query, "static_low", &padding->before) &&
+         readStaticList(query, "static_high", &padding->after);
+}
+
+const Dialect TENSOR_DIALECT = {.name = "tensor",
+                                .ops = OPS,
+                                .opCount = COUNT_OF(OPS),
+                                .describeSlice = describeTensorSlice,
+                                .describePadding = describeTensorPadding};

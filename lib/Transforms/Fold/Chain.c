@@ -15,17 +15,10 @@
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/Views.h"
 
 // Bounds the ops that are walked more than once.
 enum { MOST_POOLS = 2 };
-
-Step onlyUser(MlirValue value) {
-  MlirOpOperand use = onlyUse(value);
-  if (!use.ptr)
-    return (Step){.op = NO_OP};
-  return (Step){.op = mlirOpOperandGetOwner(use),
-                .dataOperand = (int)mlirOpOperandGetOperandNumber(use)};
-}
 
 bool chainInit(Chain *chain, Graph *graph, int64_t maxGrowth, Direction direction,
                MlirValue start) {
@@ -97,7 +90,7 @@ static bool appendPair(Chain *chain, Step step, const ScaleShift *pair) {
     chain->axis = pair->axis;
     chain->channels = scaleShiftChannels(pair);
   }
-  chain->adds |= !isScaling(graph, step.op);
+  chain->adds |= lookAtStep(graph, step).shifts;
   chain->negates |= tensorExtent(graph->compute.pool, &pair->scale).low < 0;
   segment->last = step.op;
   segment->pair.axis = chain->axis;
@@ -116,12 +109,20 @@ static bool addStep(Chain *chain, Step step) {
   return success;
 }
 
+// A layer with an axis of groups has its channels along two, which must stay together.
 static bool crossTranspose(Chain *chain, MlirOperation op) {
-  Shape permutation;
-  if (!describePermutation(chain->evaluator.graph, op, &permutation))
+  Graph *graph = chain->evaluator.graph;
+  Shape targets;
+  Shape shape;
+  if (!describeRearrangement(graph, op, &targets) || repeatsOperand(graph, op))
     return false;
-  if (chain->axis != NO_AXIS)
-    chain->axis = (int)invertPermutation(&permutation).dims[chain->axis];
+  if (chain->axis == NO_AXIS)
+    return true;
+  valueShape(chain->end, &shape);
+  int64_t size = shape.dims[chain->axis];
+  if (targets.dims[chain->axis] == NO_AXIS || (size != DYNAMIC && size < chain->channels))
+    return false;
+  chain->axis = (int)targets.dims[chain->axis];
   return true;
 }
 
@@ -208,9 +209,11 @@ static bool cross(Chain *chain, Step step) {
     return false;
   if (isOperator(graph, op, OPERATOR_RELU))
     return crossRelu(chain);
+  if (keepsElementOrder(infoOf(graph, op)))
+    return crossReshape(chain, op);
   switch (roleOf(graph, op)) {
+  case ROLE_MOVE:
   case ROLE_TRANSPOSE: return crossTranspose(chain, op);
-  case ROLE_RESHAPE: return crossReshape(chain, op);
   case ROLE_MAX_POOL: return crossPool(chain, op);
   case ROLE_DROPOUT: return true;
   default: return false;
@@ -236,13 +239,13 @@ static bool takeOp(Chain *chain, Step step) {
 void chainExtend(Chain *chain, Step step) {
   while (step.op.ptr && takeOp(chain, step)) {
     chain->end = resultOf(step.op);
-    step = onlyUser(chain->end);
+    step = onlyUser(chain->evaluator.graph, chain->end);
   }
 }
 
 bool chainHasBatchNorm(const Chain *chain) {
   FOR_EACH (const Step, step, &chain->steps)
-    if (roleOf(chain->evaluator.graph, step->op) == ROLE_BATCH_NORM)
+    if (lookAtStep(chain->evaluator.graph, *step).isWholeNorm)
       return true;
   return false;
 }

@@ -8,15 +8,6 @@
 // Where the scale is to go. It must be positive to cross a ReLU or a pool.
 typedef enum Direction { TOWARD_START, TOWARD_END, IN_PLACE } Direction;
 
-// An op, and the operand by which the chain enters it.
-typedef struct Step {
-  MlirOperation op;
-  int dataOperand;
-} Step;
-
-// The value's only user, or a null op.
-Step onlyUser(MlirValue value);
-
 // A chain without a ReLU lies wholly on the first side.
 typedef enum Side { BEFORE_RELU, AFTER_RELU, SIDE_COUNT } Side;
 

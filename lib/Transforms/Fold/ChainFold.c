@@ -72,9 +72,7 @@ void declineFold(const Fold *fold, MlirOperation op) {
 }
 
 static Storage sourcesOf(const Fold *fold) {
-  if (fold->chain.evaluator.storage == STORAGE_RESOURCE)
-    return STORAGE_RESOURCE;
-  return fold->layer.evaluator.storage;
+  return storageOfBoth(fold->chain.evaluator.storage, fold->layer.evaluator.storage);
 }
 
 static MlirValue buildShift(Builder *b, const Fold *fold, MlirValue data, const Tensor *shift,

@@ -7,6 +7,7 @@
 // The chain starts at the layer's result, with the layer's output channels as its own.
 #include "IR/Marks.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/Views.h"
 #include "Transforms/Fold/ChainFold.h"
 
 static bool checkSafety(Fold *fold) {
@@ -65,7 +66,7 @@ static void explainEndOfChain(Fold *fold) {
   Chain *chain = &fold->chain;
   if (chain->refused.ptr) {
     declineFold(fold, chain->refused);
-  } else if (!onlyUse(chain->end).ptr) {
+  } else if (!onlyReader(graph, chain->end).ptr) {
     errorSet(graphError(graph), "the value that it scales or shifts has other users");
     declineUsers(graph, chain->end);
   }
@@ -101,7 +102,7 @@ static void foldAfterLayer(Fold *fold) {
     return;
   chain->axis = fold->layer.channels.axes.output;
   chain->channels = fold->layer.channels.outputs;
-  chainExtend(chain, onlyUser(chain->end));
+  chainExtend(chain, onlyUser(folder->graph, chain->end));
   explainEndOfChain(fold);
   if (chain->steps.count > 0)
     foldChain(fold);

@@ -19,6 +19,8 @@
 //   %a = conv(%x, const [2, 4], const [1, 1])
 //   %b = sub(%a, const [1, 3])                    =>   %c = conv(%x, const [1, 8], const [0, -4])
 //   %c = mul(%b, const [0.5, 2])
+#include "IR/Marks.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
 #include "Transforms/Fold/ChainFold.h"
@@ -43,7 +45,7 @@ static bool isCollapsed(Graph *graph, const Chain *chain) {
   if (chainHasBatchNorm(chain) || chain->steps.count > 2)
     return false;
   return chain->steps.count == 1 ||
-         (isScaling(graph, steps[0].op) != isScaling(graph, steps[1].op) &&
+         (lookAtStep(graph, steps[0]).shifts != lookAtStep(graph, steps[1]).shifts &&
           !isNoScale(&pair->scale) && !isNoShift(&pair->shift));
 }
 
@@ -98,7 +100,7 @@ static void foldInPlace(Folder *folder, Step head) {
 // The step with which this op heads a chain; its op is null if there is none. Arithmetic heads one
 // by the operand that is not a constant.
 static Step findHead(Graph *graph, MlirOperation op) {
-  bool isArithmetic = roleOf(graph, op) == ROLE_ELEMENTWISE;
+  bool isArithmetic = roleOf(graph, op) == ROLE_ELEMENTWISE || isStructured(graph, op);
   for (int i = 0; i < minInt(operandCount(op), 2); ++i)
     if (looksLikeScaleShift(graph, op, i) &&
         !(isArithmetic && isConstantExpression(graph, operandOf(op, i))))
@@ -129,6 +131,54 @@ static bool foldOnce(Graph *graph, const Options *options, FoldSafety *safety) {
   return folder.changed;
 }
 
+// A scale by channel and a shift, in a row from this step on.
+static bool startsNorm(Graph *graph, Step step) {
+  enum { MOST_STEPS = 6 };
+  StepLook all = {0};
+  for (int i = 0; i < MOST_STEPS && step.op.ptr; ++i) {
+    if (looksLikeScaleShift(graph, step.op, step.dataOperand)) {
+      StepLook look = lookAtStep(graph, step);
+      if (!look.takesParameters || isMarkedKeep(step.op))
+        break;
+      all.scalesByChannel |= look.scalesByChannel;
+      all.shifts |= look.shifts;
+    } else if (!keepsElementOrder(infoOf(graph, step.op)) &&
+               roleOf(graph, step.op) != ROLE_TRANSPOSE) {
+      break;
+    }
+    step = onlyUser(graph, resultOf(step.op));
+  }
+  return all.scalesByChannel && all.shifts;
+}
+
+static bool isFollowedByNorm(Graph *graph, MlirOperation layer) {
+  if (!roleContracts(roleOf(graph, layer)) || resultCount(layer) != 1)
+    return false;
+  FOR_EACH_USE (use, resultOf(layer)) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    Step step = {.op = user, .dataOperand = (int)mlirOpOperandGetOperandNumber(use)};
+    if (resultCount(user) > 0 && startsNorm(graph, step))
+      return true;
+  }
+  return false;
+}
+
+// A norm that is left right after a layer gets its remark unasked, once in a run. Trying the fold
+// again gives the reason. Missing weights have had their warning.
+static void remarkOnNormsLeft(Graph *graph, const Options *options, FoldSafety *safety) {
+  RunState *run = graph->constants.run;
+  if (graph->explains || run->remarkedOnNorms || run->warnedOfMissingWeights)
+    return;
+  run->remarkedOnNorms = true;
+  Folder folder = {.graph = graph, .safety = safety, .maxGrowth = options->maxGrowth};
+  graph->explains = EXPLAIN_EACH;
+  FOR_EACH (MlirOperation, op, &graph->ops)
+    if (isLive(graph, *op) && isFollowedByNorm(graph, *op))
+      foldBackward(&folder, *op);
+  graph->explains = EXPLAIN_NOTHING;
+  mapFree(&folder.settled);
+}
+
 // One fold can clear the way for another: it leaves a shared weight with one user, or a shorter
 // chain. Only the first round says what it declines, so that no remark comes twice.
 void foldBatchNorm(Graph *graph, const Options *options) {
@@ -141,5 +191,6 @@ void foldBatchNorm(Graph *graph, const Options *options) {
     graphRefresh(graph);
   }
   graph->hidesDeclines = false;
+  remarkOnNormsLeft(graph, options, &safety);
   foldSafetyRelease(&safety);
 }

@@ -163,7 +163,7 @@ static void addAfterLayer(Fold *fold, const Tensor *shift) {
 }
 
 static bool foldIntoUser(Fold *fold, Step head) {
-  Step user = onlyUser(fold->chain.end);
+  Step user = onlyUser(fold->folder->graph, fold->chain.end);
   if (!roleContracts(roleOf(fold->folder->graph, user.op)))
     return false;
   // That was the reason of an op that the chain refused, and is not the chain's.

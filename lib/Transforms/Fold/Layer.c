@@ -11,9 +11,11 @@
 
 #include "Analysis/Folds/FoldSafety.h"
 #include "IR/Location.h"
+#include "Numeric/Movement.h"
 #include "Numeric/Weights.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Erase.h"
+#include "Rewrite/Views.h"
 
 #include <assert.h>
 
@@ -48,6 +50,7 @@ bool layerOpen(Layer *layer, Graph *graph, int64_t maxGrowth, MlirOperation op, 
   Shape shape;
   if (!valueShape(weightOperand(layer), &shape))
     return GRAPH_FAIL(graph, "the layer's weight has no known shape");
+  shape = viewOfWeight(contraction, &shape);
   return countChannels(graph, op, contraction, &shape, &layer->channels);
 }
 
@@ -78,7 +81,10 @@ bool layerPassesShift(const Layer *layer) {
 static bool readWeight(Layer *layer) {
   if (layer->weight.dtype)
     return true;
-  return evaluate(&layer->evaluator, weightOperand(layer), &layer->weight);
+  if (!evaluate(&layer->evaluator, weightOperand(layer), &layer->weight))
+    return false;
+  layer->weight.shape = viewOfWeight(&layer->contraction, &layer->weight.shape);
+  return true;
 }
 
 // The channel, on one side, of the weights at these places on the weight's two channel axes.
@@ -193,9 +199,36 @@ bool layerScaleInputs(Layer *layer, const Tensor *scale) {
   return scaleWeight(layer, scale, INPUTS, resultOf(layer->op));
 }
 
+// The result's shape, with size one along all but its channels.
+static Shape shapeOfChannels(const Layer *layer) {
+  Shape shape;
+  valueShape(resultOf(layer->op), &shape);
+  int output = layer->channels.axes.output;
+  for (int axis = 0; axis < shape.rank; ++axis)
+    if (axis != output && !(layer->contraction.splitsOutputs && axis == output - 1))
+      shape.dims[axis] = 1;
+  return shape;
+}
+
+// Reads the value that the sum starts from as a vector.
+static bool readStart(Layer *layer, MlirValue value, Tensor *bias) {
+  Shape shape = shapeOfChannels(layer);
+  if (!evaluateCompact(&layer->evaluator, value, bias))
+    return false;
+  compactSplat(bias);
+  if (longAxesOf(&bias->shape) & ~longAxesOf(&shape))
+    return GRAPH_FAIL(graphOf(layer), "the layer's sum starts from more than a bias");
+  if (!expandCompact(&layer->evaluator, &shape, bias))
+    return false;
+  bias->shape = SHAPE(layer->channels.outputs);
+  return true;
+}
+
 // Release the bias even if this fails.
 static bool readBias(Layer *layer, Tensor *bias) {
   MlirValue value = operandOf(layer->op, layer->contraction.bias);
+  if (layer->contraction.startsFromBias)
+    return readStart(layer, value, bias);
   if (mlirTypeIsANone(mlirValueGetType(value)))
     return tensorSplat(bias, layer->dtype, &SHAPE(1), 0, graphError(graphOf(layer)));
   if (!evaluate(&layer->evaluator, value, bias))
@@ -274,19 +307,38 @@ bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift) {
   return success;
 }
 
-static void replaceParameter(Layer *layer, int operand, const Tensor *value, Storage sources,
-                             MlirLocation folded) {
+static Builder builderOfParameter(Layer *layer, int operand, MlirLocation folded) {
   Builder b = builderBefore(graphOf(layer), layer->op);
   b.emitter.location = fuseLocations(mlirValueGetLocation(operandOf(layer->op, operand)), folded);
-  replaceOperand(b.graph, layer->op, operand, buildConstant(&b, value, sources));
+  return b;
+}
+
+static void replaceWeight(Layer *layer, MlirLocation folded) {
+  int operand = layer->contraction.weight;
+  Builder b = builderOfParameter(layer, operand, folded);
+  if (layer->contraction.weightView.rank)
+    valueShape(weightOperand(layer), &layer->newWeight.shape);
+  replaceOperand(b.graph, layer->op, operand,
+                 buildConstant(&b, &layer->newWeight, layer->evaluator.storage));
+}
+
+static void replaceBias(Layer *layer, Storage sources, MlirLocation folded) {
+  int operand = layer->contraction.bias;
+  Builder b = builderOfParameter(layer, operand, folded);
+  if (!layer->contraction.startsFromBias) {
+    replaceOperand(b.graph, layer->op, operand, buildConstant(&b, &layer->newBias, sources));
+    return;
+  }
+  layer->newBias.shape = shapeOfChannels(layer);
+  replaceOperand(b.graph, layer->op, operand,
+                 buildConstantView(&b, &layer->newBias, sources, operandOf(layer->op, operand)));
 }
 
 void layerCommit(Layer *layer, Storage sources, MlirLocation folded) {
   // The old weight may be freed below.
   tensorRelease(&layer->weight);
   if (layer->newWeight.dtype)
-    replaceParameter(layer, layer->contraction.weight, &layer->newWeight, layer->evaluator.storage,
-                     folded);
+    replaceWeight(layer, folded);
   if (layer->newBias.dtype)
-    replaceParameter(layer, layer->contraction.bias, &layer->newBias, sources, folded);
+    replaceBias(layer, sources, folded);
 }

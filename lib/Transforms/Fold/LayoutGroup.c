@@ -44,16 +44,18 @@ static bool readTranspose(Graph *graph, MlirOperation op, Shape *permutation) {
 
 // Whether all that the op says about its axes can be said again in another order.
 static bool canPermuteAxes(Graph *graph, MlirOperation op) {
+  const Dialect *dialect = dialectOf(graph, op);
   Slice slice;
   Padding padding;
   switch (roleOf(graph, op)) {
   case ROLE_ELEMENTWISE:
-  case ROLE_CONCAT:
-  case ROLE_REVERSE: return true;
+  case ROLE_CONCAT: return true;
   case ROLE_CAST: return !hasAttr(op, COMPRESSED_ATTR);
+  case ROLE_REVERSE:
   case ROLE_REDUCE: return infoOf(graph, op)->attr != NULL;
-  case ROLE_PAD: return describePadding(graph, op, &padding);
-  case ROLE_SLICE: return describeSlice(graph, op, &slice) && slice.hasConstantSize;
+  case ROLE_PAD: return dialect->writePadding && describePadding(graph, op, &padding);
+  case ROLE_SLICE:
+    return dialect->writeSlice && describeSlice(graph, op, &slice) && slice.hasConstantSize;
   default: return false;
   }
 }

@@ -6,9 +6,13 @@
 //   p - x          -1                                  p
 //   x * p, x / p   p, 1 / p                            0
 //   batch norm     gamma / sqrt(variance + epsilon)    beta - mean * scale
+//
+// A structured op is read as the steps by which its body takes x to the value that it yields.
 #include "Numeric/Weights.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
+#include "Rewrite/Views.h"
 #include "Transforms/Fold/ScaleShift.h"
 
 #include <assert.h>
@@ -21,43 +25,30 @@ typedef struct Parameter {
   int axis; // of the data; NO_AXIS for a single value
 } Parameter;
 
-static bool isSplatConstant(Graph *graph, MlirValue value) {
-  MlirAttribute attr = constantAttrOf(graph, definingOp(value));
-  return attr.ptr && mlirAttributeIsADenseElements(attr) && mlirDenseElementsAttrIsSplat(attr);
-}
-
-// Looks through an explicit broadcast of a vector or a scalar.
-static bool findBroadcastParameter(Graph *graph, MlirOperation broadcast, const Shape *data,
-                                   Parameter *parameter) {
-  const char *axesName = infoOf(graph, broadcast)->attr;
-  Shape axes;
-  Shape shape;
-  if (operandCount(broadcast) != 1 || !hasAttr(broadcast, axesName))
-    return false;
-  if (!readList(broadcast, axesName, &axes) || !valueShape(operandOf(broadcast, 0), &shape))
-    return false;
-  if (shape.rank != axes.rank || shape.rank > 1)
-    return false;
-  *parameter = (Parameter){.value = operandOf(broadcast, 0), .axis = NO_AXIS};
-  if (shapeCount(&shape) == 1)
+// Where broadcasts are explicit, the parameter has the data's shape, or is a scalar of the same
+// body.
+static bool findAxisBehindBroadcast(Graph *graph, const Shape *data, Parameter *parameter) {
+  Shape axes = listOfAxes(varyingAxesOf(graph, parameter->value));
+  if (axes.rank == 0)
     return true;
-  parameter->axis = normalizeAxis(axes.dims[0], data->rank);
-  return parameter->axis >= 0 && shape.dims[0] == data->dims[parameter->axis];
+  parameter->axis = (int)axes.dims[0];
+  return axes.rank == 1 && parameter->axis < data->rank && data->dims[parameter->axis] > 0;
 }
 
 static bool findParameter(Graph *graph, MlirOperation op, int dataOperand, Parameter *parameter) {
   assert(dataOperand == LEFT || dataOperand == RIGHT);
   MlirValue value = operandOf(op, dataOperand == LEFT ? RIGHT : LEFT);
+  MlirOperation around = structuredOpAround(graph, op);
   Shape data;
   Shape shape;
-  if (!valueShape(operandOf(op, dataOperand), &data) || !valueShape(value, &shape))
-    return false;
-  if (shape.rank > data.rank || shapeCount(&shape) <= 0)
-    return false;
-  if (roleOf(graph, definingOp(value)) == ROLE_BROADCAST)
-    return findBroadcastParameter(graph, definingOp(value), &data, parameter);
-  shape = shapeWithRank(&shape, data.rank);
   *parameter = (Parameter){.value = value, .axis = NO_AXIS};
+  if (!valueShape(around.ptr ? resultOf(around) : operandOf(op, dataOperand), &data))
+    return false;
+  if (dialectOf(graph, op)->broadcasting == BROADCAST_EXPLICIT)
+    return findAxisBehindBroadcast(graph, &data, parameter);
+  if (!valueShape(value, &shape) || shape.rank > data.rank || shapeCount(&shape) <= 0)
+    return false;
+  shape = shapeWithRank(&shape, data.rank);
   int varyingAxes = 0;
   for (int axis = 0; axis < shape.rank; ++axis) {
     if (shape.dims[axis] == 1)
@@ -71,6 +62,14 @@ static bool findParameter(Graph *graph, MlirOperation op, int dataOperand, Param
   return varyingAxes <= 1 || isSplatConstant(graph, value);
 }
 
+Step onlyUser(Graph *graph, MlirValue value) {
+  MlirOpOperand use = onlyReader(graph, value);
+  if (!use.ptr)
+    return (Step){.op = NO_OP};
+  return (Step){.op = mlirOpOperandGetOwner(use),
+                .dataOperand = (int)mlirOpOperandGetOperandNumber(use)};
+}
+
 static bool isAffineIn(Operator op, int operand) {
   switch (op) {
   case OPERATOR_ADD:
@@ -81,19 +80,106 @@ static bool isAffineIn(Operator op, int operand) {
   }
 }
 
-bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand) {
-  const OpInfo *info = infoOf(graph, op);
-  if (info->role == ROLE_BATCH_NORM || info->role == ROLE_BIAS_ADD)
-    return dataOperand == NORM_DATA && operandCount(op) > 0;
-  if (info->role != ROLE_ELEMENTWISE || !isAffineIn(info->op, dataOperand) ||
-      dataOperandCount(graph, op) != 2 || !dtypeIn(valueDType(resultOf(op)), REAL_DTYPES))
-    return false;
-  Parameter parameter;
-  return findParameter(graph, op, dataOperand, &parameter);
+static bool isArithmeticStep(Graph *graph, Step step, Parameter *parameter) {
+  const OpInfo *info = infoOf(graph, step.op);
+  return info->role == ROLE_ELEMENTWISE && isAffineIn(info->op, step.dataOperand) &&
+         dataOperandCount(graph, step.op) == 2 &&
+         dtypeIn(valueDType(resultOf(step.op)), REAL_DTYPES) &&
+         findParameter(graph, step.op, step.dataOperand, parameter);
 }
 
-bool isScaling(Graph *graph, MlirOperation op) {
+// The plain ops that one op comes down to.
+enum { MOST_PARTS = 8 };
+typedef struct Parts {
+  int count;
+  Step steps[MOST_PARTS];
+  int axis; // along which any of their parameters varies
+} Parts;
+
+static bool addPart(Graph *graph, Step step, Parts *parts) {
+  Parameter parameter;
+  if (parts->count == MOST_PARTS || !isArithmeticStep(graph, step, &parameter))
+    return false;
+  if (parameter.axis != NO_AXIS && parts->axis != NO_AXIS && parameter.axis != parts->axis)
+    return false;
+  if (parameter.axis != NO_AXIS)
+    parts->axis = parameter.axis;
+  parts->steps[parts->count++] = step;
+  return true;
+}
+
+// An axis of size one may be read at a fixed index.
+static bool followsLoopsInOrder(Graph *graph, MlirOperation op, int operand) {
+  Shape loops;
+  Shape result;
+  if (!describeLoopsOfAxes(graph, op, operand, &loops) || !valueShape(resultOf(op), &result) ||
+      loops.rank != result.rank)
+    return false;
+  for (int axis = 0; axis < loops.rank; ++axis)
+    if (loops.dims[axis] != axis && (loops.dims[axis] != NO_AXIS || result.dims[axis] != 1))
+      return false;
+  return true;
+}
+
+// Each value on the way has one use, so no parameter and no assertion depends on the data.
+static bool findPartsOfBody(Graph *graph, MlirOperation op, int dataOperand, Parts *parts) {
+  Loops loops;
+  if (resultCount(op) != 1 || dataOperand >= inputCountOf(op) ||
+      !describeLoops(graph, op, &loops) || loops.reduced ||
+      !followsLoopsInOrder(graph, op, dataOperand) ||
+      !followsLoopsInOrder(graph, op, inputCountOf(op)))
+    return false;
+  MlirBlock body = entryBlock(op, 0);
+  MlirValue value = mlirBlockGetArgument(body, dataOperand);
+  while (onlyUse(value).ptr && value.ptr != yieldedFor(resultOf(op)).ptr) {
+    Step step = onlyUser(graph, value);
+    if (mlirOperationGetBlock(step.op).ptr != body.ptr || !addPart(graph, step, parts))
+      return false;
+    value = resultOf(step.op);
+  }
+  return parts->count > 0 && onlyUse(value).ptr;
+}
+
+static bool findParts(Graph *graph, Step step, Parts *parts) {
+  *parts = (Parts){.axis = NO_AXIS};
+  if (isStructured(graph, step.op))
+    return findPartsOfBody(graph, step.op, step.dataOperand, parts);
+  return !structuredOpAround(graph, step.op).ptr && addPart(graph, step, parts);
+}
+
+static bool isNormOp(Graph *graph, MlirOperation op) {
+  return roleOf(graph, op) == ROLE_BATCH_NORM || roleOf(graph, op) == ROLE_BIAS_ADD;
+}
+
+bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand) {
+  if (isNormOp(graph, op))
+    return dataOperand == NORM_DATA && operandCount(op) > 0;
+  Parts parts;
+  return findParts(graph, (Step){.op = op, .dataOperand = dataOperand}, &parts);
+}
+
+static bool multiplies(Graph *graph, MlirOperation op) {
   return isOperator(graph, op, OPERATOR_MULTIPLY) || isOperator(graph, op, OPERATOR_DIVIDE);
+}
+
+StepLook lookAtStep(Graph *graph, Step step) {
+  bool isBatchNorm = roleOf(graph, step.op) == ROLE_BATCH_NORM;
+  StepLook look = {.isWholeNorm = isBatchNorm,
+                   .scalesByChannel = isBatchNorm,
+                   .shifts = true,
+                   .takesParameters = true};
+  Parts parts;
+  if (isNormOp(graph, step.op) || !findParts(graph, step, &parts))
+    return look;
+  look = (StepLook){.isWholeNorm = parts.count > 2, .takesParameters = true};
+  for (int i = 0; i < parts.count; ++i) {
+    Parameter parameter;
+    findParameter(graph, parts.steps[i].op, parts.steps[i].dataOperand, &parameter);
+    look.scalesByChannel |= multiplies(graph, parts.steps[i].op) && parameter.axis != NO_AXIS;
+    look.shifts |= !multiplies(graph, parts.steps[i].op);
+    look.takesParameters &= isParameterExpression(graph, parameter.value);
+  }
+  return look;
 }
 
 // Applies `*vector = *vector op parameter`. A null parameter changes nothing.
@@ -101,7 +187,7 @@ static bool applyParameter(Evaluator *evaluator, Tensor *vector, Operator op, Ml
   if (!parameter.ptr)
     return true;
   Tensor values;
-  if (!evaluate(evaluator, parameter, &values))
+  if (!evaluateCompact(evaluator, parameter, &values))
     return false;
   // A splat of several axes has no channels to count. A norm's vector keeps its length.
   bool isOneValue = values.splat && values.shape.rank != 1;
@@ -183,10 +269,34 @@ static bool readArithmetic(Evaluator *evaluator, MlirOperation op, int dataOpera
   if (!findParameter(graph, op, dataOperand, &parameter) ||
       valueDType(parameter.value) != valueDType(resultOf(op)))
     return GRAPH_FAIL(graph, "its operands differ in element type");
-  pair->axis = parameter.axis;
   if (formula.op == OPERATOR_MULTIPLY || formula.op == OPERATOR_DIVIDE)
     return applyParameter(evaluator, &pair->scale, formula.op, parameter.value);
   return readSum(evaluator, formula.op, dataOperand, parameter.value, pair);
+}
+
+static bool appendArithmetic(Evaluator *evaluator, Step step, ScaleShift *pair) {
+  ScaleShift next;
+  bool success = scaleShiftInit(evaluator->graph, &next);
+  if (success)
+    success = readArithmetic(evaluator, step.op, step.dataOperand, &next);
+  if (success)
+    success = scaleShiftAppend(evaluator->graph, pair, &next);
+  scaleShiftRelease(&next);
+  return success;
+}
+
+static bool readParts(Evaluator *evaluator, Step step, ScaleShift *pair) {
+  Graph *graph = evaluator->graph;
+  Parts parts;
+  if (!findParts(graph, step, &parts))
+    return GRAPH_FAIL(graph, "it is not a scale or a shift by channel");
+  pair->axis = parts.axis;
+  if (!readArithmetic(evaluator, parts.steps[0].op, parts.steps[0].dataOperand, pair))
+    return false;
+  for (int i = 1; i < parts.count; ++i)
+    if (!appendArithmetic(evaluator, parts.steps[i], pair))
+      return false;
+  return !isStructured(graph, step.op) || checkAssertions(evaluator, step.op);
 }
 
 static void shrinkIfUniform(Tensor *vector) {
@@ -198,9 +308,9 @@ bool readScaleShift(Evaluator *evaluator, MlirOperation op, int dataOperand, Sca
   Graph *graph = evaluator->graph;
   if (!scaleShiftInit(graph, pair))
     return false;
-  bool isRead = roleOf(graph, op) == ROLE_ELEMENTWISE
-                    ? readArithmetic(evaluator, op, dataOperand, pair)
-                    : readNorm(evaluator, op, pair);
+  bool isRead = isNormOp(graph, op)
+                    ? readNorm(evaluator, op, pair)
+                    : readParts(evaluator, (Step){.op = op, .dataOperand = dataOperand}, pair);
   if (!isRead)
     return false;
   if (tensorCount(&pair->scale) == 0 || tensorCount(&pair->shift) == 0)

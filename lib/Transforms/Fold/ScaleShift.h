@@ -45,10 +45,24 @@ size_t affineOpCount(const Affine *affine);
 MlirValue buildAffine(Builder *b, MlirValue data, const Affine *affine, Storage sources);
 
 // ReadScaleShift.c
+// An op, and the operand by which the data enters it.
+typedef struct Step {
+  MlirOperation op;
+  int dataOperand;
+} Step;
+
+// The only op that reads the value's elements, or a null one.
+Step onlyUser(Graph *graph, MlirValue value);
+
 // Whether the op may scale or shift this operand by channel, going by its role and shapes alone.
 bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand);
-// Whether such an op is a multiplication or a division.
-bool isScaling(Graph *graph, MlirOperation op);
+// What such an op does, going by the same.
+typedef struct StepLook {
+  bool isWholeNorm; // a batch norm, or a body that spells one out
+  bool scalesByChannel, shifts;
+  bool takesParameters; // constants or arguments, and nothing that is computed from data
+} StepLook;
+StepLook lookAtStep(Graph *graph, Step step);
 // Reads the pair of such an op. Release it even if this fails.
 bool readScaleShift(Evaluator *evaluator, MlirOperation op, int dataOperand, ScaleShift *pair);
 

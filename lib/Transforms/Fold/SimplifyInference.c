@@ -7,12 +7,17 @@
 // Each op is handled alone, by its role, and its formula is built in its own dialect. A batch norm
 // with constant parameters has its scale and shift worked out here, in f64, and keeps its mean
 // apart if that is large (Affine.c). With other parameters, ops that compute them are built.
+//
+// Before that, it undoes what exporters leave in the way of the other passes (Flatten.h,
+// CentreNorms.h).
 #include "Analysis/Folds/FoldSafety.h"
 #include "IR/Marks.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
+#include "Transforms/Fold/CentreNorms.h"
+#include "Transforms/Fold/Flatten.h"
 #include "Transforms/Fold/ScaleShift.h"
 #include "Transforms/Passes.h"
 
@@ -261,6 +266,9 @@ bool simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
 }
 
 void simplifyInference(Graph *graph, const Options *options) {
+  inlineHelpers(graph);
+  dropLoopInvariants(graph);
+  centreNorms(graph);
   FOR_EACH (MlirOperation, op, &graph->ops)
     if (isLive(graph, *op))
       simplifyOp(graph, options, *op);

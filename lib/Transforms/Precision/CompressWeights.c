@@ -16,6 +16,7 @@
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
+#include "Transforms/Precision/Leftovers.h"
 #include "Transforms/Precision/RetypeCast.h"
 #include "Transforms/Precision/WeightEncoding.h"
 
@@ -140,15 +141,23 @@ static void apply(Compression *compression) {
   replaceOp(b->graph, op, wide);
 }
 
-static void compressWeight(Graph *graph, MlirOperation op, DType to, Guess demand,
+static void compressWeight(Leftovers *leftovers, MlirOperation op, DType to, Guess demand,
                            const Dialect *usual) {
+  Graph *graph = leftovers->graph;
   MlirValue weight = resultOf(op);
   Compression compression = {
       .op = op, .widener = builderBefore(graph, op), .storage = STORAGE_INLINE};
   compression.widener.dialect = castDialect(graph, weight, firstUser(weight), usual);
-  if (plan(&compression, to, demand))
+  bool isPlanned = plan(&compression, to, demand);
+  bool isElided = isElidedConstant(graph, weight);
+  // An elided weight has a warning of its own.
+  Excuse excuse = {.reason = *graphError(graph),
+                   .wayOn = "another type may suit it, and explain=summary lists all reasons"};
+  countPart(leftovers, MEASURE_WEIGHT_BYTES, (double)constantBytes(constantAttrOf(graph, op)), op,
+            isPlanned || isElided ? NULL : &excuse);
+  if (isPlanned)
     apply(&compression);
-  else if (isElidedConstant(graph, weight))
+  else if (isElided)
     declineForMissingWeights(graph, op);
   else
     decline(graph, op);
@@ -159,12 +168,14 @@ void compressWeights(Graph *graph, const Options *options) {
   const Dialect *usual = usualCastDialect(graph);
   Bounds sketch;
   Demands demands = {0};
+  Leftovers leftovers = {.graph = graph};
   BoundsOptions cheap = {.effort = READ_SMALL_WEIGHTS, .trustsRecords = true};
   if (analyzeBounds(&sketch, graph, cheap) && findDemands(&demands, &sketch, options->target))
     FOR_EACH (MlirOperation, op, &graph->ops)
       if (isLive(graph, *op) && isLargeWeight(graph, *op, options->target))
-        compressWeight(graph, *op, options->target, demandOnConstant(&demands, resultOf(*op)),
+        compressWeight(&leftovers, *op, options->target, demandOnConstant(&demands, resultOf(*op)),
                        usual);
+  warnOfLeftovers(&leftovers);
   demandsRelease(&demands);
   boundsRelease(&sketch);
 }

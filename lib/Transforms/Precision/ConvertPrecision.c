@@ -13,6 +13,7 @@
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/Accumulators.h"
+#include "Transforms/Precision/Leftovers.h"
 #include "Transforms/Precision/Misfits.h"
 #include "Transforms/Precision/Retype.h"
 #include "Transforms/Precision/RetypeCast.h"
@@ -164,8 +165,7 @@ static void explainIfUnknown(const Policy *policy, MlirOperation op) {
     return;
   for (int i = 0; i < touchedValueCount(op); ++i) {
     if (targetOf(policy, valueDType(touchedValue(op, i)))) {
-      explain(policy->graph, op, "kept %s as it is: Precast does not know which types it accepts",
-              opName(op));
+      explain(policy->graph, op, "kept %s as it is: %s", opName(op), whyUnknown(policy->graph, op));
       return;
     }
   }
@@ -207,6 +207,25 @@ static void chooseTypes(Policy *policy) {
   settleHiddenCasts(plan);
 }
 
+static void findExcuse(const void *opaque, const Slot *slot, Excuse *excuse) {
+  const Policy *policy = opaque;
+  const Misfit *misfit = &policy->misfits[slot - policy->plan.slots.items];
+  findWhyKept(policy, slot, misfit);
+  excuse->reason = *graphError(policy->graph);
+  excuse->wayOn = misfit->op.ptr ? "promise a precast.range on each argument, or drop overflow=keep"
+                                 : "explain=summary lists all reasons";
+}
+
+// The floats that the user wants narrower.
+static DTypeSet wideFloatsOf(const Policy *policy) {
+  DTypeSet wide = 0;
+  for (DType from = FIRST_DTYPE; from < DTYPE_COUNT; ++from)
+    if (dtypeIsFloat(from) && targetOf(policy, from) &&
+        dtypeBits(targetOf(policy, from)) < dtypeBits(from))
+      wide |= DTYPE_BIT(from);
+  return wide;
+}
+
 static void runPolicy(Policy *policy) {
   Graph *graph = policy->graph;
   if (!planTypes(&policy->plan, graph))
@@ -219,6 +238,7 @@ static void runPolicy(Policy *policy) {
     warnOfWraps(&policy->plan);
   if (graph->failed)
     return;
+  warnOfWidePlan(&policy->plan, wideFloatsOf(policy), findExcuse, policy);
   for (int node = 0; graph->explains && node < (int)graph->ops.count; ++node)
     explainChoices(policy, node);
   applyTypes(&policy->plan, policy->options, WARN_OF_FLUSHES);

@@ -43,10 +43,20 @@ static Group *groupOf(const Followers *followers, int node) {
   return &followers->groups[rootOf(followers, node)];
 }
 
+static int deciderOf(const Followers *followers, int node) {
+  if (followers->choices[node] != CHOICE_AS_OWNER)
+    return node;
+  return nodeOf(followers->plan, mlirOperationGetParentOperation(opOfNode(followers->plan, node)));
+}
+
 // The node that decides the slot, if that is a follower; else NO_NODE.
 static int followerOf(const Followers *followers, const Slot *slot) {
-  bool follows = slot && slot->kind == SLOT_DATA && followers->choices[slot->node] == CHOICE_FOLLOW;
-  return follows ? slot->node : NO_NODE;
+  if (!slot || slot->from != DTYPE_F32)
+    return NO_NODE;
+  bool isInBody = followers->choices[slot->node] == CHOICE_AS_OWNER;
+  int decider = deciderOf(followers, slot->node);
+  bool follows = followers->choices[decider] == CHOICE_FOLLOW;
+  return follows && (slot->kind == SLOT_DATA || isInBody) ? decider : NO_NODE;
 }
 
 static void formGroups(Followers *followers) {
@@ -135,10 +145,12 @@ static void countCastsAt(Followers *followers, MlirValue value) {
 
 // Whether the op can give a value that none of its operands has.
 static bool rounds(const OpInfo *info) {
-  if (roleMovesData(info->role) || operatorCompares(info->op))
+  if (roleMovesData(info->role) || operatorCompares(info->op) || info->body.isStructured ||
+      !roleIsPure(info->role) || info->role == ROLE_CONSTANT)
     return false;
   switch (info->op) {
   case OPERATOR_CLAMP:
+  case OPERATOR_BETWEEN:
   case OPERATOR_RELU:
   case OPERATOR_MAXIMUM:
   case OPERATOR_MINIMUM:
@@ -160,8 +172,10 @@ static void countCasts(Followers *followers) {
   const TypePlan *plan = followers->plan;
   for (int node = 0; node < (int)plan->graph->ops.count; ++node) {
     MlirOperation op = opOfNode(plan, node);
-    if (followers->choices[node] == CHOICE_FOLLOW && rounds(infoOf(plan->graph, op)))
-      groupOf(followers, node)->rounds = true;
+    int decider = deciderOf(followers, node);
+    if (followers->choices[decider] == CHOICE_FOLLOW && rounds(infoOf(plan->graph, op)) &&
+        resultCount(op) > 0 && (decider == node || valueDType(resultOf(op)) == DTYPE_F32))
+      groupOf(followers, decider)->rounds = true;
     for (int i = 0; i < operandCount(op); ++i)
       if (valueDType(operandOf(op, i)) == DTYPE_F32 && isFirstUse(op, i))
         countCastsAt(followers, operandOf(op, i));

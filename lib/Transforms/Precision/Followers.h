@@ -10,6 +10,7 @@ typedef enum Choice {
   CHOICE_WIDE,
   CHOICE_NARROW,
   CHOICE_FOLLOW,
+  CHOICE_AS_OWNER, // it is in a body, which takes one type with the op that holds it
 } Choice;
 
 // Turns each CHOICE_FOLLOW into wide or narrow. The slots of all other nodes have their new types.

@@ -15,6 +15,7 @@
 #include "Analysis/Bounds/IntegerInterval.h"
 #include "Analysis/Bounds/IntegerRules.h"
 #include "IR/Location.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Remarks.h"
 
@@ -68,7 +69,7 @@ static Bound peakOfIntegers(Checker *checker, MlirOperation op, int result) {
   // A sum that is known not to wrap is its own peak. In a body, the rule would count a term twice.
   MlirValue value = mlirOperationGetResult(op, result);
   Bound own = boundOf(&checker->bounds, value);
-  if (info->op == OPERATOR_ADD && info->role == ROLE_OTHER &&
+  if (info->op == OPERATOR_ADD && structuredOpAround(checker->graph, op).ptr &&
       own.extent.high < dtypeMax(valueDType(value)))
     return own;
   checker->operands.count = 0;

@@ -9,16 +9,19 @@
 //   %c = conv(%b, %v)      narrow, by 2
 //   %d = exp(%c)           wide, by 1
 //
-// The engine (Retype.c) then converts the weights, and casts %x and %c.
+// The engine (Retype.c) then converts the weights, and casts %x and %c. An op with a body is
+// one unit: it goes narrow with all of its body, or not at all.
 #include "Analysis/Demands/Embeddings.h"
 #include "Analysis/Safety.h"
 #include "IR/Location.h"
 #include "IR/Marks.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/Accumulators.h"
 #include "Transforms/Precision/Followers.h"
+#include "Transforms/Precision/Leftovers.h"
 #include "Transforms/Precision/Retype.h"
 #include "Transforms/Precision/Signatures.h"
 
@@ -33,7 +36,11 @@ typedef struct Policy {
   // One of each for every node.
   Choice *choices;
   Verdict *verdicts;
+  bool *isNamedByUser; // to be kept
 } Policy;
+
+static const char WIDE_NEIGHBOURS[] =
+    "its neighbours are wide, and narrowing it would save no cast";
 
 static int nodeCount(const Policy *policy) { return (int)policy->graph->ops.count; }
 
@@ -67,6 +74,8 @@ static void applyUsersWishes(Policy *policy) {
       policy->verdicts[node].reason = "it is marked " KEEP_ATTR;
   for (size_t i = 0; i < options->keep.count; ++i)
     applyKeepPattern(policy, options->keep.items[i]);
+  for (int node = 0; node < nodeCount(policy); ++node)
+    policy->isNamedByUser[node] = policy->verdicts[node].reason != NULL;
 }
 
 // These hold the weights, and so are worth a cast.
@@ -75,24 +84,90 @@ static bool leads(const Policy *policy, MlirOperation op) {
          (policy->options->target == DTYPE_F16 && isEmbedding(policy->graph, op));
 }
 
+static const Slot *firstF32Slot(const TypePlan *plan, int node) {
+  for (int i = 0; i < plan->nodes[node].slotCount; ++i)
+    if (slotOfNode(plan, node, i)->from == DTYPE_F32)
+      return slotOfNode(plan, node, i);
+  return NULL;
+}
+
 // The f32 slot that decides the op's type, or null. Arithmetic on scalars is not worth narrowing.
 static const Slot *decidingSlot(const Policy *policy, int node) {
-  const Slot *slot = slotAt(&policy->plan, policy->plan.nodes[node].data);
   MlirOperation op = opOfNode(&policy->plan, node);
+  bool hasFreeOperands = isStructured(policy->graph, op) && roleOf(policy->graph, op) == ROLE_OTHER;
+  const Slot *slot = hasFreeOperands ? firstF32Slot(&policy->plan, node)
+                                     : slotAt(&policy->plan, policy->plan.nodes[node].data);
   bool onTensors = resultCount(op) > 0 && mlirTypeIsATensor(mlirValueGetType(resultOf(op)));
   bool isOwnF32 = slot && slot->node == node && slot->from == DTYPE_F32;
   return isOwnF32 && (onTensors || leads(policy, op)) ? slot : NULL;
 }
 
-// Null if the op can be narrow, as far as its dialect goes.
-static const char *whyCannotNarrow(const Policy *policy, MlirOperation op, const Slot *slot) {
+// Whether the op is in a body that takes one type with the op round it. A layer's body has the type
+// of its sum instead.
+static bool goesWithOwner(const Policy *policy, MlirOperation op) {
+  MlirOperation owner = mlirOperationGetParentOperation(op);
+  Role role = roleOf(policy->graph, owner);
+  return isStructured(policy->graph, owner) && role == ROLE_OTHER && !leads(policy, op);
+}
+
+static const char *whySlotCannotNarrow(const Policy *policy, const Slot *slot) {
   if (slot->limit)
     return slot->limit;
-  if (!dtypeIn(policy->options->target, slot->legal))
-    return "its dialect has no such op in the narrow type";
-  const OpInfo *info = infoOf(policy->graph, op);
-  bool hasKnownBody = info->body.isStructured && info->role != ROLE_OTHER;
-  if (mlirOperationGetNumRegions(op) > 0 && !hasKnownBody)
+  return dtypeIn(policy->options->target, slot->legal)
+             ? NULL
+             : "its dialect has no such op in the narrow type";
+}
+
+static bool touchesF32(MlirOperation op) {
+  for (int i = 0; i < touchedValueCount(op); ++i)
+    if (valueDType(touchedValue(op, i)) == DTYPE_F32)
+      return true;
+  return false;
+}
+
+// What a body only hands on has no op that a demand could keep wide.
+static bool handsOnF32(MlirOperation yield) {
+  for (int i = 0; i < operandCount(yield); ++i)
+    if (valueDType(operandOf(yield, i)) == DTYPE_F32 && !definingOp(operandOf(yield, i)).ptr)
+      return true;
+  return false;
+}
+
+static const char *whyBodyCannotNarrow(const Policy *policy, MlirOperation op) {
+  static const char UNKNOWN[] = "Precast does not narrow all that its body does";
+  FOR_EACH_OP_IN (inner, entryBlock(op, 0)) {
+    int node = nodeOf(&policy->plan, inner);
+    const Slot *slot = firstF32Slot(&policy->plan, node);
+    Role role = roleOf(policy->graph, inner);
+    if (policy->isNamedByUser[node])
+      return "the user keeps an op of its body";
+    if (mlirOperationGetNumRegions(inner) > 0 || (role == ROLE_YIELD && handsOnF32(inner)))
+      return UNKNOWN;
+    if (role != ROLE_YIELD && touchesF32(inner) &&
+        (!roleIsPure(role) || !infoOf(policy->graph, inner)->ports))
+      return UNKNOWN;
+    if (slot && whySlotCannotNarrow(policy, slot))
+      return whySlotCannotNarrow(policy, slot);
+  }
+  return NULL;
+}
+
+// A pad's region may yield a value from outside, and no more.
+static bool regionOnlyYields(Graph *graph, MlirOperation op) {
+  FOR_EACH_OP_IN (inner, entryBlock(op, 0))
+    if (roleOf(graph, inner) != ROLE_YIELD && roleOf(graph, inner) != ROLE_CONSTANT)
+      return false;
+  return roleMovesData(roleOf(graph, op));
+}
+
+// Null if the op can be narrow, as far as its dialect goes.
+static const char *whyCannotNarrow(const Policy *policy, MlirOperation op, const Slot *slot) {
+  Graph *graph = policy->graph;
+  if (whySlotCannotNarrow(policy, slot))
+    return whySlotCannotNarrow(policy, slot);
+  if (isStructured(graph, op))
+    return roleOf(graph, op) == ROLE_OTHER ? whyBodyCannotNarrow(policy, op) : NULL;
+  if (hasOpenRegions(graph, op) && !regionOnlyYields(graph, op))
     return "Precast does not narrow its body";
   return NULL;
 }
@@ -102,14 +177,14 @@ static bool mayNarrow(const void *opaque, MlirOperation op) {
   const Policy *policy = opaque;
   int node = nodeOf(&policy->plan, op);
   const Slot *slot = node == NO_NODE ? NULL : decidingSlot(policy, node);
-  return slot && !policy->verdicts[node].reason && !whyCannotNarrow(policy, op, slot);
+  return slot && !policy->isNamedByUser[node] && !whyCannotNarrow(policy, op, slot);
 }
 
 static Choice firstChoice(Policy *policy, int node) {
   MlirOperation op = opOfNode(&policy->plan, node);
   const Slot *slot = decidingSlot(policy, node);
   if (!slot)
-    return CHOICE_NONE;
+    return goesWithOwner(policy, op) ? CHOICE_AS_OWNER : CHOICE_NONE;
   Verdict *verdict = &policy->verdicts[node];
   const char *limit = whyCannotNarrow(policy, op, slot);
   if (!verdict->reason && limit && !demandOnOp(&policy->safety.demands, op))
@@ -134,6 +209,14 @@ static void narrowNode(Policy *policy, int node) {
   }
 }
 
+static void narrowNodeWithBody(Policy *policy, int node) {
+  narrowNode(policy, node);
+  int end = nodeAfterRegions(&policy->plan, node);
+  for (int inner = node + 1; inner < end; ++inner)
+    if (policy->choices[inner] == CHOICE_AS_OWNER)
+      narrowNode(policy, inner);
+}
+
 static void chooseTypes(Policy *policy) {
   for (int node = 0; node < nodeCount(policy); ++node) {
     policy->choices[node] = firstChoice(policy, node);
@@ -147,8 +230,9 @@ static void chooseTypes(Policy *policy) {
   settleFollowers(&policy->plan, policy->options->target, policy->choices);
   for (int node = 0; node < nodeCount(policy); ++node) {
     if (policy->choices[node] == CHOICE_NARROW && !leads(policy, opOfNode(&policy->plan, node)))
-      narrowNode(policy, node);
+      narrowNodeWithBody(policy, node);
   }
+  settleAccumulators(&policy->plan, policy->options);
 }
 
 static void explainChoice(const Policy *policy, int node) {
@@ -163,36 +247,41 @@ static void explainChoice(const Policy *policy, int node) {
             textString(&why));
   else if (policy->choices[node] == CHOICE_WIDE)
     explain(graph, op, "kept %s in f32: %s", opName(op),
-            verdict->reason ? textString(&why)
-                            : "its neighbours are wide, and narrowing it would save no cast");
+            verdict->reason ? textString(&why) : WIDE_NEIGHBOURS);
   else if (!info->ports && info->role != ROLE_CONSTANT && resultCount(op) > 0 &&
            valueDType(resultOf(op)) == DTYPE_F32)
-    explain(graph, op, "kept %s in f32: Precast does not know which types it accepts", opName(op));
+    explain(graph, op, "kept %s in f32: %s", opName(op), whyUnknown(graph, op));
   textFree(&why);
 }
 
-// A user who asked for evidence is told if that left more than a tenth of the layers wide.
-static void warnOfLayersWithoutEvidence(const Policy *policy) {
-  int layers = 0;
-  int lacking = 0;
-  int first = NO_NODE;
-  for (int node = 0; node < nodeCount(policy); ++node) {
-    if (!policy->choices[node] ||
-        !roleContracts(roleOf(policy->graph, opOfNode(&policy->plan, node))))
-      continue;
-    ++layers;
-    if (!policy->verdicts[node].lacksEvidence)
-      continue;
-    ++lacking;
-    first = first == NO_NODE ? node : first;
-  }
-  if (lacking * 10 <= layers)
+static const char *wayOnFor(const Policy *policy, int node) {
+  const Verdict *verdict = &policy->verdicts[node];
+  if (policy->isNamedByUser[node])
+    return "keep fewer ops to save more";
+  if (verdict->lacksEvidence)
+    return "promise a precast.range on each float argument, or record ranges with precast-run "
+           "--calibrate and ask for evidence=observed";
+  if (verdict->guess && verdict->limit > 0 && policy->options->target == DTYPE_F16)
+    return "precast-rescale, or bf16, may bring it into range";
+  return "precast-compress-weights stores weights narrow without changing any op, and "
+         "explain=summary lists all reasons";
+}
+
+static void findExcuse(const void *opaque, const Slot *slot, Excuse *excuse) {
+  const Policy *policy = opaque;
+  if (isBoundary(slot)) {
+    errorSet(&excuse->reason, "it hands a weight to a function or a region");
+    excuse->wayOn = "inline calls first, as precast-simplify-inference does for StableHLO";
     return;
+  }
+  int node = slot->node;
+  if (policy->choices[node] == CHOICE_AS_OWNER)
+    node = nodeOf(&policy->plan, mlirOperationGetParentOperation(opOfNode(&policy->plan, node)));
   Text why = {0};
-  appendVerdict(&why, &policy->verdicts[first]);
-  emitWarning(mlirOperationGetLocation(opOfNode(&policy->plan, first)),
-              "evidence=%s leaves %d of %d layers in f32, and this one first: %s",
-              evidenceName(policy->options->evidence), lacking, layers, textString(&why));
+  appendVerdict(&why, &policy->verdicts[node]);
+  errorSet(&excuse->reason, "%s",
+           policy->verdicts[node].reason ? textString(&why) : WIDE_NEIGHBOURS);
+  excuse->wayOn = wayOnFor(policy, node);
   textFree(&why);
 }
 
@@ -223,7 +312,7 @@ static void runPolicy(Policy *policy) {
   if (!analyzeSafety(&policy->safety, policy->graph, narrowing, options->evidence))
     return;
   chooseTypes(policy);
-  warnOfLayersWithoutEvidence(policy);
+  warnOfWidePlan(&policy->plan, ONLY(F32), findExcuse, policy);
   for (int node = 0; policy->graph->explains && node < nodeCount(policy); ++node)
     explainChoice(policy, node);
   applyTypes(&policy->plan, policy->options, EXPECT_FLUSHES);
@@ -234,11 +323,13 @@ void mixPrecision(Graph *graph, const Options *options) {
   Policy policy = {.graph = graph,
                    .options = options,
                    .choices = calloc(graph->ops.count + 1, sizeof(Choice)),
-                   .verdicts = calloc(graph->ops.count + 1, sizeof(Verdict))};
-  if (checkMemory(graph, policy.choices && policy.verdicts))
+                   .verdicts = calloc(graph->ops.count + 1, sizeof(Verdict)),
+                   .isNamedByUser = calloc(graph->ops.count + 1, sizeof(bool))};
+  if (checkMemory(graph, policy.choices && policy.verdicts && policy.isNamedByUser))
     runPolicy(&policy);
   safetyRelease(&policy.safety);
   planRelease(&policy.plan);
   free(policy.choices);
   free(policy.verdicts);
+  free(policy.isNamedByUser);
 }

@@ -4,6 +4,8 @@
 //   a variable's element type, and its initial value
 //   the type in which a layer adds
 //   a clamp's bounds
+//
+// A region that the row hides counts as one more attribute.
 #include "Rewrite/Remarks.h"
 #include "Transforms/Precision/Accumulators.h"
 #include "Transforms/Precision/Engine.h"
@@ -54,19 +56,49 @@ static void retypeAccumulator(Engine *engine, MlirOperation op, DType data) {
 
 // A bound past the new type's range bounds nothing there, so it saturates without a warning. One
 // that is too small for the type must still keep the values from zero.
-static void retypeBound(Graph *graph, MlirOperation op, const char *name, DType to) {
+static void convertAttribute(Graph *graph, MlirOperation op, const char *name, MlirType type) {
+  DType to = dtypeOf(type);
   Tensor bound = {0};
   Losses losses = {0};
   MlirAttribute attr = NO_ATTR;
   if (convertConstantAttr(&graph->compute, getAttr(op, name), to, /*staysNonzero=*/true, &bound,
                           &losses))
-    attr = makeConstantAttr(scalarType(graph->context, to), &bound, STORAGE_INLINE, "",
-                            graphError(graph));
+    attr = makeConstantAttr(type, &bound, STORAGE_INLINE, "", graphError(graph));
   if (attr.ptr)
     setAttr(op, name, attr);
   else
     reportError(graph, op);
   tensorRelease(&bound);
+}
+
+// The op's slots have different types, so a value's type tells which of them it follows.
+static void retypeHiddenValue(const TypePlan *plan, int node, MlirValue value) {
+  for (int i = 0; i < plan->nodes[node].slotCount; ++i) {
+    const Slot *slot = slotOfNode(plan, node, i);
+    if (slot->from == valueDType(value)) {
+      mlirValueSetType(value, typeWithDType(mlirValueGetType(value), slot->to));
+      return;
+    }
+  }
+}
+
+static void retypeHiddenConstant(Graph *graph, MlirOperation constant) {
+  const char *name = infoOf(graph, constant)->attr;
+  MlirType type = mlirValueGetType(resultOf(constant));
+  if (!mlirTypeEqual(type, mlirAttributeGetType(getAttr(constant, name))))
+    convertAttribute(graph, constant, name, type);
+}
+
+static void retypeHiddenRegion(Engine *engine, int node) {
+  MlirBlock body = entryBlock(opOfNode(engine->plan, node), 0);
+  for (intptr_t i = 0; i < mlirBlockGetNumArguments(body); ++i)
+    retypeHiddenValue(engine->plan, node, mlirBlockGetArgument(body, i));
+  FOR_EACH_OP_IN (op, body) {
+    for (int i = 0; i < resultCount(op); ++i)
+      retypeHiddenValue(engine->plan, node, mlirOperationGetResult(op, i));
+    if (operandCount(op) == 0 && resultCount(op) == 1)
+      retypeHiddenConstant(engine->graph, op);
+  }
 }
 
 void retypeAttributes(Engine *engine, int node) {
@@ -76,13 +108,16 @@ void retypeAttributes(Engine *engine, int node) {
     retypeSignature(engine, node);
   if (info->role == ROLE_VARIABLE)
     retypeVariable(engine, node);
+  if (info->hidesRegions)
+    retypeHiddenRegion(engine, node);
   const Slot *data = slotAt(engine->plan, engine->plan->nodes[node].data);
   if (!slotChanges(data))
     return;
+  MlirType element = scalarType(engine->graph->context, data->to);
   if (info->names.accumulator)
     retypeAccumulator(engine, op, data->to);
   if (info->names.low)
-    retypeBound(engine->graph, op, info->names.low, data->to);
+    convertAttribute(engine->graph, op, info->names.low, element);
   if (info->names.high)
-    retypeBound(engine->graph, op, info->names.high, data->to);
+    convertAttribute(engine->graph, op, info->names.high, element);
 }

@@ -54,7 +54,7 @@ static bool servesAsBound(Graph *graph, MlirValue value, int stepsLeft) {
       isSelected = true;
     } else if (resultCount(user) == 1 && valueDType(resultOf(user)) == DTYPE_I1) {
       isCompared = true;
-    } else if (info->op != OPERATOR_MAXIMUM && info->op != OPERATOR_MINIMUM) {
+    } else if (info->op == OPERATOR_CLAMP || !operatorLimits(info->op)) {
       return false;
     }
   }

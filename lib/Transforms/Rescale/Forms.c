@@ -56,6 +56,7 @@ static Form formOfOperator(Operator op) {
   case OPERATOR_MAXIMUM:
   case OPERATOR_MINIMUM:
   case OPERATOR_CLAMP:
+  case OPERATOR_BETWEEN:
   case OPERATOR_SELECT: return LINEAR;
 
   case OPERATOR_MULTIPLY:
@@ -100,7 +101,8 @@ static bool usesOnlyFirstResult(MlirOperation op) {
 // Of an op without a body.
 static Form formByRole(Graph *graph, MlirOperation op) {
   const OpInfo *info = infoOf(graph, op);
-  if (mlirOperationGetNumRegions(op) > 0)
+  // A sort's region may compare with a constant.
+  if (mlirOperationGetNumRegions(op) > 0 && !info->startsFromIdentity)
     return FIXED;
   if (roleMovesData(info->role))
     return LINEAR;
@@ -167,6 +169,7 @@ static int degreeOfProduct(Graph *graph, const Map *degrees, MlirOperation op, c
 
 bool readPower(Graph *graph, MlirOperation op, double *power) {
   switch (plainOperatorOf(graph, op)) {
+  case OPERATOR_SQUARE: *power = 2; return true;
   case OPERATOR_SQRT: *power = 0.5; return true;
   case OPERATOR_RSQRT: *power = -0.5; return true;
   case OPERATOR_RECIPROCAL: *power = -1; return true;
@@ -176,7 +179,7 @@ bool readPower(Graph *graph, MlirOperation op, double *power) {
 }
 
 static int degreeOfResult(Graph *graph, const Map *degrees, MlirOperation op) {
-  if (mlirOperationGetNumRegions(op) > 0)
+  if (hasOpenRegions(graph, op))
     return NO_DEGREE;
   int shared = degreeOfOperands(graph, degrees, op);
   if (shared == 0 || shared == ANY_DEGREE)
@@ -233,7 +236,7 @@ static Form formOfBody(Graph *graph, MlirOperation op) {
   return (Form){.kind = FORM_PRODUCT, .first = FIRST, .second = SECOND, .addend = OUTPUT};
 }
 
-// A row without ports is a front end's, whose ops nobody has verified.
+// Nobody has verified an op whose row has no ports.
 Form formOf(Graph *graph, MlirOperation op) {
   const OpInfo *info = infoOf(graph, op);
   if (!info->ports || !roleIsPure(info->role) || operandCount(op) == 0 ||
