@@ -9,6 +9,7 @@ function(precast_test_program name source)
 endfunction()
 
 precast_test_program(host Api/Host.c Precast::Precast)
+precast_test_program(typed-host Api/TypedHost.c Precast::Precast)
 precast_test_program(npy-copy Formats/Npy/NpyCopy.c PrecastFormats)
 precast_test_program(convert Numeric/Convert.c PrecastNumeric)
 precast_test_program(kernels Numeric/Kernels/Compare.c PrecastNumeric)

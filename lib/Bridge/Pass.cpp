@@ -29,10 +29,12 @@ public:
       if (option.kind == OPTION_FLAG)
         entry.flag.emplace(owner, option.name, help,
                            llvm::cl::init(StringRef(option.initial) == "true"));
-      else if (option.kind == OPTION_TEXT)
-        entry.text.emplace(owner, option.name, help, llvm::cl::init(std::string(option.initial)));
-      else
+      else if (option.kind == OPTION_LIST)
         entry.list.emplace(owner, option.name, help);
+      else
+        entry.text.emplace(owner, option.name, help, llvm::cl::init(std::string(option.initial)),
+                           option.kind == OPTION_MODE ? llvm::cl::ValueOptional
+                                                      : llvm::cl::ValueRequired);
     }
   }
 

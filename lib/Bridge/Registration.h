@@ -12,7 +12,8 @@ extern "C" {
 #include "Support/Map.h"
 #include "Support/Text.h"
 
-typedef enum OptionKind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST } OptionKind;
+// A mode is a text that may be given as a flag is, without a value. It is then empty.
+typedef enum OptionKind { OPTION_FLAG, OPTION_TEXT, OPTION_MODE, OPTION_LIST } OptionKind;
 
 typedef struct OptionSpec {
   const char *name;

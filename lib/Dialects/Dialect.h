@@ -117,6 +117,7 @@ typedef struct Dialect {
   Broadcasting broadcasting;
   ConvertMode castMode;
   bool narrowPermutations;  // array<i32> instead of array<i64>
+  bool wideAxes;            // i64 instead of i32
   bool zeroCopiesSize;      // in a reshape's list, 0 stands for the operand's size on that axis
   bool reshapesByType;      // a reshape has no list of sizes
   bool wrapsLayersInCalls;  // its exporters leave helper functions, and pass weights through loops
@@ -147,6 +148,9 @@ typedef struct Dialect {
 
   // A cast to i1 means "not zero", and one from i1 gives 0 or 1.
   MlirValue (*emitCast)(Emitter *emitter, MlirValue value, DType to);
+  // A host has this instead. It gives an op in no block, or null to leave the cast to another
+  // dialect.
+  MlirOperation (*createCast)(MlirLocation location, MlirValue value, MlirType type);
   // For a dialect of structured ops: one whose body casts a float to another.
   MlirValue (*emitCastInBody)(Emitter *emitter, MlirValue value, DType to);
   // Gives the truth value in any integer type.
@@ -170,6 +174,10 @@ typedef struct Dialect {
   void (*writeSlice)(Emitter *emitter, MlirOperation op, const Slice *slice);
   void (*writePadding)(Emitter *emitter, MlirOperation op, const Padding *padding);
 } Dialect;
+
+static inline bool hasCast(const Dialect *dialect) {
+  return dialect->emitCast || dialect->createCast;
+}
 
 // An op's row and the row's dialect. Unknown ops get a row whose role is ROLE_UNKNOWN.
 typedef struct OpKind {

@@ -160,8 +160,27 @@ MlirValue buildMean(Builder *b, MlirValue value, AxisSet axes) {
   return b->dialect->emitReduction(&b->emitter, rowFor(b, ROLE_MEAN, OPERATOR_ADD), value, axes);
 }
 
+static MlirValue buildCastOfHost(Builder *b, MlirValue value, DType to) {
+  MlirType type = typeWithDType(mlirValueGetType(value), to);
+  MlirOperation cast = b->dialect->createCast(b->emitter.location, value, type);
+  if (cast.ptr && resultCount(cast) == 1 && mlirTypeEqual(mlirValueGetType(resultOf(cast)), type) &&
+      !mlirOperationGetBlock(cast).ptr) {
+    insertEmitted(&b->emitter, cast);
+    return resultOf(cast);
+  }
+  if (cast.ptr)
+    failPass(b->graph, cast, "the host's cast is in a block already, or does not give one %s",
+             typeText(type).text);
+  if (cast.ptr && !mlirOperationGetBlock(cast).ptr)
+    mlirOperationDestroy(cast);
+  return fallbackDialect()->emitCast(&b->emitter, value, to);
+}
+
 MlirValue buildCast(Builder *b, MlirValue value, DType to) {
-  return valueDType(value) == to ? value : b->dialect->emitCast(&b->emitter, value, to);
+  if (valueDType(value) == to)
+    return value;
+  return b->dialect->createCast ? buildCastOfHost(b, value, to)
+                                : b->dialect->emitCast(&b->emitter, value, to);
 }
 
 // The sizes as a reshape takes them: -1 stands for the one that it must work out.
@@ -251,14 +270,9 @@ MlirValue buildConstantView(Builder *b, const Tensor *compact, Storage sources, 
   return b->dialect->emitBroadcast(&b->emitter, constant, axes, like);
 }
 
-// A dialect may care about the width of an axis.
 void rewriteAxis(Builder *b, MlirOperation op, int axis) {
-  const char *name = infoOf(b->graph, op)->attr;
-  MlirAttribute old = getAttr(op, name);
-  MlirType type = old.ptr && mlirAttributeIsAInteger(old)
-                      ? mlirAttributeGetType(old)
-                      : scalarType(b->graph->context, DTYPE_I32);
-  setAttr(op, name, mlirIntegerAttrGet(type, axis));
+  unsigned bits = b->dialect->wideAxes ? 64 : 32;
+  setAttr(op, infoOf(b->graph, op)->attr, integerAttr(b->graph->context, bits, axis));
 }
 
 static OpList listSources(Graph *graph, MlirOperation op) {

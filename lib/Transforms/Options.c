@@ -188,7 +188,7 @@ static bool parseTargets(OptionValue to, void *field, Error *error) {
 #define FIELD(field, parser) .parse = (parser), .offset = offsetof(Options, field)
 
 const Option EXPLAIN_OPTION = {
-    SPEC("explain", TEXT, "false",
+    SPEC("explain", MODE, "false",
          "true: remark on each op that is changed or declined, with the reason; summary: once for "
          "each reason"),
     FIELD(explain, parseExplaining),

@@ -3,7 +3,7 @@
 
 import numpy as np
 from faults.cases import BF16, F16, Within, every_way_to, fault, harmless, main
-from faults.checks import ADD, NOT_LINALG, POOL, computes_in
+from faults.checks import ADD, POOL, computes_in
 
 EVERY_WAY = [*every_way_to("f16"), "precast-optimize{precision=f16 evidence=proved}"]
 F16_THROUGHOUT = "precast-optimize{precision=f16 convert-io=true}"
@@ -12,19 +12,16 @@ NARROW_LAYERS = computes_in("f16")
 
 
 @fault([*EVERY_WAY, BF16], ceiling=0.9998, within=Within(relative=0.03))
-@harmless(F16, computes_in("f16", dialects=NOT_LINALG), ceiling=0.5)
+@harmless(F16, computes_in("f16"), ceiling=0.5)
 def proved_inverse(g, ceiling):
-    """1 / (1 - p) is at most 5000, until p is rounded to 1 on its way into a layer.
-
-    In linalg the clamp is two selects, which give no bound, so the harmless layer stays wide too.
-    """
+    """1 / (1 - p) is at most 5000, until p is rounded to 1 on its way into a layer."""
     p = g.clamp(g.argument(g.uniform(0, 2, 4, 8)), 0, ceiling)
     shuffled = g.dense(p, np.roll(np.eye(8), 3, axis=0))
     return g.dense(g.unary("reciprocal", g.sub(1, shuffled)), g.uniform(0.05, 0.15, 8, 8))
 
 
 @fault(F16_THROUGHOUT, least=6e-9)
-@harmless(F16_THROUGHOUT, computes_in("f16", ADD, NOT_LINALG), least=0.125)
+@harmless(F16_THROUGHOUT, computes_in("f16", ADD), least=0.125)
 def proved_epsilon(g, least):
     """Every result fits f16. One channel's epsilon does not."""
     epsilon = g.uniform(0.1, 0.3, 8)
@@ -34,7 +31,7 @@ def proved_epsilon(g, least):
 
 
 @fault(NARROW_SUMS, largest=6000)
-@harmless(NARROW_SUMS, computes_in("f16", POOL, NOT_LINALG), largest=6)
+@harmless(NARROW_SUMS, computes_in("f16", POOL, ("tosa", "relay")), largest=6)
 def proved_pool(g, largest):
     """The operand and the average fit f16. The sum of a window does not."""
     x = g.argument(g.uniform(0.8, 1, 1, 3, 5, 2) * largest, promise=(0, largest))

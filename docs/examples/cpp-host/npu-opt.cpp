@@ -1,4 +1,4 @@
-// A host in C++ with a dialect of its own: `npu-opt MODEL` prints the model after precast-optimize.
+// A host in C++ with a dialect of its own: `npu-opt MODEL` prints the model, folded and in f16.
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
@@ -30,15 +30,59 @@ bool describeBatchNorm(MlirOperation op, PrecastBatchNorm *norm) {
   return true;
 }
 
-const PrecastOp NPU_OPS[] = {
-    {.name = "npu.const", .role = PRECAST_ROLE_CONSTANT, .attribute = "data"},
-    {.name = "npu.stack", .role = PRECAST_ROLE_PACK, .attribute = "dim"},
-    {.name = "npu.norm", .role = PRECAST_ROLE_BATCH_NORM, .describeBatchNorm = describeBatchNorm},
-    {.name = "npu.conv",
-     .role = PRECAST_ROLE_CONVOLUTION,
-     .describeConvolution = describeConvolution},
-    {.name = "npu.add", .role = PRECAST_ROLE_ADD},
-    {.name = "npu.mul", .role = PRECAST_ROLE_MULTIPLY},
+// The weight has a row for each output.
+const char *describeDense(MlirOperation) { return "mk,nk->mn"; }
+
+bool describeSum(MlirOperation op, uint32_t *axes) {
+  auto list = unwrap(op)->getAttrOfType<DenseI64ArrayAttr>("axes");
+  if (!list)
+    return false;
+  for (int64_t axis : list.asArrayRef())
+    *axes |= 1U << axis;
+  return true;
+}
+
+MlirOperation createCast(MlirLocation location, MlirValue value, MlirType type) {
+  OperationState state(unwrap(location), "npu.cast");
+  state.addOperands(unwrap(value));
+  state.addTypes(unwrap(type));
+  return wrap(Operation::create(state));
+}
+
+constexpr uint32_t FLOATS = PRECAST_TYPE_F16 | PRECAST_TYPE_F32;
+
+PrecastTypedOp elementwise(const char *name, PrecastFunction function) {
+  return {.op = {.name = name, .role = PRECAST_ROLE_ELEMENTWISE},
+          .ports = "T:T",
+          .types = FLOATS,
+          .function = function};
+}
+
+const PrecastTypedOp NPU_OPS[] = {
+    {.op = {.name = "npu.const", .role = PRECAST_ROLE_CONSTANT, .attribute = "data"}},
+    {.op = {.name = "npu.cast", .role = PRECAST_ROLE_CAST}, .ports = "T:T", .types = FLOATS},
+    {.op = {.name = "npu.stack", .role = PRECAST_ROLE_PACK, .attribute = "dim"}},
+    {.op = {.name = "npu.norm",
+            .role = PRECAST_ROLE_BATCH_NORM,
+            .describeBatchNorm = describeBatchNorm}},
+    {.op = {.name = "npu.conv",
+            .role = PRECAST_ROLE_CONVOLUTION,
+            .describeConvolution = describeConvolution},
+     .ports = "T:T",
+     .types = FLOATS,
+     .accumulator = "sum_type"},
+    {.op = {.name = "npu.dense", .role = PRECAST_ROLE_PRODUCT},
+     .ports = "T:A",
+     .types = FLOATS,
+     .describeProduct = describeDense},
+    {.op = {.name = "npu.sum", .role = PRECAST_ROLE_REDUCTION},
+     .ports = "T:T",
+     .types = FLOATS,
+     .function = PRECAST_FUNCTION_ADD,
+     .describeReduction = describeSum},
+    elementwise("npu.add", PRECAST_FUNCTION_ADD),
+    elementwise("npu.mul", PRECAST_FUNCTION_MULTIPLY),
+    elementwise("npu.relu", PRECAST_FUNCTION_RELU),
 };
 
 // A real dialect would define its ops with TableGen; the table above would stay the same.
@@ -64,12 +108,13 @@ int main(int argc, char **argv) {
   }
   MLIRContext context;
   context.loadDialect<NpuDialect, func::FuncDialect>();
-  if (failed(unwrap(precastDescribeOps(NPU_OPS, std::size(NPU_OPS), printError, nullptr))))
+  if (failed(unwrap(
+          precastDescribeTypedOps(NPU_OPS, std::size(NPU_OPS), createCast, printError, nullptr))))
     return 1;
 
   PassManager manager(&context);
   OpPassManager *passes = &manager;
-  if (failed(unwrap(precastAddPipeline(wrap(passes), "", printError, nullptr))))
+  if (failed(unwrap(precastAddPipeline(wrap(passes), "precision=f16", printError, nullptr))))
     return 1;
 
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(argv[1], &context);

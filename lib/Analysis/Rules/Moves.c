@@ -121,28 +121,3 @@ Bound moveRule(const Rule *rule, int result) {
     followSum(rule, &rule->operands[0], &hull);
   return hull;
 }
-
-// Zeros in the place of some probabilities, as for a row that is all masked, only lower their sum.
-static void keepSumBesideZeros(const Rule *rule, int kept, int other, Bound *result) {
-  const Bound *data = &rule->operands[kept];
-  bool isZero = !rule->operands[other].specials && boundMagnitude(&rule->operands[other]) == 0;
-  MlirType type = mlirValueGetType(operandOf(rule->op, kept));
-  Shape shape;
-  if (data->sumLimit > 0 && isZero && mlirTypeEqual(type, mlirValueGetType(resultOf(rule->op))) &&
-      shapeOf(type, &shape) && shape.dims[data->sumAxis] != DYNAMIC) {
-    result->sumAxis = data->sumAxis;
-    result->sumLimit = data->sumLimit;
-  }
-}
-
-Bound selectRule(const Rule *rule) {
-  enum { IF_TRUE = 1, IF_FALSE = 2 };
-  if (operandCount(rule->op) <= IF_FALSE)
-    return unknownResult(rule, resultOf(rule->op));
-  Bound result = joinBounds(&rule->operands[IF_TRUE], &rule->operands[IF_FALSE]);
-  if (result.specials)
-    noteHazard(rule->finding, HAZARD_CHOICE);
-  keepSumBesideZeros(rule, IF_TRUE, IF_FALSE, &result);
-  keepSumBesideZeros(rule, IF_FALSE, IF_TRUE, &result);
-  return result;
-}

@@ -58,6 +58,8 @@ Bound alignedToResult(const Rule *rule, const Bound *bound, MlirValue value);
 
 // Moves.c. It serves integers too.
 Bound moveRule(const Rule *rule, int result);
+
+// Selections.c. So does this.
 Bound selectRule(const Rule *rule);
 
 // Sums.c

@@ -190,6 +190,7 @@ const Dialect STABLEHLO_DIALECT = {
     .opCount = COUNT_OF(OPS),
     .broadcasting = BROADCAST_EXPLICIT,
     .castMode = CONVERT_TRUNCATE,
+    .wideAxes = true,
     .reshapesByType = true,
     .wrapsLayersInCalls = true,
     .describeFormula = describeHloFormula,

@@ -107,7 +107,7 @@ static MlirValue expandConstantBatchNorm(Builder *b, const Options *options, Mli
   MlirValue result = NO_VALUE;
   if (readScaleShift(&evaluator, op, NORM_DATA, &pair)) {
     result = applyPairIn(b, dtype, data, &pair, evaluator.storage);
-    if (!result.ptr && b->dialect->emitCast)
+    if (!result.ptr && hasCast(b->dialect))
       result = applyPairIn(b, commonType(dtype, DTYPE_F32), data, &pair, evaluator.storage);
   }
   scaleShiftRelease(&pair);
@@ -121,7 +121,7 @@ static MlirValue expandConstantBatchNorm(Builder *b, const Options *options, Mli
 static bool canExpandBatchNorm(const Dialect *dialect, const Norm *norm) {
   return canBuild(dialect, OPERATOR_SQRT, norm->variance) &&
          canBuild(dialect, OPERATOR_DIVIDE, norm->variance) &&
-         canBuild(dialect, OPERATOR_SUBTRACT, norm->variance) && dialect->emitCast;
+         canBuild(dialect, OPERATOR_SUBTRACT, norm->variance) && hasCast(dialect);
 }
 
 static MlirValue simplifyBatchNorm(Builder *b, const Options *options, MlirOperation op) {

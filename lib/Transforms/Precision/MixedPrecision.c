@@ -258,11 +258,13 @@ static const char *wayOnFor(const Policy *policy, int node) {
   const Verdict *verdict = &policy->verdicts[node];
   if (policy->isNamedByUser[node])
     return "keep fewer ops to save more";
-  if (verdict->lacksEvidence)
-    return "promise a precast.range on each float argument, or record ranges with precast-run "
-           "--calibrate and ask for evidence=observed";
   if (verdict->guess && verdict->limit > 0 && policy->options->target == DTYPE_F16)
     return "precast-rescale, or bf16, may bring it into range";
+  if (verdict->lacksEvidence && policy->options->evidence == EVIDENCE_PROVED)
+    return "evidence=proved needs a precast.range on each float argument; or record ranges with "
+           "precast-run --record-ranges, and ask for evidence=observed";
+  if (verdict->lacksEvidence)
+    return "evidence=observed needs the ranges that precast-run --record-ranges writes";
   return "precast-compress-weights stores weights narrow without changing any op, and "
          "explain=summary lists all reasons";
 }

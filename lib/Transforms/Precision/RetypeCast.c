@@ -10,7 +10,7 @@
 #include "Support/Checked.h"
 
 static bool canCast(const Dialect *dialect, MlirType tensor) {
-  return dialect->emitCast && (!dialect->takesShapeOf || dialect->takesShapeOf(tensor));
+  return hasCast(dialect) && (!dialect->takesShapeOf || dialect->takesShapeOf(tensor));
 }
 
 const Dialect *castDialect(Graph *graph, MlirValue value, MlirOperation user,
@@ -29,7 +29,7 @@ const Dialect *castDialect(Graph *graph, MlirValue value, MlirOperation user,
 const Dialect *usualCastDialect(Graph *graph) {
   FOR_EACH (MlirOperation, op, &graph->ops) {
     const Dialect *dialect = dialectOf(graph, *op);
-    if (dialect->emitCast && !dialect->isAuxiliary)
+    if (hasCast(dialect) && !dialect->isAuxiliary)
       return dialect;
   }
   return fallbackDialect();

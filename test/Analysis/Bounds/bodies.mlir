@@ -122,9 +122,9 @@ func.func @sum_in_a_type_without_rules(%x: tensor<4xf80>, %start: tensor<f80>) {
 
 // 2 * 300 * 300, which counts in the peak only if the sum goes narrow too.
 // WIDE-LABEL:   @product
-// WIDE:         linalg.matmul: [0, 1.8e+05] looseness 1, peak 300
+// WIDE:         linalg.matmul: [0, 1.8e+05] looseness 2, peak 300
 // NARROW-LABEL: @product
-// NARROW:       linalg.matmul: [0, 1.8e+05] looseness 1, peak 1.8e+05
+// NARROW:       linalg.matmul: [0, 1.81e+05] looseness 2, peak 1.81e+05
 func.func @product(%x: !m {precast.range = array<f64: 0.0, 300.0>}) {
   %zeros = arith.constant dense<0.0> : !m
   %0 = linalg.matmul ins(%x, %x : !m, !m) outs(%zeros : !m) -> !m

@@ -18,7 +18,7 @@ func.func @no_axis() -> !pair {
 // CHECK-LABEL: @axis_that_is_no_integer
 func.func @axis_that_is_no_integer() -> !pair {
   %c = arith.constant dense<1> : !pair
-  // expected-remark @+1 {{left stablehlo.concatenate: attribute 'dimension' must be an integer}}
+  // expected-warning @+1 {{stablehlo.concatenate is malformed, and is left as it is: attribute 'dimension' must be one of 1 axes}}
   %y = "stablehlo.concatenate"(%c) {dimension = 0.0} : (!pair) -> !pair
   return %y : !pair
 }

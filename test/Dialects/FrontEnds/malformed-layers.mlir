@@ -91,8 +91,8 @@ func.func @onnx_old_broadcast(%x: !x) -> !x {
 // CHECK-LABEL: @stablehlo_dimension_numbers
 func.func @stablehlo_dimension_numbers(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : !x
+  // expected-warning @+1 {{its dimension_numbers are not of the form}}
   %sum = "stablehlo.convolution"(%x, %c) : (!x, !x) -> !x
-  // expected-remark @+1 {{left stablehlo.multiply: its dimension_numbers are not of the form}}
   %y = "stablehlo.multiply"(%sum, %c) : (!x, !x) -> !x
   return %y : !x
 }
@@ -101,7 +101,7 @@ func.func @stablehlo_dimension_numbers(%x: !x) -> !x {
 func.func @stablehlo_batch_groups(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "stablehlo.convolution"(%x, %c) {batch_group_count = 2, dimension_numbers = #stablehlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>} : (!x, !x) -> !x
-  // expected-remark @+1 {{left stablehlo.multiply: it has batch groups, or a malformed group count}}
+  // expected-remark @+1 {{left stablehlo.multiply: it has batch groups}}
   %y = "stablehlo.multiply"(%sum, %c) : (!x, !x) -> !x
   return %y : !x
 }

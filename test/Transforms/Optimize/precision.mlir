@@ -5,6 +5,7 @@
 // RUN: FileCheck %s --check-prefix=WARNING --implicit-check-not=warning: < %t
 
 // WARNING: warning: keep pattern 'nothing*' matches no op name and no location name
+// WARNING: warning: {{.*}} of the multiply-adds stay wide, {{.*}}; keep fewer ops to save more
 
 !x = tensor<2x2xf32>
 

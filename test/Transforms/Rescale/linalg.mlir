@@ -1,4 +1,4 @@
-// A structured op passes a factor on if its body does. No multiply is built in linalg.
+// A structured op passes a factor on if its body does.
 // RUN: precast-opt %s --precast-rescale=explain=true --verify-diagnostics=only-expected -o %t
 // RUN: FileCheck %s < %t
 // RUN: precast-opt %t --precast-rescale | diff %t -
@@ -35,7 +35,11 @@ func.func @bias_and_relu(%x: !x {precast.range = array<f64: -1000.0, 1000.0>}) -
 
 // CHECK-LABEL: @body_adds_a_constant
 // CHECK: dense<5.000000e+01>
-// CHECK-NEXT: dense<1.250000e-01>
+// CHECK-NEXT: dense<2.500000e-01>
+// CHECK: arith.addf
+// CHECK: %[[HALF:.*]] = arith.constant dense<5.000000e-01>
+// CHECK: linalg.generic {{.*}} ins(%{{.*}}, %[[HALF]]
+// CHECK: arith.mulf
 func.func @body_adds_a_constant(%x: !x {precast.range = array<f64: -1000.0, 1000.0>}) -> !x {
   %zero = arith.constant 0.0 : f32
   %one = arith.constant 1.0 : f32
@@ -49,7 +53,6 @@ func.func @body_adds_a_constant(%x: !x {precast.range = array<f64: -1000.0, 1000
     %sum = arith.addf %in, %one : f32
     linalg.yield %sum : f32
   } -> !x
-  // expected-remark @+1 {{but it would take a multiply before linalg.matmul, which Precast cannot build there}}
   %y = linalg.matmul ins(%b, %v : !x, !w) outs(%zeros : !x) -> !x
   return %y : !x
 }

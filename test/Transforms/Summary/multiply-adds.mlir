@@ -44,9 +44,9 @@ func.func @relay_grouped_convolution(%x: tensor<1x10x1x3xf32>, %w: tensor<14x5x1
 
 // -----
 
-// A layer of dynamic size is not counted.
+// A dynamic size counts as one.
 // CHECK-LABEL: relay.dense
-// CHECK: multiply-adds: 16, 25.0% narrow
+// CHECK: multiply-adds: 20, 20.0% narrow, with each dynamic size as 1
 func.func @share_with_narrow_operands(%wide: tensor<3x2xf32>, %w: tensor<2x2xf32>, %narrow: tensor<2x1xbf16>, %open: tensor<?x2xf32>) {
   %0 = "relay.dense"(%wide, %w) : (tensor<3x2xf32>, tensor<2x2xf32>) -> tensor<3x2xf32>
   %1 = "relay.dense"(%narrow, %narrow) : (tensor<2x1xbf16>, tensor<2x1xbf16>) -> tensor<2x2xf32>

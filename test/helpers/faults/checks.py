@@ -9,8 +9,6 @@ SUBTRACT = r"\w+\.sub(?:tract|f)?"
 MULTIPLY = r"\w+\.mul(?:tiply|f|i)?"
 POOL = r"\w+\.avg_pool2d"
 RESHAPE = r"\w+\.(?:reshape|collapse_shape)"
-# Precast folds none of linalg's ops, and mixed precision narrows no body but a layer's.
-NOT_LINALG = ("tosa", "relay")
 
 
 def first_operands(op, text):
@@ -45,4 +43,4 @@ def stores(element, count):
 def folded(case):
     """No scale is left outside a layer."""
     is_left = first_operands(MULTIPLY, case.after) or "relay.batch_norm" in case.after
-    return "a scale is not folded" if is_left and case.dialect in NOT_LINALG else None
+    return "a scale is not folded" if is_left else None

@@ -113,8 +113,8 @@ func.func @fp8_layer_counts_as_quantised(%x: !fp8, %zero: tensor<1xf8E5M2>) -> t
 
 // Each use of a value counts again, so this expression has 31 ops. precast-fold-constants would
 // make a constant of it.
-// CHECK-LABEL: @expression_of_more_than_24_ops
-func.func @expression_of_more_than_24_ops(%x: !x) -> !x {
+// CHECK-LABEL: @expression_of_more_than_48_ops
+func.func @expression_of_more_than_48_ops(%x: !x) -> !x {
   %w = "relay.const"() {value = dense<1.0> : !x} : () -> !x
   %0 = "relay.const"() {value = dense<[1.0, 2.0]> : !pair} : () -> !pair
   %1 = "relay.maximum"(%0, %0) : (!pair, !pair) -> !pair
@@ -122,8 +122,9 @@ func.func @expression_of_more_than_24_ops(%x: !x) -> !x {
   %3 = "relay.maximum"(%2, %2) : (!pair, !pair) -> !pair
   %4 = "relay.maximum"(%3, %3) : (!pair, !pair) -> !pair
   %5 = "relay.maximum"(%4, %4) : (!pair, !pair) -> !pair
+  %6 = "relay.maximum"(%5, %5) : (!pair, !pair) -> !pair
   %sum = "relay.dense"(%x, %w) : (!x, !x) -> !x
   // expected-remark @+1 {{left relay.multiply: an operand is not a constant}}
-  %y = "relay.multiply"(%sum, %5) : (!x, !pair) -> !x
+  %y = "relay.multiply"(%sum, %6) : (!x, !pair) -> !x
   return %y : !x
 }

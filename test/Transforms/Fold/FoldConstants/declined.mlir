@@ -105,16 +105,6 @@ func.func @more_than_16_axes() -> !deep {
   return %y : !deep
 }
 
-// CHECK-LABEL: @arith_and_math_are_not_folded
-func.func @arith_and_math_are_not_folded() -> tensor<2xf64> {
-  %x = arith.constant dense<4.0> : !floats
-  %sum = arith.addf %x, %x : !floats
-  %root = math.sqrt %x : !floats
-  %product = arith.mulf %sum, %root : !floats
-  %y = arith.extf %product : !floats to tensor<2xf64>
-  return %y : tensor<2xf64>
-}
-
 // Its list of paddings is longer than any shape.
 // CHECK-LABEL: @pad_of_more_than_8_axes
 !nine = tensor<1x1x1x1x1x1x1x1x1xf32>

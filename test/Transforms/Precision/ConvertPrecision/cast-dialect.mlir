@@ -75,9 +75,8 @@ func.func @relay_casts_an_empty_tensor(%empty: tensor<0xf32>) {
 
 // A front end's op keeps its types, but the casts round it are in its dialect.
 // CHECK-LABEL: @front_ends
-// CHECK-NEXT: %[[X:.+]] = "stablehlo.convert"(%arg0) : (tensor<2xf16>) -> tensor<2xf32>
-// CHECK-NEXT: %[[A:.+]] = "stablehlo.sqrt"(%[[X]]) : (tensor<2xf32>) -> tensor<2xf32>
-// CHECK-NEXT: "stablehlo.convert"(%[[A]]) : (tensor<2xf32>) -> tensor<2xf16>
+// CHECK-NEXT: %[[NARROW:.+]] = "stablehlo.sqrt"(%arg0) : (tensor<2xf16>) -> tensor<2xf16>
+// CHECK-NEXT: %[[A:.+]] = "onnx.Cast"(%[[NARROW]]) {to = f32}
 // CHECK-NEXT: %[[B:.+]] = "onnx.Sqrt"(%[[A]])
 // CHECK-NEXT: "onnx.Cast"(%[[B]]) {to = f16} : (tensor<2xf32>) -> tensor<2xf16>
 // CHECK-NEXT: %[[C:.+]] = "tf.Sqrt"(%[[B]])

@@ -8,7 +8,7 @@
 
 // CHECK-LABEL: @main
 // CHECK:      %[[ELEMENT:.+]] = tensor.extract {{.*}} : tensor<256x4xf16>
-// CHECK-NEXT: arith.extf %[[ELEMENT]] : f16 to f32
+// CHECK-NEXT: linalg.yield %[[ELEMENT]] : f16
 func.func @main() -> tensor<2x4xf32> {
   %ids = arith.constant dense<[7, 200]> : tensor<2xindex>
   %table = arith.constant dense<0.3> : tensor<256x4xf32>

@@ -176,7 +176,7 @@ func.func @only_has_a_dynamic_size(%x: tensor<?x2xf32> {precast.range = array<f6
 }
 
 //--- too-large.mlir
-// CHECK: warning: evidence=proved leaves 1 of 1 layers in f32, and this one first: its range comes near overflow
+// CHECK: warning: 100% of the multiply-adds and 100% of the weight bytes stay wide, mainly as this relay.dense does: its range comes near overflow {{.*}}; precast-rescale, or bf16, may
 !x = tensor<2x2xf32>
 func.func @main(%x: !x {precast.range = array<f64: 0.0, 1.0e6>}) -> !x {
   %w = "relay.const"() {value = dense<[[1.0, 2.0], [1.0, 3.0]]> : !x} : () -> !x
@@ -187,10 +187,10 @@ func.func @main(%x: !x {precast.range = array<f64: 0.0, 1.0e6>}) -> !x {
 //--- levels.mlir
 !x = tensor<2x2xf32>
 
-// PROVED: levels.mlir:[[#@LINE+13]]:8: warning: evidence=proved leaves 2 of 3 layers in f32, and this one first: nothing bounds
+// PROVED: levels.mlir:[[#@LINE+13]]:8: warning: 67% of the multiply-adds {{.*}}: nothing bounds {{.*}}; evidence=proved needs a precast.range
 // PROVED: "relay.dense"{{.*}} -> tensor<2x2xf16>
 // PROVED-COUNT-2: "relay.dense"{{.*}} -> tensor<2x2xf32>
-// OBSERVED: warning: evidence=observed leaves 1 of 3 layers in f32
+// OBSERVED: warning: 33% of the multiply-adds {{.*}}; evidence=observed needs the ranges
 // OBSERVED-COUNT-2: "relay.dense"{{.*}} -> tensor<2x2xf16>
 // OBSERVED: "relay.dense"{{.*}} -> tensor<2x2xf32>
 // ASSUMED-COUNT-3: "relay.dense"{{.*}} -> tensor<2x2xf16>

@@ -4,6 +4,7 @@
 // RUN: FileCheck %s --check-prefix=STDERR --implicit-check-not=warning: < %t
 
 // STDERR: warning: keep pattern 'nothing*' matches no op name and no location name
+// STDERR: warning: {{.*}} of the multiply-adds stay wide, {{.*}}; keep fewer ops to save more
 
 !x = tensor<2x2xf32>
 

@@ -28,10 +28,10 @@ func.func @op_without_a_rule(%x: !x) -> tensor<2xi32> {
 
 // CHECK-LABEL: @linalg_generic
 func.func @linalg_generic(%x: !x) -> !x {
-  // expected-remark @+1 {{kept linalg.generic in f32: Precast does not narrow its body}}
+  // expected-remark @+1 {{kept linalg.generic in f32: Precast does not narrow all that its body does}}
   %y = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]} outs(%x : !x) {
   ^bb0(%out: f32):
-    %0 = arith.negf %out : f32
+    %0 = "other.negate"(%out) : (f32) -> f32
     linalg.yield %0 : f32
   } -> !x
   return %y : !x
@@ -42,7 +42,8 @@ func.func @op_with_a_body(%x: tensor<2xf32>, %fill: f32) -> tensor<4xf32> {
   // expected-remark @+1 {{kept tensor.pad in f32: Precast does not narrow its body}}
   %y = tensor.pad %x low[1] high[1] {
   ^bb0(%i: index):
-    tensor.yield %fill : f32
+    %negated = arith.negf %fill : f32
+    tensor.yield %negated : f32
   } : tensor<2xf32> to tensor<4xf32>
   return %y : tensor<4xf32>
 }

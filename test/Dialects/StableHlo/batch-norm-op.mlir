@@ -39,9 +39,8 @@ func.func @not_the_feature_axis(%x: !image) -> !image {
 // CHECK-COUNT-2: stablehlo.batch_norm_inference
 func.func @left_alone(%x: !image, %p: !pair) -> (!image, !image, !image) {
   %0:3 = "stablehlo.batch_norm_training"(%x, %p, %p) <{epsilon = 1.0 : f32, feature_index = 1}> : (!image, !pair, !pair) -> (!image, !pair, !pair)
-  // expected-remark @+1 {{attribute 'feature_index' is 3, outside [-3, 2]}}
+  // expected-warning @+1 {{is malformed, and is left as it is: attribute 'feature_index' is 3, outside [-3, 2]}}
   %1 = "stablehlo.batch_norm_inference"(%x, %p, %p, %p, %p) <{epsilon = 1.0 : f32, feature_index = 3}> : (!image, !pair, !pair, !pair, !pair) -> !image
-  // expected-remark @+1 {{it has no epsilon}}
   %2 = "stablehlo.batch_norm_inference"(%x, %p, %p, %p, %p) <{feature_index = 1}> : (!image, !pair, !pair, !pair, !pair) -> !image
   return %0#0, %1, %2 : !image, !image, !image
 }

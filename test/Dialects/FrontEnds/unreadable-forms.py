@@ -1,0 +1,51 @@
+"""A form that MLIR 22 cannot read gets the way to one that it can, and that way works.
+
+RUN: %python %s %t
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+
+folder = Path(sys.argv[1])
+folder.mkdir(exist_ok=True)
+
+
+def attempt(name, data):
+    path = folder / name
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    return subprocess.run(["precast-opt", path], capture_output=True, text=True, check=False)
+
+
+def advice(name, data, before):
+    """The code that the last line of the message gives after these words."""
+    result = attempt(name, data)
+    assert result.returncode == 1, result
+    return re.search(rf"note: .*{before} (.*?)(?:; for a file.*)?$", result.stderr).group(1)
+
+
+def check_readable(text):
+    result = attempt("generic.mlir", text)
+    assert result.returncode == 0 and "stablehlo.tanh" in result.stdout, result
+
+
+f, x = jnp.tanh, jnp.ones(2)
+
+code = advice("custom.mlir", jax.jit(f).lower(x).as_text(), "print it with")
+check_readable(eval(code, {"jax": jax, "f": f, "x": x}))
+
+data = jax.export.export(jax.jit(f))(x).mlir_module_serialized
+*imports, code = advice("portable.mlirbc", data, "in Python:").split("; ")
+scope = {"data": data}
+exec("\n".join(imports), scope)
+check_readable(eval(code, scope))
+
+torch = """func.func @main(%x: !torch.vtensor<[2],f32>) -> !torch.vtensor<[2],f32> {
+  %0 = torch.aten.tanh %x : !torch.vtensor<[2],f32> -> !torch.vtensor<[2],f32>
+  return %0 : !torch.vtensor<[2],f32>
+}"""
+assert 'output_type="linalg-on-tensors"' in advice("torch.mlir", torch, "as you export it:")
