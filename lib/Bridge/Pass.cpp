@@ -26,6 +26,7 @@ public:
       const OptionSpec &option = **next;
       llvm::cl::desc help(option.help);
       Entry &entry = entries.emplace_back();
+      entry.isMode = option.kind == OPTION_MODE;
       if (option.kind == OPTION_FLAG)
         entry.flag.emplace(owner, option.name, help,
                            llvm::cl::init(StringRef(option.initial) == "true"));
@@ -33,8 +34,7 @@ public:
         entry.list.emplace(owner, option.name, help);
       else
         entry.text.emplace(owner, option.name, help, llvm::cl::init(std::string(option.initial)),
-                           option.kind == OPTION_MODE ? llvm::cl::ValueOptional
-                                                      : llvm::cl::ValueRequired);
+                           entry.isMode ? llvm::cl::ValueOptional : llvm::cl::ValueRequired);
     }
   }
 
@@ -44,6 +44,8 @@ public:
       entry.items.clear();
       if (entry.flag)
         entry.items.push_back(*entry.flag ? "true" : "false");
+      if (entry.isMode && entry.text->empty())
+        *entry.text = std::string("true");
       if (entry.text)
         entry.items.push_back(entry.text->c_str());
       if (entry.list)
@@ -72,6 +74,7 @@ private:
     std::optional<typename Owner::template Option<std::string>> text;
     std::optional<typename Owner::template ListOption<std::string>> list;
     std::vector<const char *> items;
+    bool isMode = false;
   };
   std::deque<Entry> entries;
   std::vector<OptionValue> values;

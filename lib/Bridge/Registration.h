@@ -12,7 +12,7 @@ extern "C" {
 #include "Support/Map.h"
 #include "Support/Text.h"
 
-// A mode is a text that may be given as a flag is, without a value. It is then empty.
+// A mode is a text that may be given as a flag is, without a value. It is then "true".
 typedef enum OptionKind { OPTION_FLAG, OPTION_TEXT, OPTION_MODE, OPTION_LIST } OptionKind;
 
 typedef struct OptionSpec {

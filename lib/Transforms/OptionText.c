@@ -71,7 +71,7 @@ static void appendList(Text *text, OptionValue list) {
 void appendOption(Text *text, const OptionSpec *option, OptionValue value) {
   if (value.count == 0)
     return;
-  bool isBare = option->kind != OPTION_LIST && !*value.items[0];
+  bool isBare = option->kind == OPTION_TEXT && !*value.items[0];
   textFormat(text, " %s%s", option->name, isBare ? "" : "=");
   if (option->kind == OPTION_LIST)
     appendList(text, value);

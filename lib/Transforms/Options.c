@@ -29,10 +29,10 @@ static bool parseFlag(OptionValue value, void *field, Error *error) {
   return true;
 }
 
-// It takes all that MLIR takes for a flag, and so also no value at all.
+// It takes all that MLIR takes for a flag.
 static bool parseExplaining(OptionValue value, void *field, Error *error) {
   Explaining *explaining = field;
-  if (isWord(value, "true") || isWord(value, "1") || isWord(value, ""))
+  if (isWord(value, "true") || isWord(value, "1"))
     *explaining = EXPLAIN_EACH;
   else if (isWord(value, "false") || isWord(value, "0"))
     *explaining = EXPLAIN_NOTHING;

@@ -2,7 +2,9 @@
 // RUN: precast-opt %s --precast-mixed-precision=explain=summary -o /dev/null 2>&1 | FileCheck %s --implicit-check-not=remark:
 // RUN: precast-opt %s --precast-optimize='precision=f16 explain=summary' -o /dev/null 2>&1 | FileCheck %s
 // RUN: precast-opt %s --precast-optimize='explain precision=f16' -o /dev/null 2>&1 | FileCheck %s --check-prefix=EACH
+// RUN: precast-opt %s --precast-mixed-precision=explain --dump-pass-pipeline -o /dev/null 2>&1 | FileCheck %s --check-prefixes=PRINTED,EACH
 
+// PRINTED: explain=true
 // EACH-COUNT-2: remark: narrowed relay.dense
 
 !x = tensor<2x2xf32>
