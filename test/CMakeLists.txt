@@ -10,6 +10,7 @@ endfunction()
 
 precast_test_program(host Api/Host.c Precast::Precast)
 precast_test_program(typed-host Api/TypedHost.c Precast::Precast)
+precast_test_program(lend-mapping Api/LendMapping.c Precast::Precast)
 precast_test_program(npy-copy Formats/Npy/NpyCopy.c PrecastFormats)
 precast_test_program(convert Numeric/Convert.c PrecastNumeric)
 precast_test_program(kernels Numeric/Kernels/Compare.c PrecastNumeric)

@@ -78,10 +78,7 @@ Buffer *bufferAllocate(size_t size, Error *error) {
 }
 
 Buffer *bufferMap(int descriptor, size_t size, Error *error) {
-  // mmap refuses a length of zero.
-  if (!size)
-    return bufferAllocate(0, error);
-  void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  void *data = mmap(NULL, size, PROT_READ, MAP_SHARED, descriptor, 0);
   if (data == MAP_FAILED) {
     errorSet(error, "%s", strerror(errno));
     return NULL;
@@ -107,18 +104,16 @@ void bufferRelease(Buffer *buffer) {
 }
 
 // A line of /proc/self/maps reads "low-high permissions offset device inode path".
-static bool lineMapsReadOnlyFile(const char *line, uintptr_t start, uintptr_t end) {
-  static const char READ_ONLY[] = " r--";
+static bool lineIsSharedMapping(const char *line, uintptr_t start, uintptr_t end) {
+  static const char READ_ONLY_AND_SHARED[] = " r--s";
   char *rest;
   uintptr_t low = strtoull(line, &rest, 16);
   uintptr_t high = strtoull(rest + 1, &rest, 16);
-  if (start < low || end > high)
-    return false;
-  bool hasPath = strchr(rest, '/') != NULL;
-  return hasPath && strncmp(rest, READ_ONLY, strlen(READ_ONLY)) == 0;
+  return start >= low && end <= high &&
+         strncmp(rest, READ_ONLY_AND_SHARED, strlen(READ_ONLY_AND_SHARED)) == 0;
 }
 
-static bool isReadOnlyFileMapping(uintptr_t start, uintptr_t end) {
+static bool isSharedMapping(uintptr_t start, uintptr_t end) {
   FILE *maps = fopen("/proc/self/maps", "re");
   if (!maps)
     return false;
@@ -126,20 +121,22 @@ static bool isReadOnlyFileMapping(uintptr_t start, uintptr_t end) {
   char *line = NULL;
   size_t capacity = 0;
   while (!found && getline(&line, &capacity, maps) > 0)
-    found = lineMapsReadOnlyFile(line, start, end);
+    found = lineIsSharedMapping(line, start, end);
   free(line);
   fclose(maps);
   return found;
 }
 
-// The kernel reads a file's dropped pages again when they are touched. Any other page would come
-// back zeroed, or without what was written to it.
+// A shared mapping's pages belong to its file, and come back when they are touched. A private one
+// may hold a host's edits, which dropping would undo, so it is only marked as the first to page
+// out.
 void memoryEvictMapped(const void *data, size_t size) {
-  uintptr_t start = (uintptr_t)data;
-  if (size < SMALLEST_EVICTION || !isReadOnlyFileMapping(start, start + size))
+  if (size < SMALLEST_EVICTION)
     return;
+  uintptr_t start = (uintptr_t)data;
   size_t page = pageSize();
   size_t head = roundUp(start, page) - start;
   size_t wholePages = (size - head) / page;
-  madvise((char *)data + head, wholePages * page, MADV_DONTNEED);
+  madvise((char *)data + head, wholePages * page,
+          isSharedMapping(start, start + size) ? MADV_DONTNEED : MADV_COLD);
 }

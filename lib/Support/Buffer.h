@@ -18,14 +18,14 @@ typedef struct Buffer {
 
 // The contents are undefined. Null on failure.
 Buffer *bufferAllocate(size_t size, Error *error);
-// Maps an open file read-only. Null on failure.
+// Maps an open file that is not empty, read-only. Null on failure.
 Buffer *bufferMap(int descriptor, size_t size, Error *error);
 // Both accept null.
 Buffer *bufferRetain(Buffer *buffer);
 void bufferRelease(Buffer *buffer);
 
-// Gives back the pages of a large range that will not be read soon, if a read-only file mapping
-// holds them. The range keeps its contents.
+// Gives back the pages of a large range that will not be read soon, as far as that keeps its
+// contents.
 void memoryEvictMapped(const void *data, size_t size);
 
 #endif

@@ -3,18 +3,22 @@
 #define PRECAST_SUPPORT_FILE_H
 
 #include "Support/Buffer.h"
+#include "Support/Path.h"
 
 #include <stdio.h>
 
-// Maps a regular file and reads anything else. Null on failure; the error names the path.
+// Maps a regular file and reads anything else, an open descriptor from its offset on. Null on
+// failure; the error names the path.
 Buffer *fileRead(const char *path, Error *error);
 
 typedef struct OutputFile {
   FILE *stream;
   const char *path;
-  char *target;    // the file to replace; null for a device or a pipe, which are written directly
-  char *temporary; // the name that the data has beside the target, before the rename
-  bool anonymous;  // the data does not have that name yet
+  Destination target;
+  char *temporary;   // the data's name beside the target; null if the target is written directly
+  bool anonymous;    // the data does not have that name yet, or any more
+  bool isCopiedOver; // a new file could not be given the target's owner or permissions
+  bool blamesFolder; // for the failure to open it
 } OutputFile;
 
 // `path` must outlive the file. After a success, call exactly one of commit and discard.

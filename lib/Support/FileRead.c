@@ -42,15 +42,23 @@ static Buffer *readDescriptor(int descriptor, Error *error) {
     errorSet(error, "%s", strerror(errno));
     return NULL;
   }
-  if (S_ISREG(status.st_mode))
-    return bufferMap(descriptor, (size_t)status.st_size, error);
-  return readStream(descriptor, error);
+  // A file in /proc has contents but no size, and some file systems map nothing.
+  bool isWhole =
+      S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor, 0, SEEK_CUR) == 0;
+  Buffer *mapped = isWhole ? bufferMap(descriptor, (size_t)status.st_size, error) : NULL;
+  if (!mapped)
+    return readStream(descriptor, error);
+  lseek(descriptor, 0, SEEK_END);
+  return mapped;
 }
 
 static int openToRead(const char *path) {
-  if (strcmp(path, "-") == 0)
-    return dup(STDIN_FILENO);
-  return open(path, O_RDONLY | O_CLOEXEC);
+  Destination source;
+  if (!findDestination(path, STDIN_FILENO, &source))
+    return -1;
+  int descriptor = source.path ? open(path, O_RDONLY | O_CLOEXEC) : dup(source.descriptor);
+  freeDestination(&source);
+  return descriptor;
 }
 
 Buffer *fileRead(const char *path, Error *error) {

@@ -3,7 +3,7 @@
 An export takes four steps: `models` loads a network, `graph` traces it, `tosa` or `relay` turns
 the trace into MLIR, and `output` writes that.
 
-The launcher imports this file and `cli` before PyTorch is installed, so both keep to the
+The launcher imports this file, `cli` and `files` before PyTorch is installed, so they keep to the
 standard library.
 """
 

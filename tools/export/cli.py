@@ -4,12 +4,12 @@ It also checks the paths, so that a mistake shows before an install, a download 
 """
 
 import argparse
-import os
 import sys
 from pathlib import Path
 from typing import NoReturn
 
-from . import VERSION
+from . import VERSION, ExportError
+from .files import check_output
 
 DEFAULT_SEQUENCE_LENGTH = 128
 
@@ -27,16 +27,6 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"'{text}' is not a positive integer")
     return int(text)
-
-
-def _check_output(path: Path) -> None:
-    if path.exists() and not path.is_file():
-        fail(f"cannot write {path}: it is not a regular file")
-    folder = path.resolve().parent
-    if not folder.is_dir():
-        fail(f"cannot write {path}: there is no folder {folder}")
-    if not os.access(folder, os.W_OK):
-        fail(f"cannot write {path}: {folder} is not writable")
 
 
 def _could_be_hub_name(model: str) -> bool:
@@ -93,6 +83,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     arguments = parser.parse_args()
-    _check_output(arguments.output)
+    try:
+        check_output(arguments.output)
+    except ExportError as error:
+        fail(str(error))
     _check_model(arguments.model, arguments.output)
     return arguments

@@ -4,14 +4,13 @@ torch-mlir is built on a later MLIR, whose TOSA has another custom syntax and ot
 properties. Generic syntax, and bytecode from before native properties, depend on neither.
 """
 
-import os
 import re
 from pathlib import Path
 
 import numpy as np
 from torch_mlir import ir
 
-from . import ExportError
+from .files import open_output
 
 _BYTECODE_WITHOUT_PROPERTIES = 4
 
@@ -25,9 +24,9 @@ def resource(name: str, array: np.ndarray, tensor_type: ir.Type) -> ir.Attribute
     )
 
 
-def _write(module: ir.Module, path: Path, bytecode: bool) -> None:
-    # Python's own file object, so that a full disk is an OSError.
-    with path.open("xb") as file:
+def write_module(module: ir.Module, path: Path) -> None:
+    """Writes bytecode if the name ends in .mlirbc, else text. A failure leaves the old file."""
+    with open_output(path) as file:
         errors: list[OSError] = []
 
         class Sink:
@@ -40,7 +39,7 @@ def _write(module: ir.Module, path: Path, bytecode: bool) -> None:
                 except OSError as error:
                     errors.append(error)
 
-        if bytecode:
+        if path.suffix.lower() == ".mlirbc":
             module.operation.write_bytecode(Sink, desired_version=_BYTECODE_WITHOUT_PROPERTIES)
         else:
             module.operation.print(
@@ -48,16 +47,3 @@ def _write(module: ir.Module, path: Path, bytecode: bool) -> None:
             )
         if errors:
             raise errors[0]
-
-
-def write_module(module: ir.Module, path: Path) -> None:
-    """Writes bytecode if the name ends in .mlirbc, else text. A failure leaves the old file."""
-    target = path.resolve()
-    partial = target.with_name(f".precast-export-{os.getpid()}.partial")
-    try:
-        _write(module, partial, bytecode=path.suffix.lower() == ".mlirbc")
-        partial.replace(target)
-    except OSError as error:
-        raise ExportError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        partial.unlink(missing_ok=True)

@@ -1,0 +1,23 @@
+// Where a path leads.
+#ifndef PRECAST_SUPPORT_PATH_H
+#define PRECAST_SUPPORT_PATH_H
+
+#include <stdbool.h>
+
+enum { NO_DESCRIPTOR = -1 };
+
+// Either a descriptor of this process, as /dev/stdout and /dev/fd/3 are, or a name in a folder.
+typedef struct Destination {
+  int descriptor;
+  char *folder; // absolute, and free of links
+  char *path;   // in that folder. It is no link, and need not exist
+} Destination;
+
+// Follows links, dangling ones too. "-" is the `standard` descriptor. False with the cause in errno.
+bool findDestination(const char *path, int standard, Destination *destination);
+void freeDestination(Destination *destination);
+
+// Whether what is written to one would replace, or be mixed with, what is written to the other.
+bool isSameOutput(const char *path, const char *otherPath);
+
+#endif
