@@ -32,7 +32,8 @@ typedef struct OptionValue {
 typedef struct RunState {
   Map madeBlobs;
   int64_t blobsNamed;
-  bool warnedOfMissingWeights, warnedOfMalformedOps, remarkedOnNorms;
+  bool warnedOfMissingWeights, warnedOfMalformedOps, warnedOfCycles, warnedOfEncodings;
+  bool remarkedOnNorms;
 } RunState;
 
 typedef struct PassSpec PassSpec;

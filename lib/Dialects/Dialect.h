@@ -84,6 +84,8 @@ struct OpInfo {
   const OpInfo *(*refine)(MlirOperation op);
   // For a constant without `attr`: its value as elements, or null.
   MlirAttribute (*readOtherValue)(MlirOperation op);
+  // For a constant whose value may be in a form of its dialect's own: what to do, or null if not.
+  const char *(*explainValue)(MlirOperation op);
   bool (*describeContraction)(const Query *query, Contraction *contraction);
   bool (*describeNorm)(const Query *query, Norm *norm);
   // For a reduction over a window, which has no reduced axes: the most terms in one result.

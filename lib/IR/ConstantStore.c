@@ -11,7 +11,6 @@
 #include "Bridge/Bridge.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum { NO_INDEX = -1 };
 
@@ -36,14 +35,15 @@ static void releaseResource(ConstantStore *store, MlirAttribute attr) {
     return;
   mapRemove(&store->blobOfData, blob.data);
   bool madeByThisRun = mapGet(&store->run->madeBlobs, blob.id, false);
-  if (madeByThisRun && store->seesAllUses)
+  // A nested module's blobs may be used outside it.
+  if (madeByThisRun && !mlirOperationGetParentOperation(store->module).ptr)
     bridgeReleaseBlob(attr);
   else
     memoryEvictMapped(blob.data, blob.size);
 }
 
-bool storeIsShared(const ConstantStore *store, MlirAttribute attr) {
-  return storageOf(attr) == STORAGE_RESOURCE && usesOf(store, bridgeBlobOf(attr).id) > 1;
+int64_t storeCountUses(const ConstantStore *store, MlirAttribute attr) {
+  return storageOf(attr) == STORAGE_RESOURCE ? usesOf(store, bridgeBlobOf(attr).id) : 1;
 }
 
 static PendingConstant *findPending(const ConstantStore *store, MlirOperation op) {
@@ -114,15 +114,35 @@ static void elide(const PendingConstant *constant) {
     setAttr(constant->op, constant->attrName, bridgeElidedBlob(constant->type, "precast_lost"));
 }
 
+// Sibling modules run on several threads, and MLIR would settle a clash of names by who came first.
+// So a nested module's names end in its place, innermost first, as in precast_0_in.3.1.
+void storeAppendPlace(const ConstantStore *store, Text *name) {
+  MlirOperation op = store->module;
+  if (mlirOperationGetParentOperation(op).ptr)
+    textFormat(name, "_in");
+  for (; mlirOperationGetParentOperation(op).ptr; op = mlirOperationGetParentOperation(op)) {
+    int64_t index = 0;
+    MlirOperation sibling = mlirBlockGetFirstOperation(mlirOperationGetBlock(op));
+    for (; sibling.ptr != op.ptr; sibling = mlirOperationGetNextInBlock(sibling))
+      ++index;
+    textFormat(name, ".%" PRId64, index);
+  }
+}
+
 // Makes the constant's attribute, and gives it to the op.
 static bool intern(ConstantStore *store, const PendingConstant *constant, Error *error) {
-  char key[32] = "";
+  Text key = {0};
   if (constant->storage == STORAGE_RESOURCE) {
-    snprintf(key, sizeof key, "precast_%" PRId64, store->run->blobsNamed);
-    ++store->run->blobsNamed;
+    textFormat(&key, "precast_%" PRId64, store->run->blobsNamed++);
+    storeAppendPlace(store, &key);
   }
-  MlirAttribute attr =
-      makeConstantAttr(constant->type, &constant->tensor, constant->storage, key, error);
+  MlirAttribute attr = NO_ATTR;
+  if (key.failed)
+    outOfMemory(error);
+  else
+    attr = makeConstantAttr(constant->type, &constant->tensor, constant->storage, textString(&key),
+                            error);
+  textFree(&key);
   if (!attr.ptr) {
     elide(constant);
     return false;

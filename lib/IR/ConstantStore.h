@@ -26,7 +26,7 @@ typedef struct PendingConstant {
 typedef struct ConstantStore {
   StorageChoice choice;
   RunState *run;
-  bool seesAllUses; // false in a nested module, whose blobs may be used outside it
+  MlirOperation module;
   VECTOR(PendingConstant) pending;
   Map pendingOfOp; // from an op to its index in `pending`
   Map usesOfBlob;  // from a blob's id to the number of attributes that name it
@@ -38,8 +38,10 @@ typedef struct ConstantStore {
 bool storeRetain(ConstantStore *store, MlirAttribute attr);
 // Forgets the constant op, whose attribute is null if it is pending.
 void storeRelease(ConstantStore *store, MlirOperation op, MlirAttribute attr);
-// Whether the attribute is a resource whose blob has another use.
-bool storeIsShared(const ConstantStore *store, MlirAttribute attr);
+// How many attributes name a resource's blob. One for any other attribute.
+int64_t storeCountUses(const ConstantStore *store, MlirAttribute attr);
+// Makes the name of a new resource differ from those of sibling modules.
+void storeAppendPlace(const ConstantStore *store, Text *name);
 
 // Null unless the op is pending.
 const PendingConstant *storePending(const ConstantStore *store, MlirOperation op);

@@ -26,6 +26,10 @@ static inline bool valueShape(MlirValue value, Shape *shape) {
 int valueRank(MlirValue value);
 int64_t valueCount(MlirValue value);
 
+static inline bool hasEncoding(MlirType type) {
+  return mlirTypeIsARankedTensor(type) && mlirRankedTensorTypeGetEncoding(type).ptr;
+}
+
 MlirType tensorType(MlirContext context, DType dtype, const Shape *shape);
 // A scalar stays a scalar, and a tensor keeps its shape.
 MlirType typeWithDType(MlirType type, DType dtype);

@@ -44,6 +44,11 @@ bool isConstant(Graph *graph, MlirValue value) {
          (pendingOf(graph, value) || constantAttrOf(graph, op).ptr);
 }
 
+const char *whyUnreadable(Graph *graph, MlirOperation op) {
+  const OpInfo *info = infoOf(graph, op);
+  return info->explainValue ? info->explainValue(op) : NULL;
+}
+
 bool isElidedConstant(Graph *graph, MlirValue value) {
   MlirAttribute attr = constantAttrOf(graph, definingOp(value));
   return attr.ptr && isElided(attr);
@@ -84,7 +89,7 @@ int64_t bytesFreedWith(Graph *graph, MlirValue constant) {
   if (pending)
     return tensorBytes(&pending->tensor);
   MlirAttribute attr = constantAttrOf(graph, definingOp(constant));
-  return attr.ptr && !storeIsShared(&graph->constants, attr) ? constantBytes(attr) : 0;
+  return attr.ptr && storeCountUses(&graph->constants, attr) <= 1 ? constantBytes(attr) : 0;
 }
 
 // Of two constant ops with the same value.

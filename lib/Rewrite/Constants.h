@@ -9,6 +9,8 @@
 MlirAttribute constantAttrOf(Graph *graph, MlirOperation op);
 // True for elided constants too.
 bool isConstant(Graph *graph, MlirValue value);
+// Null unless the op is a constant in a form that cannot be read, which counts as no constant.
+const char *whyUnreadable(Graph *graph, MlirOperation op);
 bool isElidedConstant(Graph *graph, MlirValue value);
 bool isSplatConstant(Graph *graph, MlirValue value);
 // Raises `*storage`, which may be null, to the constant's own. The tensor is zeroed on failure.

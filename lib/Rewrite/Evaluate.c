@@ -17,6 +17,7 @@
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/EvaluateBody.h"
+#include "Rewrite/Growth.h"
 #include "Rewrite/Views.h"
 #include "Support/Checked.h"
 
@@ -30,8 +31,9 @@ enum { MOST_OPS = 48 };
 // What stands in the way of computing an expression.
 typedef struct Obstacles {
   bool elided;
-  bool argument; // of a function
-  bool computed; // a leaf is the result of some other op, or the expression is too large
+  bool argument;          // of a function
+  bool computed;          // a leaf is the result of some other op, or the expression is too large
+  const char *unreadable; // why that op is no constant, if it looks like one
   int opsSeen;
 } Obstacles;
 
@@ -73,6 +75,7 @@ static void findObstacles(Graph *graph, MlirValue value, Obstacles *obstacles) {
     obstacles->elided |= isElidedConstant(graph, value);
     return;
   }
+  obstacles->unreadable = whyUnreadable(graph, op);
   int count = dataOperandCount(graph, op);
   ++obstacles->opsSeen;
   obstacles->computed |= obstacles->opsSeen > MOST_OPS;
@@ -192,7 +195,15 @@ static bool checkGrowthOfOp(Evaluator *evaluator, const ConstantOp *call) {
                     storeWouldShare(&call->graph->constants, call->inputs, evaluator->storage);
   if (sharesBlob || staysSplat(call))
     return true;
-  return checkGrowth(evaluator, bytesOfResult(call), bytesOfOwnedInputs(call));
+  int largest = 0;
+  for (int i = 1; i < call->inputCount; ++i)
+    if (tensorCount(&call->inputs[i]) > tensorCount(&call->inputs[largest]))
+      largest = i;
+  int64_t made = bytesOfResult(call);
+  int64_t freed = bytesOfOwnedInputs(call);
+  return checkGrowth(evaluator, made, freed) &&
+         checkDescendants(call->graph, operandOf(call->op, largest), made - freed,
+                          evaluator->maxGrowth);
 }
 
 // Before shape inference, a front end's pack or concatenation does not say its result's shape. It
@@ -345,9 +356,10 @@ bool evaluateCompact(Evaluator *evaluator, MlirValue value, Tensor *result) {
   Obstacles obstacles = {0};
   findObstacles(evaluator->graph, value, &obstacles);
   if (obstacles.computed)
-    return GRAPH_FAIL(evaluator->graph, "an operand is not a constant");
+    return GRAPH_FAIL(evaluator->graph, "%s",
+                      obstacles.unreadable ? obstacles.unreadable : "an operand is not a constant");
   if (obstacles.argument || obstacles.elided) {
-    evaluator->missesWeights = true;
+    evaluator->missing = obstacles.elided ? MISSING_ELIDED : MISSING_ARGUMENT;
     return GRAPH_FAIL(evaluator->graph, "a weight is %s, so its values are unknown",
                       obstacles.argument ? "an argument" : "elided");
   }

@@ -4,12 +4,14 @@
 
 #include "Rewrite/Graph.h"
 
+typedef enum Missing { MISSING_NOTHING, MISSING_ELIDED, MISSING_ARGUMENT } Missing;
+
 // Gathers what is learnt over any number of evaluations.
 typedef struct Evaluator {
   Graph *graph;
   int64_t maxGrowth;
   Storage storage;          // a resource if any constant that was read is one
-  bool missesWeights;       // an evaluation failed at an elided constant or a function's argument
+  Missing missing;          // what an evaluation failed at
   int64_t mostElementsRead; // of one constant
 } Evaluator;
 

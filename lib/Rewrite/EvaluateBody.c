@@ -14,6 +14,7 @@
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
+#include "Rewrite/Growth.h"
 #include "Rewrite/Remarks.h"
 
 static bool hasOnlyAssertionsForEffects(Graph *graph, MlirBlock body) {
@@ -187,10 +188,15 @@ static bool checkGrowthOfBody(Evaluator *evaluator, MlirOperation op, const Tens
     if (i == 0 || operandOf(op, i).ptr != operandOf(op, i - 1).ptr)
       checkMemory(graph, VECTOR_PUSH(&sources, operandOf(op, i)));
   checkMemory(graph, collectCaptures(op, &sources));
-  FOR_EACH (MlirValue, source, &sources)
+  MlirValue largest = resultOf(op);
+  FOR_EACH (MlirValue, source, &sources) {
     freed += bytesOwnedBy(graph, op, *source);
+    if (source == sources.items || valueCount(*source) > valueCount(largest))
+      largest = *source;
+  }
   VECTOR_FREE(&sources);
-  return checkGrowth(evaluator, tensorBytes(result), freed);
+  return checkGrowth(evaluator, tensorBytes(result), freed) &&
+         checkDescendants(graph, largest, tensorBytes(result) - freed, evaluator->maxGrowth);
 }
 
 bool evaluateStructured(Evaluator *evaluator, MlirValue result, Tensor *tensor) {

@@ -6,6 +6,7 @@
 #include "Bridge/Bridge.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/Shunned.h"
 
 static const OpKind *recallKind(const Graph *graph, const void *key) {
   int64_t index = mapGet(&graph->indexOfKind, key, -1);
@@ -41,6 +42,8 @@ OpKind kindOf(Graph *graph, MlirOperation op) {
   const void *name = mlirOperationGetName(op).ptr;
   const OpKind *known = recallKind(graph, name);
   OpKind kind = known ? *known : rememberKind(graph, name, findOpKind(opName(op)));
+  if (graph->isShunned.count && mapGet(&graph->isShunned, op.ptr, false))
+    kind.info = unknownRow();
   return kind.info->refine || kind.info->verify ? refinedKindOf(graph, op, kind) : kind;
 }
 
@@ -61,6 +64,14 @@ static void warnIfMalformed(Graph *graph, MlirOperation op) {
   run->warnedOfMalformedOps = true;
   emitWarning(mlirOperationGetLocation(op), "%s is malformed, and is left as it is: %s", opName(op),
               graphError(graph)->message);
+}
+
+static void warnIfUnreadable(Graph *graph, MlirOperation op) {
+  RunState *run = graph->constants.run;
+  if (run->warnedOfMissingWeights || !whyUnreadable(graph, op))
+    return;
+  run->warnedOfMissingWeights = true;
+  emitWarning(mlirOperationGetLocation(op), "%s", whyUnreadable(graph, op));
 }
 
 typedef struct BlobUser {
@@ -113,11 +124,10 @@ void graphRefresh(Graph *graph) {
 
 bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunState *run) {
   MlirContext context = mlirOperationGetContext(module);
-  bool isOutermost = !mlirOperationGetParentOperation(module).ptr;
   *graph = (Graph){.context = context,
                    .module = module,
                    .compute = {.pool = bridgeThreadPool(context)},
-                   .constants = {.choice = storage, .run = run, .seesAllUses = isOutermost}};
+                   .constants = {.choice = storage, .run = run, .module = module}};
   graphRefresh(graph);
   countBlobs(graph, module);
   for (size_t i = 0; i < graph->ops.count && !graph->failed; ++i) {
@@ -126,7 +136,10 @@ bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunSta
       checkDepth(graph, op);
     countBlobs(graph, op);
     warnIfMalformed(graph, op);
+    warnIfUnreadable(graph, op);
   }
+  if (!graph->failed)
+    shunCycles(graph);
   return !graph->failed;
 }
 
@@ -144,5 +157,7 @@ bool graphClose(Graph *graph) {
   VECTOR_FREE(&graph->smallConstants.ops);
   mapFree(&graph->indexOfKind);
   mapFree(&graph->heldAssertions);
+  mapFree(&graph->isShunned);
+  mapFree(&graph->sharedTooWidely);
   return !graph->failed;
 }

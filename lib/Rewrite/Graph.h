@@ -39,6 +39,8 @@ typedef struct Graph {
   Map indexOfKind; // by an op's name, and by the op itself where its row is refined
   OpList erased;
   Map heldAssertions;
+  Map isShunned;       // see Shunned.h
+  Map sharedTooWidely; // values, see Growth.h
   SmallConstants smallConstants;
 } Graph;
 

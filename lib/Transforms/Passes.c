@@ -2,6 +2,7 @@
 // parses its options, opens a graph on the module, and calls the row's function.
 #include "Transforms/Passes.h"
 
+#include "Rewrite/Shunned.h"
 #include "Support/Checked.h"
 #include "Transforms/OptionText.h"
 
@@ -10,6 +11,7 @@
 typedef struct Pass {
   PassSpec spec;
   void (*transform)(Graph *graph, const Options *options);
+  bool makesTensors; // of other shapes, and so leaves those with an encoding
 } Pass;
 
 static bool checkValues(const PassSpec *spec, const OptionValue *values, Error *error) {
@@ -29,6 +31,8 @@ static bool run(const PassSpec *spec, const OptionValue *values, MlirOperation m
   Graph graph;
   if (graphOpen(&graph, module, options.storage, state)) {
     graph.explains = options.explain;
+    if (pass->makesTensors)
+      shunEncodedTensors(&graph);
     pass->transform(&graph, &options);
   }
   return graphClose(&graph);
@@ -42,9 +46,12 @@ static bool run(const PassSpec *spec, const OptionValue *values, MlirOperation m
   .name = "precast-" name_, .summary = (summary_),                                                 \
   .options = (const OptionSpec *const[]){__VA_ARGS__, NULL}, .checkNames = checkOptionNames,       \
   .checkValues = checkValues
-#define PASS(name, transform_, summary, ...)                                                       \
+#define ROW(makesTensors_, name, transform_, summary, ...)                                         \
   {.spec = {SPEC(name, summary, __VA_ARGS__), .addDialects = addEmittedDialects, .run = run},      \
-   .transform = (transform_)}
+   .transform = (transform_),                                                                      \
+   .makesTensors = (makesTensors_)}
+#define PASS(...) ROW(false, __VA_ARGS__)
+#define FOLD(...) ROW(true, __VA_ARGS__)
 
 typedef enum PassId {
   SIMPLIFY_INFERENCE,
@@ -60,18 +67,18 @@ typedef enum PassId {
 } PassId;
 
 static const Pass PASSES[] = {
-    [SIMPLIFY_INFERENCE] = PASS("simplify-inference", simplifyInference,
+    [SIMPLIFY_INFERENCE] = FOLD("simplify-inference", simplifyInference,
                                 "Turn norm ops into arithmetic, and remove dropout", REWRITING),
     [FOLD_CONSTANTS] =
-        PASS("fold-constants", foldConstants, "Fold ops on constants into one constant",
+        FOLD("fold-constants", foldConstants, "Fold ops on constants into one constant",
              OPTION(MAX_GROWTH), REWRITING),
-    [FOLD_BATCH_NORM] = PASS("fold-batch-norm", foldBatchNorm,
+    [FOLD_BATCH_NORM] = FOLD("fold-batch-norm", foldBatchNorm,
                              "Fold per-channel scales and shifts into the weights beside them",
                              OPTION(MAX_GROWTH), REWRITING),
     [FOLD_TRANSPOSES] =
-        PASS("fold-transposes", foldTransposes, "Remove the changes of layout between layers",
+        FOLD("fold-transposes", foldTransposes, "Remove the changes of layout between layers",
              OPTION(MAX_GROWTH), REWRITING),
-    [RESCALE] = PASS("rescale", rescale, "Move powers of two between layers, so that they suit f16",
+    [RESCALE] = FOLD("rescale", rescale, "Move powers of two between layers, so that they suit f16",
                      OPTION(EVIDENCE), OPTION(ACCUMULATE), OPTION(MAX_GROWTH), REWRITING),
     [CONVERT_PRECISION] =
         PASS("convert-precision", convertPrecision, "Convert every tensor of one type to another",

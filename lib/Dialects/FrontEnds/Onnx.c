@@ -56,6 +56,18 @@ static MlirAttribute readOtherValue(MlirOperation op) {
   return NO_ATTR;
 }
 
+static const char *explainValue(MlirOperation op) {
+  static const char DISPOSABLE[] = "dense_disposable";
+  MlirAttribute value = getAttr(op, "value");
+  if (!value.ptr || !mlirAttributeIsAOpaque(value))
+    return NULL;
+  MlirStringRef text = mlirOpaqueAttrGetData(value);
+  if (text.length < strlen(DISPOSABLE) || memcmp(text.data, DISPOSABLE, strlen(DISPOSABLE)) != 0)
+    return NULL;
+  return "onnx-mlir's dense_disposable cannot be read; print the model with "
+         "onnx-mlir-opt --scrub-disposable --mlir-print-op-generic";
+}
+
 static bool describeBatchNorm(const Query *query, Norm *norm) {
   bool training = false;
   bool isFlag = readFlag(query->op, "training_mode", &training);
@@ -87,7 +99,8 @@ static bool describeConvolution(const Query *query, Contraction *convolution) {
 #define OP(name_, role_) .name = "onnx." name_, .role = ROLE_##role_
 
 static const OpInfo OPS[] = {
-    {OP("Constant", CONSTANT), .attr = "value", .readOtherValue = readOtherValue},
+    {OP("Constant", CONSTANT), .attr = "value", .readOtherValue = readOtherValue,
+     .explainValue = explainValue},
     {OP("NoValue", OTHER)},
     {OP("Concat", CONCAT), .attr = "axis", .axis = NO_DEFAULT_AXIS},
     {OP("Reshape", RESHAPE)},

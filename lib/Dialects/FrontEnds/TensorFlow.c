@@ -87,10 +87,13 @@ static const OpInfo TF_OPS[] = {
     {OP("tf.DepthwiseConv2dNative", CONVOLUTION), .describeContraction = describeConvolution},
     {OP("tf.BiasAdd", BIAS_ADD), .describeNorm = describeBiasAdd},
     {OP("tf.AddV2", ELEMENTWISE), .op = OPERATOR_ADD},
+    {OP("tf.Add", ELEMENTWISE), .op = OPERATOR_ADD},
     {OP("tf.Sub", ELEMENTWISE), .op = OPERATOR_SUBTRACT},
     {OP("tf.Mul", ELEMENTWISE), .op = OPERATOR_MULTIPLY},
     {OP("tf.RealDiv", ELEMENTWISE), .op = OPERATOR_DIVIDE},
+    {OP("tf.Div", ELEMENTWISE), .op = OPERATOR_DIVIDE},
     {OP("tf.Sqrt", ELEMENTWISE), .op = OPERATOR_SQRT},
+    {OP("tf.Rsqrt", ELEMENTWISE), .op = OPERATOR_RSQRT},
 };
 
 static MlirValue emitCast(Emitter *emitter, MlirValue value, DType to) {
@@ -112,9 +115,37 @@ const Dialect TF_DIALECT = {
     .emitBiasAdd = emitBiasAdd,
 };
 
+static const char ACTIVATION[] = "fused_activation_function";
+
+static bool describeTflFormula(const Query *query, Formula *formula) {
+  (void)formula;
+  const char *activation = "NONE";
+  if (!readString(query->op, ACTIVATION, &activation) || strcmp(activation, "NONE") != 0)
+    return FAIL(query->error, "it has a fused activation");
+  if (resultCount(query->op) != 1 || !dtypeIsFloat(valueDType(resultOf(query->op))))
+    return FAIL(query->error, "it is no arithmetic on floats, and may saturate");
+  return true;
+}
+
 static const OpInfo TFL_OPS[] = {
     {OP("tfl.pseudo_const", CONSTANT), .attr = "value"},
     {OP("tfl.pack", PACK), .attr = "axis", .names = {.operandCount = "values_count"}},
+    {OP("tfl.add", ELEMENTWISE), .op = OPERATOR_ADD},
+    {OP("tfl.sub", ELEMENTWISE), .op = OPERATOR_SUBTRACT},
+    {OP("tfl.mul", ELEMENTWISE), .op = OPERATOR_MULTIPLY},
+    {OP("tfl.div", ELEMENTWISE), .op = OPERATOR_DIVIDE},
 };
 
-const Dialect TFL_DIALECT = {.name = "tfl", .ops = TFL_OPS, .opCount = COUNT_OF(TFL_OPS)};
+static MlirValue emitTflElementwise(Emitter *emitter, Operator op, MlirType type,
+                                    const MlirValue *operands) {
+  return emitOp(emitter, findRole(&TFL_DIALECT, ROLE_ELEMENTWISE, op)->name, type, operands, 2,
+                ATTRS({ACTIVATION, stringAttr(emitter->context, "NONE")}));
+}
+
+const Dialect TFL_DIALECT = {
+    .name = "tfl",
+    .ops = TFL_OPS,
+    .opCount = COUNT_OF(TFL_OPS),
+    .describeFormula = describeTflFormula,
+    .emitElementwise = emitTflElementwise,
+};

@@ -64,11 +64,29 @@ bool leaveShift(Fold *fold, Side side, const Tensor *shift) {
   return roundShift(graph, shift, valueDType(resultOf(site)), &fold->leftShifts[side]);
 }
 
+// In a model that holds its weights, an argument beside them is data, as on a residual path.
+static bool takesWeightsAsArguments(const Fold *fold, MlirOperation op) {
+  Graph *graph = fold->folder->graph;
+  MlirOperation layer = fold->layer.op;
+  if (roleOf(graph, op) == ROLE_BATCH_NORM)
+    return true;
+  if (!layer.ptr)
+    return false;
+  MlirValue weight = operandOf(layer, fold->layer.contraction.weight);
+  return isParameterExpression(graph, weight) && !isConstantExpression(graph, weight);
+}
+
 void declineFold(const Fold *fold, MlirOperation op) {
-  if (fold->chain.evaluator.missesWeights || fold->layer.evaluator.missesWeights)
-    declineForMissingWeights(fold->folder->graph, op);
+  Graph *graph = fold->folder->graph;
+  Missing missing = fold->chain.evaluator.missing;
+  if (missing == MISSING_ARGUMENT && !takesWeightsAsArguments(fold, op)) {
+    errorSet(graphError(graph), "an operand is not a constant");
+    missing = MISSING_NOTHING;
+  }
+  if (missing || fold->layer.evaluator.missing)
+    declineForMissingWeights(graph, op);
   else
-    decline(fold->folder->graph, op);
+    decline(graph, op);
 }
 
 static Storage sourcesOf(const Fold *fold) {

@@ -71,7 +71,7 @@ static void explainEndOfChain(Fold *fold) {
     declineUsers(graph, chain->end);
   }
   // That was the refused op's reason, and is not the chain's.
-  chain->evaluator.missesWeights = false;
+  chain->evaluator.missing = MISSING_NOTHING;
 }
 
 static void foldChain(Fold *fold) {

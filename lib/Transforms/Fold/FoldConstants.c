@@ -159,7 +159,7 @@ static bool foldOp(Graph *graph, const Options *options, MlirOperation op) {
   if (success) {
     explain(graph, op, "folded %s into a constant", opName(op));
     replaceResults(graph, op, values, evaluator.storage);
-  } else if (evaluator.missesWeights) {
+  } else if (evaluator.missing) {
     declineForMissingWeights(graph, op);
   } else {
     decline(graph, op);

@@ -167,7 +167,7 @@ static bool foldIntoUser(Fold *fold, Step head) {
   if (!roleContracts(roleOf(fold->folder->graph, user.op)))
     return false;
   // That was the reason of an op that the chain refused, and is not the chain's.
-  fold->chain.evaluator.missesWeights = false;
+  fold->chain.evaluator.missing = MISSING_NOTHING;
   Tensor addAfter = {0};
   bool isPlanned = plan(fold, user, &addAfter);
   if (isPlanned) {

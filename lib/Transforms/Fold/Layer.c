@@ -15,6 +15,7 @@
 #include "Numeric/Weights.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Erase.h"
+#include "Rewrite/Growth.h"
 #include "Rewrite/Views.h"
 
 #include <assert.h>
@@ -145,19 +146,22 @@ static bool spreadOverWeight(Layer *layer, const Tensor *vector, LayerSide side,
   return true;
 }
 
-// The bytes that go when the operand is replaced: those of a constant that only it uses.
-static int64_t bytesFreedByReplacing(Graph *graph, MlirValue value) {
-  while (onlyUse(value).ptr && dataOperandCount(graph, definingOp(value)))
+// What the weight is made of, or the first value on the way there that has other users.
+static MlirValue sourceOfWeight(const Layer *layer) {
+  MlirValue value = weightOperand(layer);
+  while (onlyUse(value).ptr && dataOperandCount(graphOf(layer), definingOp(value)))
     value = operandOf(definingOp(value), 0);
-  return onlyUse(value).ptr ? bytesFreedWith(graph, value) : 0;
+  return value;
 }
 
 static bool checkGrowthOfWeight(Layer *layer, const Tensor *scale) {
   const Tensor *weight = &layer->weight;
   bool staysSplat = weight->splat && tensorIsUniform(scale);
   int64_t made = staysSplat ? 0 : tensorCount(weight) * dtypeSize(weight->dtype);
-  int64_t freed = bytesFreedByReplacing(graphOf(layer), weightOperand(layer));
-  return checkGrowth(&layer->evaluator, made, freed);
+  MlirValue source = sourceOfWeight(layer);
+  int64_t freed = onlyUse(source).ptr ? bytesFreedWith(graphOf(layer), source) : 0;
+  return checkGrowth(&layer->evaluator, made, freed) &&
+         checkCopies(graphOf(layer), source, made - freed, layer->evaluator.maxGrowth);
 }
 
 static double magnitudeOf(const Layer *layer, const Tensor *tensor) {

@@ -18,6 +18,7 @@
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
+#include "Rewrite/Growth.h"
 #include "Rewrite/Remarks.h"
 
 enum { NO_GROUP = 0 };
@@ -146,7 +147,9 @@ static bool isTransposedNow(const Group *group, MlirValue input) {
     return false;
   MlirAttribute attr = constantAttrOf(graph, definingOp(input));
   int64_t bytes = attr.ptr ? constantBytes(attr) : bytesFreedWith(graph, input);
-  return bytes <= group->maxGrowth || !hasOutsideUse(group, input);
+  bool mayBeCopied =
+      bytes <= group->maxGrowth && checkCopies(graph, input, bytes, group->maxGrowth);
+  return mayBeCopied || !hasOutsideUse(group, input);
 }
 
 // Each of these two is how many fewer transposes there would be at one value on the border.

@@ -158,14 +158,18 @@ static Converted *takeConversion(Engine *engine, int node, DType dtype) {
 }
 
 // A named resource gets a new name, since data that is supplied for the old one has the old type.
-static MlirAttribute retypeElided(MlirAttribute attr, DType dtype) {
+static MlirAttribute retypeElided(Graph *graph, MlirAttribute attr, DType dtype) {
   MlirType type = typeWithDType(mlirAttributeGetType(attr), dtype);
   MlirStringRef key = bridgeBlobOf(attr).key;
   if (mlirStringRefEqual(key, stringRef("__elided__")))
     return bridgeRetypeBlob(attr, type);
-  char name[256];
-  snprintf(name, sizeof name, "%.*s_%s", (int)key.length, key.data, dtypeName(dtype));
-  return bridgeElidedBlob(type, name);
+  Text name = {0};
+  textFormat(&name, "%.*s_%s", (int)key.length, key.data, dtypeName(dtype));
+  storeAppendPlace(&graph->constants, &name);
+  checkMemory(graph, !name.failed);
+  MlirAttribute renamed = bridgeElidedBlob(type, textString(&name));
+  textFree(&name);
+  return renamed;
 }
 
 // Null on failure.
@@ -182,7 +186,7 @@ static MlirAttribute retypeSparse(Graph *graph, MlirAttribute attr, const Tensor
 // The new attribute of a constant that the store cannot make: an elided or a sparse one. Else null.
 static MlirAttribute retypeUnstored(Engine *engine, MlirAttribute old, const Converted *converted) {
   if (isElided(old))
-    return retypeElided(old, converted->dtype);
+    return retypeElided(engine->graph, old, converted->dtype);
   if (!mlirAttributeIsASparseElements(old))
     return NO_ATTR;
   MlirAttribute sparse = retypeSparse(engine->graph, old, &converted->tensor);

@@ -17,6 +17,7 @@
 
 #include "IR/Marks.h"
 #include "Rewrite/Constants.h"
+#include "Rewrite/Growth.h"
 #include "Rewrite/Remarks.h"
 
 typedef struct Node {
@@ -55,6 +56,8 @@ static const char *whyConstantIsFixed(const Weaver *weaver, MlirValue constant) 
   bool isShared = !onlyUse(constant).ptr || bytesFreedWith(graph, constant) == 0;
   if (attr.ptr && isShared && constantBytes(attr) > weaver->maxGrowth)
     return "it is shared, and a copy would pass max-growth";
+  if (attr.ptr && !checkCopies(graph, constant, constantBytes(attr), weaver->maxGrowth))
+    return "it is shared, and its copies could pass max-growth";
   return NULL;
 }
 

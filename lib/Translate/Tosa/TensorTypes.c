@@ -58,7 +58,7 @@ bool exportType(MlirType type, TosaTensor *tensor, Error *error) {
   tensor->unranked = mlirTypeIsAUnrankedTensor(type);
   if (tensor->unranked)
     return true;
-  if (mlirRankedTensorTypeGetEncoding(type).ptr)
+  if (hasEncoding(type))
     return cannotHold(type, "it has an encoding", error);
   if (!shapeOf(type, &tensor->value.shape))
     return cannotHold(type, "it has too many dimensions", error);

@@ -1,0 +1,13 @@
+// Valid ops that a pass must not touch. Each counts as unknown, and the first gets a warning.
+#ifndef PRECAST_REWRITE_SHUNNED_H
+#define PRECAST_REWRITE_SHUNNED_H
+
+#include "Rewrite/Graph.h"
+
+// So that no walk along a value's sources or users comes round for ever.
+void shunCycles(Graph *graph);
+// An encoding may speak of the tensor's axes, or be a sparse format, so none can be made up for a
+// new tensor.
+void shunEncodedTensors(Graph *graph);
+
+#endif
