@@ -97,6 +97,8 @@ static bool translateTypes(const PrecastTypedOp *row, OpInfo *info, Error *error
   if (!areValidPorts(row->ports))
     return FAIL(error, "the ports of '%s' are '%s', not of a form such as T:T, TI:T or T:A",
                 info->name, row->ports);
+  if (info->role != ROLE_CONSTANT && row->ports[0] != 'T')
+    return FAIL(error, "the ports of '%s' must start with T, for its data", info->name);
   if (!row->types || row->types >> COUNT_OF(TYPES))
     return FAIL(error, "the types of '%s' are not a set of PrecastType", info->name);
   bool adds = roleContracts(info->role) || (info->role == ROLE_REDUCE && info->op == OPERATOR_ADD);

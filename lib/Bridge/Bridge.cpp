@@ -56,6 +56,14 @@ void bridgeVisitAttributes(MlirOperation op, void (*visit)(MlirAttribute, void *
     properties.walk(visitOne);
 }
 
+bool bridgeHasGarbledProperties(MlirOperation op) {
+  Operation *operation = unwrap(op);
+  if (operation->isRegistered() || !operation->getPropertiesStorageSize())
+    return false;
+  Attribute properties = operation->getPropertiesAsAttribute();
+  return properties && !isa<DictionaryAttr>(properties);
+}
+
 void bridgeEmit(MlirDiagnosticSeverity severity, MlirLocation location, const char *message) {
   if (severity == MlirDiagnosticError)
     emitError(unwrap(location), message);

@@ -30,6 +30,9 @@ void bridgeReleaseBlob(MlirAttribute resource);
 
 // Visits the op's attributes and properties, and all that is nested in them.
 void bridgeVisitAttributes(MlirOperation op, void (*visit)(MlirAttribute, void *), void *argument);
+// Whether an unregistered op's properties are something other than a dictionary. So they are if the
+// op's own dialect wrote them to bytecode: MLIR takes their first number for an attribute's.
+bool bridgeHasGarbledProperties(MlirOperation op);
 
 // An error, a warning or a remark, to the context's diagnostic handlers.
 void bridgeEmit(MlirDiagnosticSeverity severity, MlirLocation location, const char *message);

@@ -31,6 +31,17 @@ static double minimum(double a, double b, bool ignoreNan) { return -maximum(-a, 
   X(NEGATE, -a[i])                                                                                 \
   X(CEIL, ceil(a[i]))                                                                              \
   X(FLOOR, floor(a[i]))                                                                            \
+  X(TRUNCATE, trunc(a[i]))                                                                         \
+  X(ROUND, round(a[i]))                                                                            \
+  X(ROUND_EVEN, roundeven(a[i]))                                                                   \
+  X(EXP2, exp2(a[i]))                                                                              \
+  X(EXPM1, expm1(a[i]))                                                                            \
+  X(SINH, sinh(a[i]))                                                                              \
+  X(COSH, cosh(a[i]))                                                                              \
+  X(LOG2, log2(a[i]))                                                                              \
+  X(LOG10, log10(a[i]))                                                                            \
+  X(LOG1P, log1p(a[i]))                                                                            \
+  X(REMAINDER, fmod(a[i], b[i]))                                                                   \
   X(EXP, exp(a[i]))                                                                                \
   X(LOG, log(a[i]))                                                                                \
   X(SQUARE, a[i] * a[i])                                                                           \
@@ -110,6 +121,11 @@ static bool computeExact(const Formula *formula, Wide a, Wide b, Wide c, Wide *v
     if (b == 0)
       return false;
     *value = a / b;
+    break;
+  case OPERATOR_REMAINDER:
+    if (b == 0)
+      return false;
+    *value = a % b;
     break;
   case OPERATOR_MAXIMUM: *value = a > b ? a : b; break;
   case OPERATOR_MINIMUM: *value = a < b ? a : b; break;

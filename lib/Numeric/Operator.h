@@ -10,8 +10,18 @@ typedef enum Operator {
   OPERATOR_NEGATE,
   OPERATOR_CEIL,
   OPERATOR_FLOOR,
+  OPERATOR_TRUNCATE,
+  OPERATOR_ROUND,      // a half goes away from zero
+  OPERATOR_ROUND_EVEN, // a half goes to the even neighbour
   OPERATOR_EXP,
+  OPERATOR_EXP2,
+  OPERATOR_EXPM1,
+  OPERATOR_SINH,
+  OPERATOR_COSH,
   OPERATOR_LOG,
+  OPERATOR_LOG2,
+  OPERATOR_LOG10,
+  OPERATOR_LOG1P,
   OPERATOR_SQUARE,
   OPERATOR_SQRT,
   OPERATOR_RSQRT,
@@ -34,7 +44,7 @@ typedef enum Operator {
   OPERATOR_DIVIDE, // integers round toward zero
   OPERATOR_FLOOR_DIVIDE,
   OPERATOR_CEIL_DIVIDE,
-  OPERATOR_REMAINDER, // of integers, with the dividend's sign
+  OPERATOR_REMAINDER, // with the dividend's sign
   OPERATOR_POW,
   OPERATOR_MAXIMUM,
   OPERATOR_MINIMUM,
@@ -69,8 +79,18 @@ static inline int operatorArity(Operator op) {
   case OPERATOR_NEGATE:
   case OPERATOR_CEIL:
   case OPERATOR_FLOOR:
+  case OPERATOR_TRUNCATE:
+  case OPERATOR_ROUND:
+  case OPERATOR_ROUND_EVEN:
   case OPERATOR_EXP:
+  case OPERATOR_EXP2:
+  case OPERATOR_EXPM1:
+  case OPERATOR_SINH:
+  case OPERATOR_COSH:
   case OPERATOR_LOG:
+  case OPERATOR_LOG2:
+  case OPERATOR_LOG10:
+  case OPERATOR_LOG1P:
   case OPERATOR_SQUARE:
   case OPERATOR_SQRT:
   case OPERATOR_RSQRT:
@@ -124,6 +144,23 @@ static inline int operatorArity(Operator op) {
 static inline bool operatorLimits(Operator op) {
   return op == OPERATOR_MAXIMUM || op == OPERATOR_MINIMUM || op == OPERATOR_CLAMP ||
          op == OPERATOR_BETWEEN;
+}
+
+// The first of the operators that ask the same of their operand, and give results of a like size.
+static inline Operator operatorFamily(Operator op) {
+  switch (op) {
+  case OPERATOR_FLOOR:
+  case OPERATOR_TRUNCATE:
+  case OPERATOR_ROUND:
+  case OPERATOR_ROUND_EVEN: return OPERATOR_CEIL;
+  case OPERATOR_EXP2:
+  case OPERATOR_EXPM1:
+  case OPERATOR_SINH:
+  case OPERATOR_COSH: return OPERATOR_EXP;
+  case OPERATOR_LOG2:
+  case OPERATOR_LOG10: return OPERATOR_LOG;
+  default: return op;
+  }
 }
 
 static inline bool operatorTakesAngle(Operator op) {

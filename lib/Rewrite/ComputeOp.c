@@ -21,9 +21,11 @@ bool keepsViews(Graph *graph, MlirOperation op) {
   Role role = kind.info->role;
   if (kind.info->looksUp || kind.info->body.isStructured || role == ROLE_BROADCAST)
     return true;
-  return kind.dialect->broadcasting == BROADCAST_EXPLICIT &&
-         (role == ROLE_ELEMENTWISE || role == ROLE_CAST || role == ROLE_TRANSPOSE ||
-          kind.info->converts);
+  bool reshapesView = keepsElementOrder(kind.info) && operandCount(op) > 0 &&
+                      repeatsOperand(graph, definingOp(operandOf(op, 0)));
+  return reshapesView || (kind.dialect->broadcasting == BROADCAST_EXPLICIT &&
+                          (role == ROLE_ELEMENTWISE || role == ROLE_CAST ||
+                           role == ROLE_TRANSPOSE || kind.info->converts));
 }
 
 static DType resultDType(const ConstantOp *call) { return computingDTypeOf(resultOf(call->op)); }

@@ -19,13 +19,15 @@ static int64_t indexOf(const Peeling *peeling, MlirOperation op) {
   return op.ptr ? mapGet(&peeling->indexOfOp, op.ptr, NOT_LISTED) : NOT_LISTED;
 }
 
-// The verifier has checked the order of the entry block of each op that Precast knows.
+// The verifier has checked the order of the entry block of a registered op. Those that have
+// graph regions, as a module has, are unknown to Precast.
 static bool mayLieOnCycle(Graph *graph, MlirOperation op) {
   if (resultCount(op) == 0)
     return false;
   MlirBlock block = mlirOperationGetBlock(op);
+  MlirOperation parent = mlirBlockGetParentOperation(block);
   return mlirRegionGetFirstBlock(mlirBlockGetParentRegion(block)).ptr != block.ptr ||
-         roleOf(graph, mlirBlockGetParentOperation(block)) == ROLE_UNKNOWN;
+         mlirTypeIDIsNull(mlirOperationGetTypeID(parent)) || roleOf(graph, parent) == ROLE_UNKNOWN;
 }
 
 static void countNeeds(Peeling *peeling) {

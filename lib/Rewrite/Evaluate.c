@@ -190,6 +190,20 @@ bool checkGrowth(Evaluator *evaluator, int64_t made, int64_t freed) {
   return true;
 }
 
+bool checkNotWidened(Evaluator *evaluator, MlirOperation op, const Tensor *tensor) {
+  // As precast-compress-weights counts a weight.
+  enum { LEAST_ELEMENTS = 1024 };
+  Graph *graph = evaluator->graph;
+  if (dialectOf(graph, op)->broadcasting != BROADCAST_EXPLICIT ||
+      evaluator->mostElementsRead < LEAST_ELEMENTS ||
+      listOfAxes(longAxesOf(&tensor->shape)).rank < 2 ||
+      tensorStoredCount(tensor) < evaluator->mostElementsRead ||
+      dtypeSize(tensor->dtype) <= dtypeSize(evaluator->dtypeOfMost))
+    return true;
+  return GRAPH_FAIL(graph, "its weight is stored as %s, and would grow",
+                    dtypeName(evaluator->dtypeOfMost));
+}
+
 static bool checkGrowthOfOp(Evaluator *evaluator, const ConstantOp *call) {
   bool sharesBlob = keepsElementOrder(call->info) &&
                     storeWouldShare(&call->graph->constants, call->inputs, evaluator->storage);
@@ -266,9 +280,21 @@ static bool findCompactShape(ConstantOp *call) {
   return true;
 }
 
+static bool evaluateReshapeOfView(Evaluator *evaluator, ConstantOp *call, Tensor *result) {
+  Shape widened = call->inputs->shape;
+  if (!followViewThroughReshape(call->op, &widened, &call->shape))
+    return GRAPH_FAIL(call->graph, "it reshapes a broadcast along axes of no static size");
+  if (!checkTypes(call) || !expandCompact(evaluator, &widened, call->inputs))
+    return false;
+  *result = tensorReshape(call->inputs, &call->shape);
+  return true;
+}
+
 static bool evaluateOnViews(Evaluator *evaluator, ConstantOp *call, Tensor *result) {
   for (int i = call->info->looksUp ? 1 : 0; i < call->inputCount; ++i)
     compactSplat(&call->inputs[i]);
+  if (keepsElementOrder(call->info))
+    return evaluateReshapeOfView(evaluator, call, result);
   if (call->info->looksUp && !expandValue(evaluator, operandOf(call->op, 0), call->inputs))
     return false;
   if (!findCompactShape(call) || !checkTypes(call))
@@ -332,7 +358,10 @@ static bool evaluateConstant(Evaluator *evaluator, MlirValue value, Tensor *resu
     return false;
   if (computingDTypeOf(value))
     result->dtype = computingDTypeOf(value);
-  evaluator->mostElementsRead = maxInt(evaluator->mostElementsRead, tensorStoredCount(result));
+  if (tensorStoredCount(result) > evaluator->mostElementsRead) {
+    evaluator->mostElementsRead = tensorStoredCount(result);
+    evaluator->dtypeOfMost = result->dtype;
+  }
   return true;
 }
 

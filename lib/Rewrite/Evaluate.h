@@ -13,6 +13,7 @@ typedef struct Evaluator {
   Storage storage;          // a resource if any constant that was read is one
   Missing missing;          // what an evaluation failed at
   int64_t mostElementsRead; // of one constant
+  DType dtypeOfMost;        // that constant's
 } Evaluator;
 
 // Whether the value is a constant or a small expression of constants, elided ones included.
@@ -36,5 +37,8 @@ void compactSplat(Tensor *tensor);
 bool checkAssertions(Evaluator *evaluator, MlirOperation structured);
 // Fails if replacing constants of `freed` bytes with one of `made` bytes would pass the limit.
 bool checkGrowth(Evaluator *evaluator, int64_t made, int64_t freed);
+// Fails if the tensor, made for this op, is a weight in a wider type than the model stores it in.
+// That is how StableHLO and linalg hold a quantised one.
+bool checkNotWidened(Evaluator *evaluator, MlirOperation op, const Tensor *tensor);
 
 #endif

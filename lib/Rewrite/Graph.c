@@ -66,6 +66,14 @@ static void warnIfMalformed(Graph *graph, MlirOperation op) {
               graphError(graph)->message);
 }
 
+static void checkProperties(Graph *graph, MlirOperation op) {
+  if (*dialectOf(graph, op)->name && bridgeHasGarbledProperties(op))
+    failPass(graph, op,
+             "the attributes of %s are lost, as they are in bytecode that its own dialect wrote; "
+             "print the model as text, in generic form",
+             opName(op));
+}
+
 static void warnIfUnreadable(Graph *graph, MlirOperation op) {
   RunState *run = graph->constants.run;
   if (run->warnedOfMissingWeights || !whyUnreadable(graph, op))
@@ -135,8 +143,11 @@ bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunSta
     if (mlirOperationGetNumRegions(op))
       checkDepth(graph, op);
     countBlobs(graph, op);
-    warnIfMalformed(graph, op);
-    warnIfUnreadable(graph, op);
+    checkProperties(graph, op);
+  }
+  for (size_t i = 0; i < graph->ops.count && !graph->failed; ++i) {
+    warnIfMalformed(graph, graph->ops.items[i]);
+    warnIfUnreadable(graph, graph->ops.items[i]);
   }
   if (!graph->failed)
     shunCycles(graph);

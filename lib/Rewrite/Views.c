@@ -144,3 +144,44 @@ MlirOpOperand onlyReader(Graph *graph, MlirValue value) {
   }
   return reader;
 }
+
+// One dynamic size is the same on both sides if the rest agrees, so any large prime stands for it.
+static bool sizesForMatching(MlirValue value, Shape *sizes) {
+  enum { PRIME = 1000003 };
+  if (!valueShape(value, sizes) || shapeDynamicCount(sizes) > 1)
+    return false;
+  for (int axis = 0; axis < sizes->rank; ++axis) {
+    if (sizes->dims[axis] % PRIME == 0)
+      return false;
+    if (sizes->dims[axis] == DYNAMIC)
+      sizes->dims[axis] = PRIME;
+  }
+  return shapeCount(sizes) > 0;
+}
+
+bool followViewThroughReshape(MlirOperation reshape, Shape *compact, Shape *reshaped) {
+  Shape from;
+  Shape to;
+  if (!sizesForMatching(operandOf(reshape, 0), &from) ||
+      !sizesForMatching(resultOf(reshape), &to) || shapeCount(&from) != shapeCount(&to) ||
+      compact->rank != from.rank)
+    return false;
+  Shape whole;
+  valueShape(operandOf(reshape, 0), &whole);
+  *reshaped = shapeFilled(to.rank, 1);
+  int first = 0;
+  int firstOfResult = 0;
+  for (int end = 1; end <= from.rank; ++end) {
+    int endOfResult = firstOfResult;
+    while (shapeProduct(&to, 0, endOfResult) < shapeProduct(&from, 0, end))
+      ++endOfResult;
+    if (shapeProduct(&to, 0, endOfResult) != shapeProduct(&from, 0, end))
+      continue;
+    bool varies = shapeProduct(compact, first, end) > 1;
+    for (; first < end; ++first)
+      compact->dims[first] = varies ? whole.dims[first] : 1;
+    for (; firstOfResult < endOfResult; ++firstOfResult)
+      reshaped->dims[firstOfResult] = varies ? to.dims[firstOfResult] : 1;
+  }
+  return true;
+}

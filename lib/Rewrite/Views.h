@@ -9,6 +9,9 @@
 bool describeRearrangement(Graph *graph, MlirOperation op, Shape *targets);
 // Whether the op is one of those, and may have more elements than its operand.
 bool repeatsOperand(Graph *graph, MlirOperation op);
+// A reshape merges and splits runs of axes. This widens the compact shape of its operand to whole
+// runs, and gives that of its result. False if the runs cannot be told.
+bool followViewThroughReshape(MlirOperation reshape, Shape *compact, Shape *reshaped);
 
 // The constant whose elements the value holds, seen through rearrangements and the arguments of
 // bodies. Null if there is none.

@@ -209,7 +209,7 @@ static void visitArithmetic(const Visit *visit) {
   // A front end's op may be malformed. A clamp has its bounds as attributes.
   if (op != OPERATOR_CLAMP && operandCount(visit->op) < operatorArity(op))
     return;
-  switch (op) {
+  switch (operatorFamily(op)) {
   case OPERATOR_SIN:
   case OPERATOR_COS:
   case OPERATOR_TAN:
@@ -220,11 +220,17 @@ static void visitArithmetic(const Visit *visit) {
     keepWithSources(visit, REACH_PATH, GUESS_EXPONENTIAL);
     *visit->result |= FACT_STATISTIC | FACT_EXPONENTIAL;
     break;
-  case OPERATOR_FLOOR:
+  case OPERATOR_REMAINDER:
   case OPERATOR_CEIL:
     keepWithSources(visit, REACH_WHOLE_NUMBERS, GUESS_ROUNDING);
     // What is left of a coordinate, less its whole part, needs all the digits of both.
     *visit->result |= FACT_POSITION;
+    break;
+  case OPERATOR_LOG1P:
+    // It magnifies what is near -1, as the logarithm of a difference does.
+    if (extentOf(visit, operandOf(visit->op, 0)).low < SAFE_DIVISOR - 1)
+      keepWithSources(visit, REACH_DIGITS_PAST_LAYER, GUESS_DIFFERENCE);
+    *visit->result &= ~(unsigned)FACT_EXPONENTIAL;
     break;
   case OPERATOR_SQRT:
   case OPERATOR_RSQRT:
@@ -274,6 +280,9 @@ static void visitFloatOp(const Visit *visit) {
     visitArithmetic(visit);
   else if (info->role == ROLE_OTHER)
     keep(visit, GUESS_NO_RULE);
+  // A product of many values grows as an exponential does.
+  if (info->role == ROLE_REDUCE && info->op == OPERATOR_MULTIPLY)
+    *visit->result |= FACT_EXPONENTIAL;
   if (info->greatestIndex && info->role != ROLE_AXIS_SIZE)
     searchOperands(visit, REACH_DIGITS, GUESS_ORDER);
 
@@ -286,7 +295,7 @@ static void visitFloatOp(const Visit *visit) {
 }
 
 static bool endsOffset(const OpInfo *info) {
-  switch (info->op) {
+  switch (operatorFamily(info->op)) {
   case OPERATOR_EXP:
   case OPERATOR_LOG:
   case OPERATOR_TANH:
@@ -301,10 +310,13 @@ static bool endsOffset(const OpInfo *info) {
 static unsigned gatherOperands(Visit *visit) {
   bool isConstant = operandCount(visit->op) > 0;
   bool isFirst = true;
+  bool takesShape = !visit->info->body.isStructured &&
+                    (visit->info->role == ROLE_BROADCAST || keepsElementOrder(visit->info));
   for (int i = 0; i < operandCount(visit->op); ++i) {
     MlirValue operand = operandOf(visit->op, i);
     unsigned facts = factsOf(visit->replay, operand);
-    bool isOnlyShape = roleOf(visit->replay->graph, definingOp(operand)) == ROLE_EMPTY;
+    bool isOnlyShape =
+        roleOf(visit->replay->graph, definingOp(operand)) == ROLE_EMPTY || (i > 0 && takesShape);
     if ((facts & FACT_CONSTANT) || isOnlyShape)
       continue;
     isConstant = false;

@@ -55,7 +55,7 @@ static double scaleOfFunction(const Scales *scales, MlirOperation op, Operator w
   const double largestExponent = 4;
   double a = operandScale(scales, op, 0);
   double b = operandScale(scales, op, 1);
-  switch (which) {
+  switch (operatorFamily(which)) {
   case OPERATOR_MULTIPLY: return a * b;
   case OPERATOR_MULTIPLY_ADD: return fmax(a * b, wholeOf(latestOf(scales, operandOf(op, 2))));
   case OPERATOR_DIVIDE: return a / b;

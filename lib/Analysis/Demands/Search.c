@@ -118,8 +118,8 @@ static bool sums(const Step *step, Role role) {
 static Search searchPastOp(Demands *demands, const Step *step, Search search) {
   const OpInfo *info = infoOf(demands->bounds->graph, step->op);
   bool wantsSmall = asksForSmallValues(search.reach);
-  bool makesSmall =
-      info->op == OPERATOR_EXP || info->op == OPERATOR_SIGMOID || roleTakesStatistics(info->role);
+  bool makesSmall = info->op == OPERATOR_EXP || info->op == OPERATOR_EXP2 ||
+                    info->op == OPERATOR_SIGMOID || roleTakesStatistics(info->role);
   if (search.reach == REACH_SUM && sums(step, info->role)) {
     search.reach = REACH_PATH;
   } else if (wantsSmall && makesSmall) {

@@ -89,6 +89,9 @@ static bool keepsSmallValues(const OpInfo *info) {
   case OPERATOR_SELECT:
   case OPERATOR_TANH:
   case OPERATOR_ERF:
+  case OPERATOR_EXPM1:
+  case OPERATOR_LOG1P:
+  case OPERATOR_SINH:
   case OPERATOR_SIN:
   case OPERATOR_TAN: return true;
   default: return false;
@@ -99,7 +102,7 @@ static Verdict judgeSignOfZero(Graph *graph, Reader *reader) {
   const OpInfo *info = infoOf(graph, reader->op);
   if (info->role == ROLE_BITCAST)
     return SHOWS;
-  switch (info->op) {
+  switch (operatorFamily(info->op)) {
   case OPERATOR_RECIPROCAL:
   case OPERATOR_RSQRT: return SHOWS;
   case OPERATOR_POW: return reader->operand == 0 ? SHOWS : HIDES;
@@ -107,7 +110,7 @@ static Verdict judgeSignOfZero(Graph *graph, Reader *reader) {
   case OPERATOR_ABS: return HIDES;
   case OPERATOR_MULTIPLY:
   case OPERATOR_SQRT:
-  case OPERATOR_FLOOR:
+  case OPERATOR_REMAINDER:
   case OPERATOR_CEIL: return HANDS_ON;
   default: return keepsSmallValues(info) ? HANDS_ON : HIDES;
   }

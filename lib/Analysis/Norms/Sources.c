@@ -123,17 +123,17 @@ static bool isExactly(Tracer *tracer, MlirValue value, double number) {
 }
 
 // Exporters spell a - b as a - 1 * b, and a broadcast as a product with ones. JAX ends a maximum
-// with one more, against -inf.
+// with one more, against -inf, and Flax's RMS norm takes away a mean of zero.
 static bool stepThroughNeutralOp(Tracer *tracer, Element *element) {
   MlirOperation op = definingOp(element->value);
   Operator which = elementwiseOperatorOf(tracer->graph, op);
   Formula formula;
   bool isPlainMaximum = which == OPERATOR_MAXIMUM && describeFormula(tracer->graph, op, &formula) &&
                         !formula.ignoreNan;
-  if (which != OPERATOR_MULTIPLY && !isPlainMaximum)
+  if (which != OPERATOR_MULTIPLY && which != OPERATOR_SUBTRACT && !isPlainMaximum)
     return false;
-  double neutral = isPlainMaximum ? -INFINITY : 1;
-  for (int constant = 0; constant < 2; ++constant) {
+  double neutral = isPlainMaximum ? -INFINITY : (double)(which == OPERATOR_MULTIPLY);
+  for (int constant = which == OPERATOR_SUBTRACT; constant < 2; ++constant) {
     Tracer ahead = lookingAhead(tracer);
     if (isExactly(&ahead, operandOf(op, constant), neutral) &&
         operandElement(tracer->graph, element, 1 - constant, element)) {

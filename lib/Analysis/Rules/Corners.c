@@ -70,6 +70,10 @@ static Points pointsOf(const Bound *bound, Operator op, const Format *format) {
     addIfInside(&points, extent, 1);
     addIfInside(&points, extent, 2 * ceil((extent.low - 1) / 2) + 1);
   }
+  if (op == OPERATOR_LOG1P && extent.low <= -1) {
+    addIfInside(&points, extent, -1);
+    addIfInside(&points, extent, nextafter(-1, 0));
+  }
   if (bound->specials & MAY_BE_NAN)
     addPoint(&points, NAN);
   if (bound->specials & MAY_BE_MINUS_INFINITY)
@@ -83,8 +87,9 @@ static bool tryPoint(Survey *survey, double a, double b, double c) {
   double result = a;
   if (!applyToReals(&survey->application->formula, &result, &b, &c, 1))
     return false;
-  // Away from zero there is no pole, so such an infinity is a finite number too large for f64.
-  bool isLarge = isinf(result) && isfinite(a) && isfinite(b) && isfinite(c) && a != 0 && b != 0;
+  // Away from the pole, such an infinity is a finite number too large for f64.
+  double pole = survey->application->formula.op == OPERATOR_LOG1P ? -1 : 0;
+  bool isLarge = isinf(result) && isfinite(a) && isfinite(b) && isfinite(c) && a != pole && b != 0;
   Class class = isLarge ? FINITE : classOf(result);
   if (class == FINITE)
     extentTakeIn(&survey->extent, result, result);
@@ -114,6 +119,7 @@ static bool hasCorners(const Application *application) {
   bool mayBeNegative = base.low < 0 || (application->operands[0].specials & MAY_BE_MINUS_INFINITY);
   switch (application->formula.op) {
   case OPERATOR_POW: return !mayBeNegative || exponent.low >= exponent.high;
+  case OPERATOR_REMAINDER:
   case OPERATOR_TAN: return false;
   default: return true;
   }
@@ -169,8 +175,8 @@ static int cornerCount(const Application *application, int operand) {
   bool isTied = operand == 1 && application->isSquare;
   if (operand >= operatorArity(op) || isTied || extent.low == extent.high)
     return 1;
-  bool turnsAtZero =
-      op == OPERATOR_ABS || op == OPERATOR_POW || op == OPERATOR_SQUARE || application->isSquare;
+  bool turnsAtZero = op == OPERATOR_ABS || op == OPERATOR_POW || op == OPERATOR_COSH ||
+                     op == OPERATOR_SQUARE || application->isSquare;
   return turnsAtZero ? NEAREST_ZERO + 1 : HIGH + 1;
 }
 

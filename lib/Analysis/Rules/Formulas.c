@@ -14,11 +14,10 @@
 
 // Whether the result is the exact one, rounded once.
 static bool isRoundedExactly(Operator op) {
-  switch (op) {
+  switch (operatorFamily(op)) {
   case OPERATOR_ABS:
   case OPERATOR_NEGATE:
   case OPERATOR_CEIL:
-  case OPERATOR_FLOOR:
   case OPERATOR_RELU:
   case OPERATOR_ADD:
   case OPERATOR_SUBTRACT:

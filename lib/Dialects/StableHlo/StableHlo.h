@@ -20,10 +20,13 @@ bool checkSameElements(const Query *query, MlirValue a, MlirValue b);
 bool checkResultShape(const Query *query, const Shape *shape);
 // The attribute must be there. `length` may be negative, for any.
 bool requireList(const Query *query, const char *name, int length, Shape *list);
+// False unless it has `rank` entries above zero. If it is not there, they are ones.
+bool readPositives(MlirOperation op, const char *name, int rank, Shape *list);
 // False unless the list's entries are distinct axes of that rank.
 bool axesOfList(const Shape *list, int rank, AxisSet *axes);
 Shape shapeOfOperand(MlirOperation op, int operand);
 
+bool verifyHloConstant(const Query *query);
 bool verifyHloElementwise(const Query *query);
 bool verifyHloComparison(const Query *query);
 bool verifyHloConversion(const Query *query);
@@ -36,6 +39,7 @@ bool verifyHloBranches(const Query *query);
 // StableHloMoves.c
 
 bool verifyHloMove(const Query *query);
+bool verifyHloGather(const Query *query);
 bool verifyHloReshape(const Query *query);
 bool verifyHloTranspose(const Query *query);
 bool verifyHloBroadcast(const Query *query);

@@ -25,9 +25,22 @@ static bool checkMove(const Query *query, int operands) {
   return checkCounts(query, operands, 1, 0) && verifyHloMove(query);
 }
 
-bool verifyHloReshape(const Query *query) {
-  if (!checkMove(query, 1))
+bool verifyHloGather(const Query *query) {
+  Shape sizes;
+  if (!checkMove(query, 2) ||
+      !requireList(query, "slice_sizes", valueRank(operandOf(query->op, 0)), &sizes))
     return false;
+  if (!attrMentions(query->op, "dimension_numbers", "gather<"))
+    return FAIL(query->error, "its dimension_numbers are missing or malformed");
+  return true;
+}
+
+bool verifyHloReshape(const Query *query) {
+  bool takesShape = query->info->role != ROLE_RESHAPE;
+  if (!checkMove(query, takesShape ? 2 : 1))
+    return false;
+  if (takesShape && valueCount(operandOf(query->op, 1)) != valueRank(resultOf(query->op)))
+    return FAIL(query->error, "its shape does not have one size for each axis of its result");
   int64_t before = valueCount(operandOf(query->op, 0));
   int64_t after = valueCount(resultOf(query->op));
   if (before >= 0 && after >= 0 && before != after)

@@ -8,6 +8,7 @@
 #include "Support/Checked.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,11 +47,11 @@ static Text printAttribute(MlirOperation op, const char *name) {
 
 // Convolutions.
 
-// The only place where the layout has this letter, or NO_AXIS.
-static int axisOfLetter(const Shape *layout, char letter) {
+// The only place where the layout has this letter or number, or NO_AXIS.
+static int axisOf(const Shape *layout, int64_t entry) {
   int found = NO_AXIS;
   for (int axis = 0; axis < layout->rank; ++axis) {
-    if (layout->dims[axis] != LETTER(letter))
+    if (layout->dims[axis] != entry)
       continue;
     if (found != NO_AXIS)
       return NO_AXIS;
@@ -59,31 +60,41 @@ static int axisOfLetter(const Shape *layout, char letter) {
   return found;
 }
 
-static bool readChannelAxes(MlirOperation op, ChannelAxes *axes) {
-  Shape input;
-  Shape weight;
-  Shape output;
+typedef struct Layouts {
+  Shape input, weight, output;
+} Layouts;
+
+// It has both letters, and numbers its other axes from zero.
+static bool isLayoutOf(MlirValue value, const Shape *layout, char letter, char otherLetter) {
+  for (int spatial = 0; spatial < layout->rank - 2; ++spatial)
+    if (axisOf(layout, spatial) == NO_AXIS)
+      return false;
+  return layout->rank == valueRank(value) && axisOf(layout, LETTER(letter)) != NO_AXIS &&
+         axisOf(layout, LETTER(otherLetter)) != NO_AXIS;
+}
+
+static bool readLayouts(MlirOperation op, Layouts *layouts) {
   Text text = printAttribute(op, "dimension_numbers");
-  const char *rest = readNextList(strstr(textString(&text), "conv<"), &input);
-  bool isRead = readNextList(readNextList(rest, &weight), &output) != NULL;
+  const char *rest = readNextList(strstr(textString(&text), "conv<"), &layouts->input);
+  bool isRead = readNextList(readNextList(rest, &layouts->weight), &layouts->output) != NULL;
   textFree(&text);
-  *axes = (ChannelAxes){.input = axisOfLetter(&input, 'f'),
-                        .output = axisOfLetter(&output, 'f'),
-                        .weightInput = axisOfLetter(&weight, 'i'),
-                        .weightOutput = axisOfLetter(&weight, 'o')};
-  bool hasRanks = input.rank == valueRank(operandOf(op, 0)) &&
-                  weight.rank == valueRank(operandOf(op, 1)) &&
-                  output.rank == valueRank(resultOf(op));
-  return isRead && hasRanks && axes->input != NO_AXIS && axes->output != NO_AXIS &&
-         axes->weightInput != NO_AXIS && axes->weightOutput != NO_AXIS;
+  return isRead && layouts->input.rank == layouts->weight.rank &&
+         layouts->input.rank == layouts->output.rank &&
+         isLayoutOf(operandOf(op, 0), &layouts->input, 'b', 'f') &&
+         isLayoutOf(operandOf(op, 1), &layouts->weight, 'i', 'o') &&
+         isLayoutOf(resultOf(op), &layouts->output, 'b', 'f');
 }
 
 static bool readConvolution(const Query *query, Contraction *convolution, int64_t *batchGroups) {
   MlirOperation op = query->op;
-  ChannelAxes axes;
-  if (!readChannelAxes(op, &axes))
+  Layouts layouts;
+  if (!readLayouts(op, &layouts))
     return FAIL(query->error,
                 "its dimension_numbers are not of the form [b, 0, f]x[0, i, o]->[b, 0, f]");
+  ChannelAxes axes = {.input = axisOf(&layouts.input, LETTER('f')),
+                      .output = axisOf(&layouts.output, LETTER('f')),
+                      .weightInput = axisOf(&layouts.weight, LETTER('i')),
+                      .weightOutput = axisOf(&layouts.weight, LETTER('o'))};
   *convolution = plainConvolution(axes, valueRank(operandOf(op, 1)));
   *batchGroups = 1;
   if (!readInteger(op, "feature_group_count", &convolution->groups) ||
@@ -103,6 +114,45 @@ bool describeHloConvolution(const Query *query, Contraction *convolution) {
   return true;
 }
 
+// In floats, since a malformed op's sizes may overflow. NaN if the size is dynamic.
+static double dilatedSize(int64_t size, int64_t dilation) {
+  if (size == DYNAMIC)
+    return NAN;
+  return size == 0 ? 0 : (double)(size - 1) * (double)dilation + 1;
+}
+
+static bool verifyWindow(const Query *query, int64_t batchGroups) {
+  MlirOperation op = query->op;
+  Layouts layouts;
+  readLayouts(op, &layouts);
+  int rank = layouts.input.rank - 2;
+  Shape strides;
+  Shape spreads;
+  Shape dilations;
+  Shape padding = shapeFilled((int)minInt(2 * (int64_t)rank, MAX_RANK), 0);
+  if (!readPositives(op, "window_strides", rank, &strides) ||
+      !readPositives(op, "lhs_dilation", rank, &spreads) ||
+      !readPositives(op, "rhs_dilation", rank, &dilations) || !readList(op, "padding", &padding) ||
+      padding.rank != 2 * rank)
+    return FAIL(query->error, "it must have positive steps, and a padding, for each spatial axis");
+  Shape input = shapeOfOperand(op, 0);
+  Shape weight = shapeOfOperand(op, 1);
+  Shape shape = shapeFilled(layouts.output.rank, DYNAMIC);
+  int64_t batch = input.dims[axisOf(&layouts.input, LETTER('b'))];
+  if (batch != DYNAMIC)
+    shape.dims[axisOf(&layouts.output, LETTER('b'))] = batch / batchGroups;
+  for (int64_t i = 0; i < rank; ++i) {
+    double padded = dilatedSize(input.dims[axisOf(&layouts.input, i)], spreads.dims[i]) +
+                    (double)padding.dims[2 * i] + (double)padding.dims[2 * i + 1];
+    double window = dilatedSize(weight.dims[axisOf(&layouts.weight, i)], dilations.dims[i]);
+    double steps =
+        padded == 0 || window > padded ? 0 : floor((padded - window) / (double)strides.dims[i]) + 1;
+    if (steps < 0x1p53)
+      shape.dims[axisOf(&layouts.output, i)] = (int64_t)steps;
+  }
+  return checkResultShape(query, &shape);
+}
+
 static bool verifyConvolution(const Query *query) {
   Contraction convolution;
   int64_t batchGroups;
@@ -118,7 +168,7 @@ static bool verifyConvolution(const Query *query) {
                       dimsCompatible(inputs / convolution.groups, weight.dims[axes.weightInput]));
   if (!takesInputs || !dimsCompatible(weight.dims[axes.weightOutput], result.dims[axes.output]))
     return FAIL(query->error, "its weight does not match the channels of its input and result");
-  return true;
+  return verifyWindow(query, batchGroups);
 }
 
 // Products.

@@ -63,16 +63,6 @@ typedef struct Window {
   Shape padding; // before and after, for each axis in turn
 } Window;
 
-static bool readPositives(MlirOperation op, const char *name, int rank, Shape *list) {
-  *list = shapeFilled(rank, 1);
-  if (!readList(op, name, list) || list->rank != rank)
-    return false;
-  for (int axis = 0; axis < rank; ++axis)
-    if (list->dims[axis] < 1)
-      return false;
-  return true;
-}
-
 static bool readWindow(MlirOperation op, Window *window) {
   int rank = valueRank(operandOf(op, DATA));
   window->padding = shapeFilled((int)minInt(2 * (int64_t)rank, MAX_RANK), 0);

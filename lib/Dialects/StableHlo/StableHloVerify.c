@@ -37,6 +37,16 @@ bool requireList(const Query *query, const char *name, int length, Shape *list) 
   return true;
 }
 
+bool readPositives(MlirOperation op, const char *name, int rank, Shape *list) {
+  *list = shapeFilled(rank, 1);
+  if (!readList(op, name, list) || list->rank != rank)
+    return false;
+  for (int axis = 0; axis < rank; ++axis)
+    if (list->dims[axis] < 1)
+      return false;
+  return true;
+}
+
 bool axesOfList(const Shape *list, int rank, AxisSet *axes) {
   *axes = 0;
   for (int i = 0; i < list->rank; ++i) {
@@ -53,11 +63,22 @@ Shape shapeOfOperand(MlirOperation op, int operand) {
   return shape;
 }
 
+bool verifyHloConstant(const Query *query) {
+  if (!checkCounts(query, 0, 1, 0))
+    return false;
+  MlirAttribute value = getAttr(query->op, query->info->attr);
+  // A pass sets the value of a constant that it makes only at its end.
+  if (value.ptr &&
+      (!mlirAttributeIsAElements(value) ||
+       !mlirTypeEqual(mlirAttributeGetType(value), mlirValueGetType(resultOf(query->op)))))
+    return FAIL(query->error, "its value does not have the type of its result");
+  return true;
+}
+
 // Elementwise ops.
 
 static int arityOf(const Query *query) {
-  bool isBinary = opIs(query->op, "stablehlo.remainder") || opIs(query->op, "stablehlo.atan2");
-  return isBinary ? 2 : operatorArity(query->info->op);
+  return opIs(query->op, "stablehlo.atan2") ? 2 : operatorArity(query->info->op);
 }
 
 // A selection's condition and a clamp's bounds may be single values.

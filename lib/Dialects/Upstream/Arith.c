@@ -65,7 +65,7 @@ static const OpInfo OPS[] = {
     {FLOAT("subf", SUBTRACT)},
     {FLOAT("mulf", MULTIPLY)},
     {FLOAT("divf", DIVIDE)},
-    {OP("remf", OTHER, "T:T", REAL_DTYPES)},
+    {OP("remf", ELEMENTWISE, "T:T", REAL_DTYPES), .op = OPERATOR_REMAINDER},
     {FLOAT("negf", NEGATE)},
     {FLOAT("maximumf", MAXIMUM)},
     {FLOAT("minimumf", MINIMUM)},

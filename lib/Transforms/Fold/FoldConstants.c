@@ -108,7 +108,7 @@ static bool evaluateResult(Evaluator *evaluator, MlirValue result, Tensor *value
   Shape shape;
   if (transposesSharedWeight(graph, op))
     return GRAPH_FAIL(graph, "its constant has other users, and would be stored twice");
-  if (!evaluateCompact(evaluator, result, value))
+  if (!evaluateCompact(evaluator, result, value) || !checkNotWidened(evaluator, op, value))
     return false;
   if (!keepsViews(graph, op) || !valueShape(result, &shape))
     return true;

@@ -160,7 +160,8 @@ static bool checkGrowthOfWeight(Layer *layer, const Tensor *scale) {
   int64_t made = staysSplat ? 0 : tensorCount(weight) * dtypeSize(weight->dtype);
   MlirValue source = sourceOfWeight(layer);
   int64_t freed = onlyUse(source).ptr ? bytesFreedWith(graphOf(layer), source) : 0;
-  return checkGrowth(&layer->evaluator, made, freed) &&
+  return checkNotWidened(&layer->evaluator, layer->op, weight) &&
+         checkGrowth(&layer->evaluator, made, freed) &&
          checkCopies(graphOf(layer), source, made - freed, layer->evaluator.maxGrowth);
 }
 

@@ -273,7 +273,8 @@ static void findExcuse(const void *opaque, const Slot *slot, Excuse *excuse) {
   const Policy *policy = opaque;
   if (isBoundary(slot)) {
     errorSet(&excuse->reason, "it hands a weight to a function or a region");
-    excuse->wayOn = "inline calls first, as precast-simplify-inference does for StableHLO";
+    excuse->wayOn = "precast-compress-weights stores it narrow, and precast-simplify-inference "
+                    "inlines JAX's helpers";
     return;
   }
   int node = slot->node;

@@ -125,7 +125,7 @@ static double sizeOfFormula(const Sizes *sizes, MlirOperation op, Operator which
   double power;
   if (readPower(sizes->graph, op, &power))
     return pow(a, power);
-  switch (which) {
+  switch (operatorFamily(which)) {
   case OPERATOR_ADD:
   case OPERATOR_SUBTRACT: return hypot(a, b);
   case OPERATOR_MULTIPLY: return a * b;
@@ -174,7 +174,7 @@ static double sizeOfResult(const Sizes *sizes, MlirOperation op) {
 }
 
 static bool setsOwnScale(Graph *graph, MlirOperation op) {
-  switch (plainOperatorOf(graph, op)) {
+  switch (operatorFamily(plainOperatorOf(graph, op))) {
   case OPERATOR_TANH:
   case OPERATOR_ERF:
   case OPERATOR_SIN:
