@@ -12,7 +12,7 @@
 
 #include "Bridge/Bridge.h"
 #include "Execute/Direct.h"
-#include "Execute/Jit.h"
+#include "Execute/Evaluation.h"
 #include "Execute/TensorStore.h"
 #include "IR/Regions.h"
 #include "Numeric/Elements.h"
@@ -27,8 +27,9 @@ struct Interpreter {
   Compute compute;
   Jit *jit;
   Map actionOfName; // by the address of an op's interned name
+  Map verifiedOps;
   int64_t opCount;
-  TensorStore variables; // by the attribute that holds the name
+  TensorStore variables; // by their symbolKey
   // Of the run in progress.
   Observer observer;
   TensorStore *frame;
@@ -146,16 +147,25 @@ static bool takeBranch(Interpreter *in, MlirOperation op, const TensorList *oper
   }
 }
 
+// Null if the block has none.
+static MlirOperation findTerminator(MlirBlock block) {
+  MlirOperation known = mlirBlockGetTerminator(block);
+  if (known.ptr)
+    return known;
+  MlirOperation last = terminatorOf(block);
+  return isForeignTerminator(last) ? last : NO_OP;
+}
+
 // Runs from `block` to a terminator that leaves the region, whose operands fill `yielded`.
 static bool runBlocks(Interpreter *in, MlirBlock block, TensorList *yielded) {
   for (;;) {
-    MlirOperation terminator = mlirBlockGetTerminator(block);
+    MlirOperation terminator = findTerminator(block);
     for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr != terminator.ptr;
          op = mlirOperationGetNextInBlock(op))
       if (!runOp(in, op))
         return false;
     if (!terminator.ptr)
-      return true;
+      return FAIL(errorOf(in), "a block does not end with a return");
     if (!fetchOperands(in, terminator, yielded))
       return false;
     if (!mlirOperationGetNumSuccessors(terminator))
@@ -196,8 +206,13 @@ static bool runFunction(Interpreter *in, MlirOperation function, const TensorLis
 
 // Control flow. Each of these fills `results`, which starts empty.
 
+// Null if there is no such function.
 static MlirOperation calleeOf(Interpreter *in, MlirOperation call) {
-  return mlirSymbolTableLookup(in->symbols, mlirFlatSymbolRefAttrGetValue(targetNameAttr(call)));
+  MlirAttribute name = targetNameAttr(call);
+  if (!name.ptr || !mlirAttributeIsAFlatSymbolRef(name))
+    return NO_OP;
+  MlirOperation callee = mlirSymbolTableLookup(in->symbols, mlirFlatSymbolRefAttrGetValue(name));
+  return isFunctionOp(callee) ? callee : NO_OP;
 }
 
 static bool runCall(Interpreter *in, MlirOperation op, const TensorList *operands,
@@ -205,7 +220,20 @@ static bool runCall(Interpreter *in, MlirOperation op, const TensorList *operand
   MlirOperation callee = calleeOf(in, op);
   if (!callee.ptr || !entryBlock(callee, 0).ptr)
     return FAIL(errorOf(in), "the function that it calls has no body");
+  MlirBlock body = entryBlock(callee, 0);
+  if (mlirBlockGetNumArguments(body) != operandCount(op))
+    return FAIL(errorOf(in), "the function that it calls takes another number of values");
+  for (int i = 0; in->observer.sawPassing && i < operandCount(op); ++i)
+    in->observer.sawPassing(in->observer.argument, operandOf(op, i), mlirBlockGetArgument(body, i));
   return runFunction(in, callee, operands, results);
+}
+
+static bool runSwitch(Interpreter *in, MlirOperation op, const TensorList *operands,
+                      TensorList *results) {
+  int64_t last = mlirOperationGetNumRegions(op) - 1;
+  int64_t chosen = tensorGetInteger(operands->items, 0);
+  int64_t region = chosen < 0 || chosen > last ? last : chosen;
+  return runRegion(in, op, (int)region, (TensorSpan){0}, results);
 }
 
 static bool runIf(Interpreter *in, MlirOperation op, const TensorList *operands,
@@ -296,15 +324,17 @@ static bool runAssert(Interpreter *in, MlirOperation op, const TensorList *opera
 
 // Variables.
 
+static const void *variableKey(MlirOperation op) { return symbolKey(targetNameAttr(op)); }
+
 static bool writeVariable(Interpreter *in, MlirOperation op, const Tensor *tensor) {
   // Reads are not counted, so one use keeps it for good.
-  return tensorStorePut(&in->variables, targetNameAttr(op).ptr, tensor, 1, errorOf(in));
+  return tensorStorePut(&in->variables, variableKey(op), tensor, 1, errorOf(in));
 }
 
 // A declaration in a function takes effect only the first time.
 static bool declareVariable(Interpreter *in, MlirOperation op) {
   MlirAttribute initial = variableInitialValue(op);
-  if (!initial.ptr || tensorStoreFind(&in->variables, targetNameAttr(op).ptr))
+  if (!initial.ptr || tensorStoreFind(&in->variables, variableKey(op)))
     return true;
   Tensor tensor;
   if (!readConstantAs(initial, variableElementType(op), &tensor, errorOf(in)))
@@ -315,13 +345,11 @@ static bool declareVariable(Interpreter *in, MlirOperation op) {
 }
 
 static bool readVariable(Interpreter *in, MlirOperation op, TensorList *results) {
-  MlirAttribute name = targetNameAttr(op);
-  const StoredTensor *stored = tensorStoreFind(&in->variables, name.ptr);
-  if (!stored) {
-    MlirStringRef text = mlirStringAttrGetValue(name);
+  const char *name = variableKey(op);
+  const StoredTensor *stored = tensorStoreFind(&in->variables, name);
+  if (!stored)
     return FAIL(errorOf(in), "variable '%s' has no initial value, and has not been written",
-                text.length ? text.data : "");
-  }
+                name ? name : "");
   return tensorListShare(results, &stored->tensor, 1, errorOf(in));
 }
 
@@ -335,25 +363,83 @@ static bool runDirectly(Interpreter *in, DirectOp *run, MlirOperation op,
   return tensorListPush(results, result, errorOf(in));
 }
 
-// `inputs` holds the operands, and gains the values that the op's regions use from outside.
-static bool runKernel(Interpreter *in, MlirOperation op, TensorList *inputs, TensorList *results) {
-  const ValueList *needed = jitInputs(in->jit, op);
+// Appends the inputs of `site`'s kernel from `first` on, which `user`'s regions take from outside.
+static bool fetchCaptures(Interpreter *in, MlirOperation site, size_t first, MlirOperation user,
+                          TensorList *tensors) {
+  const ValueList *needed = jitInputs(in->jit, site);
   if (!needed)
     return false;
-  for (size_t i = inputs->count; i < needed->count; ++i)
-    if (!fetch(in, needed->items[i], op, inputs))
+  for (size_t i = first; i < needed->count; ++i)
+    if (!fetch(in, needed->items[i], user, tensors))
       return false;
-  return jitRun(in->jit, op, inputs->items, results);
+  return true;
+}
+
+// `inputs` holds the operands, and gains the captures.
+static bool runKernel(Interpreter *in, MlirOperation op, TensorList *inputs, TensorList *results) {
+  return fetchCaptures(in, op, inputs->count, op, inputs) &&
+         jitRun(in->jit, op, inputs->items, results);
+}
+
+// The terminator that stands for the kernel of an evaluated op's region. Null if there is none.
+static MlirOperation findRegionSite(MlirOperation op) {
+  MlirBlock body = entryBlock(op, 0);
+  if (!findEvaluator(op)->callsRegion || !body.ptr || mlirBlockGetNextInRegion(body).ptr)
+    return NO_OP;
+  MlirOperation last = terminatorOf(body);
+  return isForeignTerminator(last) ? last : NO_OP;
+}
+
+static bool prepareRegion(Interpreter *in, MlirOperation op, TensorList *captures) {
+  MlirOperation site = findRegionSite(op);
+  if (!site.ptr)
+    return FAIL(errorOf(in), "it must have a region of one block that ends with a return");
+  size_t arguments = (size_t)mlirBlockGetNumArguments(entryBlock(op, 0));
+  return fetchCaptures(in, site, arguments, op, captures);
+}
+
+static bool runEvaluator(Interpreter *in, MlirOperation op, const TensorList *operands,
+                         TensorList *results) {
+  const Evaluator *evaluator = findEvaluator(op);
+  if (evaluator->operands != ANY_NUMBER && evaluator->operands != operandCount(op))
+    return FAIL(errorOf(in), "it must have %d operands", evaluator->operands);
+  if (!checkResultTypes(op, errorOf(in)))
+    return false;
+  Evaluation evaluation = {.compute = &in->compute,
+                           .jit = in->jit,
+                           .op = op,
+                           .operands = operands->items,
+                           .results = results};
+  bool ok = !evaluator->callsRegion || prepareRegion(in, op, &evaluation.captures);
+  if (ok)
+    ok = evaluator->evaluate(&evaluation);
+  tensorListFree(&evaluation.captures);
+  return ok;
+}
+
+static bool verifyOnce(Interpreter *in, MlirOperation op) {
+  if (mapGet(&in->verifiedOps, op.ptr, false))
+    return true;
+  if (!verifyByTable(op, errorOf(in)))
+    return false;
+  // Without memory, it is verified again next time.
+  (void)mapSet(&in->verifiedOps, op.ptr, true);
+  return true;
 }
 
 static bool evaluate(Interpreter *in, MlirOperation op, TensorList *operands, TensorList *results) {
   Action action = chooseAction(in, op);
+  // Whoever lowers a kernel verifies it.
+  if (action != ACTION_COMPILE && !verifyOnce(in, op))
+    return false;
   DirectOp *direct = findDirectOp(action);
   if (direct)
     return runDirectly(in, direct, op, operands, results);
   switch (action) {
   case ACTION_CALL: return runCall(in, op, operands, results);
   case ACTION_IF: return runIf(in, op, operands, results);
+  case ACTION_SWITCH: return runSwitch(in, op, operands, results);
+  case ACTION_EVALUATE: return runEvaluator(in, op, operands, results);
   case ACTION_RUN_REGION: return runRegion(in, op, 0, spanOf(operands), results);
   case ACTION_WHILE:
   case ACTION_TWO_PHASE_WHILE: return runWhile(in, op, action, operands, results);
@@ -410,7 +496,7 @@ static void surveyLater(Survey *survey, MlirOperation function) {
 }
 
 static bool isTerminator(MlirOperation op) {
-  return mlirBlockGetTerminator(mlirOperationGetBlock(op)).ptr == op.ptr;
+  return mlirBlockGetTerminator(mlirOperationGetBlock(op)).ptr == op.ptr || isForeignTerminator(op);
 }
 
 static MlirWalkResult surveyOp(MlirOperation op, void *opaque) {
@@ -421,10 +507,12 @@ static MlirWalkResult surveyOp(MlirOperation op, void *opaque) {
   Action action = chooseAction(survey->in, op);
   if (action == ACTION_CALL)
     surveyLater(survey, calleeOf(survey->in, op));
-  if (action != ACTION_COMPILE)
+  if (action != ACTION_COMPILE && action != ACTION_EVALUATE)
     return MlirWalkResultAdvance;
+  MlirOperation site = action == ACTION_COMPILE ? op : findRegionSite(op);
+  if (site.ptr)
+    jitAnnounce(survey->in->jit, site);
   // A kernel includes its op's regions.
-  jitAnnounce(survey->in->jit, op);
   return MlirWalkResultSkip;
 }
 
@@ -497,6 +585,7 @@ void interpreterDestroy(Interpreter *interpreter) {
   jitDestroy(interpreter->jit);
   tensorStoreFree(&interpreter->variables);
   mapFree(&interpreter->actionOfName);
+  mapFree(&interpreter->verifiedOps);
   mlirSymbolTableDestroy(interpreter->symbols);
   free(interpreter);
 }

@@ -1,5 +1,5 @@
 // Steps through a function. Control flow, constants, variables and views are handled here; every
-// op that computes is handed to the JIT. So each value can be watched, and freed after its last
+// op that computes is handed to the JIT or to an evaluator. So each value can be watched, and freed after its last
 // use.
 #ifndef PRECAST_EXECUTE_INTERPRETER_H
 #define PRECAST_EXECUTE_INTERPRETER_H
@@ -9,6 +9,8 @@
 typedef struct Observer {
   // Sees each op that has run, with its operands and results, which are only lent. May be null.
   void (*sawOp)(void *argument, MlirOperation op, const Tensor *operands, const Tensor *results);
+  // Sees each operand of a call beside the argument that it becomes. May be null.
+  void (*sawPassing)(void *argument, MlirValue operand, MlirValue parameter);
   void *argument;
 } Observer;
 

@@ -1,6 +1,6 @@
 // Each op of the program is a site. A site is outlined into a kernel (Lowering/Outline.h), and
 // kernels that print alike are one. A batch of kernels is lowered in one module (Lowering/Lower.h)
-// and compiled by one execution engine.
+// and compiled by one execution engine. Those in StableHLO first go through IREE, all in one call.
 //
 // Most sites know their kernel before the run, and are compiled in the first batch. A site whose
 // kernel depends on shapes or values that appear at run time is outlined again on each visit, and
@@ -10,6 +10,8 @@
 
 #include "Execute/Lowering/Lower.h"
 #include "Execute/Lowering/Outline.h"
+#include "Execute/Lowering/StableHlo/HloKernel.h"
+#include "Execute/Lowering/StableHlo/Iree.h"
 #include "Execute/Lowering/Tosa/TosaOps.h"
 #include "Execute/Ops.h"
 #include "Execute/Runtime/Call.h"
@@ -75,10 +77,6 @@ void jitDestroy(Jit *jit) {
 
 // Sites.
 
-static bool refuseType(MlirType type, Error *error) {
-  return FAIL(error, "the runner cannot compute with %s", typeText(type).text);
-}
-
 static bool checkRunnable(MlirOperation op, const ValueList *inputs, Error *error) {
   if (!isCompilable(op))
     return FAIL(error, "the runner does not know what it computes");
@@ -87,12 +85,7 @@ static bool checkRunnable(MlirOperation op, const ValueList *inputs, Error *erro
     if (!runtimeDType(type))
       return refuseType(type, error);
   }
-  for (int i = 0; i < resultCount(op); ++i) {
-    MlirType type = mlirValueGetType(mlirOperationGetResult(op, i));
-    if (!runtimeDType(type) || isShapeType(type))
-      return refuseType(type, error);
-  }
-  return true;
+  return checkResultTypes(op, error);
 }
 
 static bool addSite(Jit *jit, MlirOperation op, Site site) {
@@ -223,10 +216,11 @@ static bool isWorthOptimizing(const Kernel *kernel) {
   return false;
 }
 
-// A kernel that fails is left out, and the batch goes on.
-static void addToBatch(Jit *jit, Batch *batch, size_t index) {
+// A kernel that fails is left out, and the batch goes on. `source` is its function, or what IREE
+// made of that.
+static void addToBatch(Jit *jit, Batch *batch, size_t index, MlirOperation source) {
   const Kernel *kernel = &jit->kernels.items[index];
-  MlirOperation function = lowerToLinalg(kernel->function, errorOf(jit));
+  MlirOperation function = lowerToLinalg(source, errorOf(jit));
   if (!function.ptr)
     return;
   setFunctionName(function, kernelName(index).text);
@@ -237,6 +231,36 @@ static void addToBatch(Jit *jit, Batch *batch, size_t index) {
   }
   if (isWorthOptimizing(kernel))
     batch->worthOptimizing = true;
+}
+
+static bool needsIree(const Kernel *kernel) {
+  return !kernel->code && holdsHloOp(kernel->function);
+}
+
+static void addThroughIree(Jit *jit, Batch *batch, size_t begin, size_t end) {
+  // The functions, and then what becomes of them.
+  MlirOperation *functions = calloc(2 * (end - begin) + 1, sizeof *functions);
+  if (!functions) {
+    outOfMemory(errorOf(jit));
+    return;
+  }
+  size_t count = 0;
+  for (size_t i = begin; i < end; ++i)
+    if (needsIree(&jit->kernels.items[i]))
+      functions[count++] = jit->kernels.items[i].function;
+  MlirOperation *lowered = functions + count;
+  if (count)
+    lowerWithIree(functions, count, lowered, errorOf(jit));
+  for (size_t i = begin; i < end; ++i) {
+    if (!needsIree(&jit->kernels.items[i]))
+      continue;
+    if (lowered->ptr) {
+      addToBatch(jit, batch, i, *lowered);
+      mlirOperationDestroy(*lowered);
+    }
+    ++lowered;
+  }
+  free(functions);
 }
 
 static void compileBatch(Jit *jit, const Batch *batch) {
@@ -265,9 +289,12 @@ static void compileBatch(Jit *jit, const Batch *batch) {
 // If a kernel in [begin, end) is still without code after this, the error has a cause.
 static void compileKernels(Jit *jit, size_t begin, size_t end) {
   Batch batch = {.module = mlirModuleCreateEmpty(mlirLocationUnknownGet(jit->context))};
-  for (size_t i = begin; i < end; ++i)
-    if (!jit->kernels.items[i].code)
-      addToBatch(jit, &batch, i);
+  for (size_t i = begin; i < end; ++i) {
+    const Kernel *kernel = &jit->kernels.items[i];
+    if (!kernel->code && !needsIree(kernel))
+      addToBatch(jit, &batch, i, kernel->function);
+  }
+  addThroughIree(jit, &batch, begin, end);
   if (batch.kernels.count)
     compileBatch(jit, &batch);
   VECTOR_FREE(&batch.kernels);
@@ -326,7 +353,8 @@ bool jitRun(Jit *jit, MlirOperation op, const Tensor *inputs, TensorList *result
     return false;
   const Kernel *kernel = compiledKernelFor(jit, op, site, inputs);
   if (!kernel) {
-    mentionDynamicShapes(site, inputs, errorOf(jit));
+    if (!errorOf(jit)->fatal)
+      mentionDynamicShapes(site, inputs, errorOf(jit));
     return false;
   }
   MlirType type = functionTypeOf(kernel->function);

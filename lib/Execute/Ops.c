@@ -15,7 +15,12 @@ static Role runnableRoleOf(MlirOperation op) {
 Action actionOf(MlirOperation op) {
   if (opIs(op, PROBE_OP))
     return ACTION_PROBE;
+  if (op.ptr && findEvaluator(op))
+    return ACTION_EVALUATE;
+  if (isComposite(op))
+    return ACTION_CALL;
   switch (runnableRoleOf(op)) {
+  case ROLE_SWITCH: return picksRegionByPosition(op) ? ACTION_SWITCH : ACTION_COMPILE;
   case ROLE_CALL: return ACTION_CALL;
   case ROLE_IF: return ACTION_IF;
   case ROLE_SCOPE: return ACTION_RUN_REGION;
@@ -48,6 +53,11 @@ bool isFunctionOp(MlirOperation op) { return runnableRoleOf(op) == ROLE_FUNCTION
 
 static const OpInfo *rowOf(MlirOperation op) { return findOpKind(opName(op)).info; }
 
+bool verifyByTable(MlirOperation op, Error *error) {
+  Query query = {.op = op, .info = rowOf(op), .error = error};
+  return !query.info->verify || query.info->verify(&query);
+}
+
 static MlirAttribute principalAttr(MlirOperation op) {
   assert(rowOf(op)->attr && "the op's row names no attribute");
   return getAttr(op, rowOf(op)->attr);
@@ -55,7 +65,9 @@ static MlirAttribute principalAttr(MlirOperation op) {
 
 MlirAttribute constantValueAttr(MlirOperation constant) { return principalAttr(constant); }
 
-MlirAttribute targetNameAttr(MlirOperation op) { return principalAttr(op); }
+MlirAttribute targetNameAttr(MlirOperation op) {
+  return isComposite(op) ? decompositionOf(op) : principalAttr(op);
+}
 
 const char *functionName(MlirOperation function) {
   return stringOr(function, rowOf(function)->attr, "");

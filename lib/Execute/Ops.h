@@ -7,9 +7,11 @@
 // How an op is run.
 typedef enum Action {
   ACTION_COMPILE, // as a kernel, if `isCompilable`; this is also the action of any unknown op
+  ACTION_EVALUATE, // by its evaluator (Evaluation.h)
   // The interpreter's own.
   ACTION_CALL,
   ACTION_IF,
+  ACTION_SWITCH, // runs the region that its operand numbers, or else the last
   ACTION_RUN_REGION,
   ACTION_WHILE,           // one set of values runs through both regions
   ACTION_TWO_PHASE_WHILE, // each region yields the other's arguments
@@ -35,6 +37,8 @@ typedef enum Action {
 // All ops of one name have the same action, and a null op has ACTION_COMPILE. This searches tables,
 // as do all the functions below.
 Action actionOf(MlirOperation op);
+// Checks an op that MLIR could not, if its dialect's table can.
+bool verifyByTable(MlirOperation op, Error *error);
 // False for a null op, and for the constants of dialects that do not run.
 bool isConstantOp(MlirOperation op);
 bool isFunctionOp(MlirOperation op);

@@ -153,6 +153,12 @@ static void showOp(void *opaque, MlirOperation op, const Tensor *operands, const
     showValue(run, mlirOperationGetResult(op, i), &results[i]);
 }
 
+static void showPassing(void *opaque, MlirValue operand, MlirValue parameter) {
+  const Run *run = opaque;
+  if (run->watcher.sawPassing && !run->program->translation.module.ptr)
+    run->watcher.sawPassing(run->watcher.argument, operand, parameter);
+}
+
 static bool convertArguments(Run *run, const Tensor *arguments, TensorList *converted) {
   const Program *program = run->program;
   for (size_t i = 0; i < programArgumentCount(program); ++i) {
@@ -178,7 +184,7 @@ bool programRun(Program *program, const Tensor *arguments, Watcher watcher, Tens
       .watcher = watcher,
       .compute = {.pool = bridgeThreadPool(mlirModuleGetContext(program->module))},
   };
-  Observer observer = {.sawOp = showOp, .argument = &run};
+  Observer observer = {.sawOp = showOp, .sawPassing = showPassing, .argument = &run};
   TensorList converted = {0};
   TensorList returned = {0};
   bool ok = convertArguments(&run, arguments, &converted);

@@ -20,10 +20,12 @@ typedef struct Program {
   Interpreter *interpreter; // null until the program is compiled
 } Program;
 
-// Either function may be null.
+// Any function may be null.
 typedef struct Watcher {
   // Sees the arguments and each op's results, as values of the program's own module.
   void (*sawValue)(void *argument, MlirValue value, const Tensor *tensor);
+  // Sees each operand of a call beside the argument that it becomes.
+  void (*sawPassing)(void *argument, MlirValue operand, MlirValue parameter);
   // Called after each op.
   void (*madeStep)(void *argument);
   void *argument;

@@ -71,7 +71,22 @@ bool shapeFitsType(const Shape *shape, MlirType type) {
   return shapeCompatible(shape, &declared);
 }
 
+bool refuseType(MlirType type, Error *error) {
+  return FAIL(error, "the runner cannot compute with %s", typeText(type).text);
+}
+
+bool checkResultTypes(MlirOperation op, Error *error) {
+  for (int i = 0; i < resultCount(op); ++i) {
+    MlirType type = mlirValueGetType(mlirOperationGetResult(op, i));
+    if (!runtimeDType(type) || isShapeType(type))
+      return refuseType(type, error);
+  }
+  return true;
+}
+
 bool readConstantAs(MlirAttribute attr, MlirType type, Tensor *tensor, Error *error) {
+  if (!attr.ptr)
+    return FAIL(error, "it has no value");
   if (!readConstantAttr(attr, tensor, error))
     return false;
   DType dtype = runtimeDType(type);
@@ -85,6 +100,15 @@ bool readConstantAs(MlirAttribute attr, MlirType type, Tensor *tensor, Error *er
 
 bool readConstantOp(MlirOperation op, Tensor *tensor, Error *error) {
   return readConstantAs(constantValueAttr(op), mlirValueGetType(resultOf(op)), tensor, error);
+}
+
+bool readIntegers(const Tensor *tensor, Shape *list) {
+  if (dtypeIsFloat(tensor->dtype) || tensorCount(tensor) > MAX_RANK)
+    return false;
+  *list = (Shape){.rank = (int)tensorCount(tensor)};
+  for (int i = 0; i < list->rank; ++i)
+    list->dims[i] = tensorGetInteger(tensor, i);
+  return true;
 }
 
 bool convertDense(Compute *compute, const Tensor *source, DType to, Tensor *result) {

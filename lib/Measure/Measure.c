@@ -74,6 +74,11 @@ static void sawValue(void *opaque, MlirValue value, const Tensor *tensor) {
   traceValue(watch->trace, value, tensor);
 }
 
+static void sawPassing(void *opaque, MlirValue operand, MlirValue parameter) {
+  const Watch *watch = opaque;
+  tracePassing(watch->trace, operand, parameter);
+}
+
 static void madeStep(void *opaque) {
   const Watch *watch = opaque;
   ++watch->measurer->progress.steps;
@@ -93,7 +98,7 @@ static bool runSide(Measurer *m, Side side, const Trial *trial, Trace *trace, Te
   announceProgress(m);
 
   Watch watch = {.measurer = m, .trace = trace};
-  Watcher watcher = {.sawValue = sawValue, .madeStep = madeStep, .argument = &watch};
+  Watcher watcher = {.sawValue = sawValue, .sawPassing = sawPassing, .madeStep = madeStep, .argument = &watch};
   trace->takesSketches = m->request->programs.reference != NULL;
   if (!programRun(program, trial->arguments.items, watcher, results))
     return false;

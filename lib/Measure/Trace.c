@@ -6,6 +6,7 @@
 //   [N, H, W, C] with its channels first:   H * W rows and C columns
 #include "Measure/Trace.h"
 
+#include "Dialects/Dialect.h"
 #include "Execute/Ops.h"
 #include "Numeric/Elements.h"
 #include "Support/Checked.h"
@@ -98,24 +99,48 @@ static bool isGiven(MlirOperation op) {
   return action == ACTION_CONSTANT || action == ACTION_EMPTY;
 }
 
+// A translated program does not show its constants.
+static bool isKnownConstant(const Trace *trace, MlirValue value) {
+  return mapGet(&trace->constants, value.ptr, false) || isConstantOp(definingOp(value));
+}
+
+// A function's values may be constant in one call and not in the next.
+static void noteConstancy(Trace *trace, MlirValue value, bool isConstant) {
+  if (isConstant != mapGet(&trace->constants, value.ptr, false) &&
+      !mapSet(&trace->constants, value.ptr, isConstant))
+    trace->failed = true;
+}
+
+static Role roleByName(MlirOperation op) {
+  return op.ptr ? findOpKind(opName(op)).info->role : ROLE_UNKNOWN;
+}
+
 // A null op stands for an argument.
 static bool isFromConstants(const Trace *trace, MlirOperation op) {
   if (!op.ptr || !operandCount(op))
-    return isGiven(op);
-  for (int i = 0; i < operandCount(op); ++i) {
-    MlirValue operand = operandOf(op, i);
-    // A translated program does not show its constants.
-    if (!mapGet(&trace->constants, operand.ptr, false) && !isConstantOp(definingOp(operand)))
+    return isGiven(op) || actionOf(op) == ACTION_EVALUATE;
+  // The sizes of a broadcast change none of its elements.
+  int operands = roleByName(op) == ROLE_BROADCAST ? 1 : operandCount(op);
+  for (int i = 0; i < operands; ++i)
+    if (!isKnownConstant(trace, operandOf(op, i)))
       return false;
-  }
   return !mayCaptureValues(op);
+}
+
+// JAX spreads a NaN for a selection to put where an index is out of range, or a count is zero.
+static bool spreadsGivenValue(MlirOperation op, const Tensor *tensor) {
+  Role role = roleByName(op);
+  return (role == ROLE_BROADCAST || role == ROLE_CAST) && tensorStoredCount(tensor) == 1;
+}
+
+void tracePassing(Trace *trace, MlirValue operand, MlirValue parameter) {
+  noteConstancy(trace, parameter, isKnownConstant(trace, operand));
 }
 
 void traceValue(Trace *trace, MlirValue value, const Tensor *tensor) {
   MlirOperation op = definingOp(value);
   bool fromConstants = isFromConstants(trace, op);
-  if (fromConstants && !mapSet(&trace->constants, value.ptr, true))
-    trace->failed = true;
+  noteConstancy(trace, value, fromConstants);
   if (!dtypeIsFloat(tensor->dtype) || !mlirTypeIsATensor(mlirValueGetType(value)) || isGiven(op))
     return;
   Record *record = findOrAddRecord(trace, value);
@@ -125,7 +150,10 @@ void traceValue(Trace *trace, MlirValue value, const Tensor *tensor) {
   }
   record->fromConstants = fromConstants;
   record->elementCount = tensorCount(tensor);
+  int64_t earlierNans = record->nans;
   addElements(record, tensor);
+  if (fromConstants && spreadsGivenValue(op, tensor))
+    record->nans = earlierNans;
   if (!trace->takesSketches || !record->elementCount)
     return;
   for (SketchLayout layout = 0; layout < SKETCH_LAYOUT_COUNT; ++layout)

@@ -22,7 +22,7 @@ typedef enum SketchLayout {
 typedef struct Record {
   MlirValue value;
   Extent extent, finiteExtent;
-  int64_t nans, infinities;
+  int64_t nans, infinities; // a NaN that is only handed on from a constant does not count
   int64_t elementCount;
   bool fromConstants; // no argument affects it
   // The elements at SKETCH_SIZE places that depend only on their count.
@@ -40,6 +40,8 @@ typedef struct Trace {
 
 // Takes every value of a run, in order. Constants, scalars and integers get no record.
 void traceValue(Trace *trace, MlirValue value, const Tensor *tensor);
+// Takes each operand of a call, before the function runs.
+void tracePassing(Trace *trace, MlirValue operand, MlirValue parameter);
 // Null if the value has no record.
 const Record *traceFind(const Trace *trace, MlirValue value);
 // Widens the extents of `total` by those of `next`, and adds up the NaNs and infinities.

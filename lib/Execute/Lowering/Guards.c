@@ -5,6 +5,8 @@
 //                                         first, since the processor would trap
 //   arith.extf %x : f8E5M2 to f32     =>  decode(the bits of %x), since LLVM has no fp8; and
 //                                         likewise encode for a truncation
+//
+// A maximum or a minimum of floats becomes LLVM's own, since MLIR's expansion takes -0 for 0.
 #include "Execute/Lowering/Guards.h"
 
 #include "Execute/Ops.h"
@@ -154,6 +156,15 @@ static void replaceFp8Conversion(MlirOperation op) {
   mlirOperationDestroy(op);
 }
 
+static void replaceByIntrinsic(MlirOperation op, const char *intrinsic) {
+  if (!dtypeIn(valueDType(resultOf(op)), REAL_DTYPES) || valueRank(resultOf(op)) >= 0)
+    return;
+  MlirValue result = insertOp(op, intrinsic, VALUES(operandOf(op, 0), operandOf(op, 1)),
+                              mlirValueGetType(resultOf(op)), NULL);
+  mlirValueReplaceAllUsesOfWith(resultOf(op), result);
+  mlirOperationDestroy(op);
+}
+
 static const Division *findDivision(MlirOperation op) {
   for (size_t i = 0; i < COUNT_OF(DIVISIONS); ++i)
     if (opIs(op, DIVISIONS[i].name))
@@ -169,6 +180,10 @@ static void guard(MlirOperation op) {
     replaceAssertion(op);
   else if (opIs(op, "arith.extf") || opIs(op, "arith.truncf"))
     replaceFp8Conversion(op);
+  else if (opIs(op, "arith.maximumf"))
+    replaceByIntrinsic(op, "llvm.intr.maximum");
+  else if (opIs(op, "arith.minimumf"))
+    replaceByIntrinsic(op, "llvm.intr.minimum");
 }
 
 bool addGuards(MlirOperation module, Error *error) {

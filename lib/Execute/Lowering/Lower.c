@@ -1,6 +1,7 @@
 // Three of MLIR's pipelines do the work, with a few changes of ours between them:
 //
 //   each kernel    restate what TOSA's lowering gets wrong (Tosa/TosaKernel.h)
+//                  expand the ops that MLIR's passes would not (Upstream.h)
 //                  TO_LINALG, with bounds checks unless none can fail
 //                  order the loops (LoopOrder.h), and mark the arguments read-only
 //   the module     TO_LOOPS
@@ -13,6 +14,7 @@
 #include "Execute/Lowering/Guards.h"
 #include "Execute/Lowering/LoopOrder.h"
 #include "Execute/Lowering/Tosa/TosaKernel.h"
+#include "Execute/Lowering/Upstream.h"
 #include "Execute/Ops.h"
 #include "Execute/Quiet.h"
 #include "Support/Checked.h"
@@ -37,7 +39,7 @@
   "convert-index-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts"
 
 void loadKernelDialects(MlirContext context) {
-  static const char *const DIALECTS[] = {"arith", "cf", "func", "tensor", "tosa"};
+  static const char *const DIALECTS[] = {"arith", "cf", "func", "llvm", "tensor", "tosa"};
   for (size_t i = 0; i < COUNT_OF(DIALECTS); ++i)
     mlirContextGetOrLoadDialect(context, stringRef(DIALECTS[i]));
 }
@@ -75,6 +77,8 @@ static bool protectArguments(MlirOperation function, Error *error) {
 // `function` is what `restateTosaKernel` made of the kernel.
 static bool lowerRestated(MlirOperation kernel, MlirOperation function, Error *error) {
   const char *pipeline = tosaKernelStaysInBounds(kernel) ? TO_LINALG : TO_CHECKED_LINALG;
+  if (!expandUpstreamOps(function, error))
+    return false;
   if (!runPassesQuietly(function, pipeline, error))
     return false;
   MlirOperation unlowered = findLastTosaOp(function);

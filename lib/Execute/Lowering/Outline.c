@@ -9,10 +9,12 @@
 //     return %0
 //   }
 //
-// Ops of other dialects keep their types. A scalar is extracted from its argument on the way in,
+// StableHLO's types change too (StableHlo/HloKernel.h), and others stay. A scalar is extracted from its argument on the way in,
 // and wrapped in a tensor on the way out.
 #include "Execute/Lowering/Outline.h"
 
+#include "Execute/Lowering/StableHlo/HloKernel.h"
+#include "Execute/Lowering/StableHlo/HloRestate.h"
 #include "Execute/Lowering/Tosa/TosaOps.h"
 #include "Execute/Ops.h"
 #include "Execute/Quiet.h"
@@ -28,7 +30,18 @@ static const char ANNOTATION_PREFIX[] = "precast.";
 
 // The inputs.
 
+static bool collectBlockInputs(MlirBlock block, ValueList *inputs, Error *error) {
+  for (intptr_t i = 0; i < mlirBlockGetNumArguments(block); ++i)
+    if (!VECTOR_PUSH(inputs, mlirBlockGetArgument(block, i)))
+      return outOfMemory(error);
+  if (!collectCaptures(mlirBlockGetParentOperation(block), inputs))
+    return outOfMemory(error);
+  return true;
+}
+
 bool collectKernelInputs(MlirOperation op, ValueList *inputs, Error *error) {
+  if (isForeignTerminator(op))
+    return collectBlockInputs(mlirOperationGetBlock(op), inputs, error);
   for (int i = 0; i < operandCount(op); ++i)
     if (!VECTOR_PUSH(inputs, operandOf(op, i)))
       return outOfMemory(error);
@@ -62,6 +75,8 @@ static bool foreseeInput(MlirOperation op, const ValueList *inputs, size_t index
 
 bool foreseeKernelInputs(MlirOperation op, const ValueList *inputs, TensorList *tensors,
                          Error *error) {
+  if (hloNeedsShapes(op))
+    return false;
   for (size_t i = 0; i < inputs->count; ++i) {
     Tensor tensor = {0};
     if (!foreseeInput(op, inputs, i, &tensor, error))
@@ -137,6 +152,10 @@ static bool findArgumentType(Outliner *o, size_t index, MlirType *type) {
   if (isTosaOp(o->op) || isShapeType(declared))
     return findTosaOperandType(o->op, declared, &o->tensors[index].shape, type, errorOf(o));
   *type = asTensorType(declared);
+  if (o->copy.ptr && isHloOp(o->op) && index < (size_t)operandCount(o->copy))
+    *type = asTensorType(hloKernelType(o->op, o->inputs->items[index]));
+  if (hloNeedsShapes(o->op))
+    *type = typeWithShape(*type, &o->tensors[index].shape);
   if (!mlirTypeIsARankedTensor(*type))
     return FAIL(errorOf(o), "an operand is unranked");
   return true;
@@ -241,19 +260,63 @@ static bool addResult(Outliner *o, MlirValue value, ValueList *returned) {
   return true;
 }
 
-static bool returnResults(Outliner *o) {
+// Returns the op's results, or a terminator's operands.
+static bool returnValuesOf(Outliner *o, MlirOperation op) {
   ValueList returned = {0};
   bool ok = true;
-  for (int i = 0; ok && i < resultCount(o->copy); ++i)
-    ok = addResult(o, mlirOperationGetResult(o->copy, i), &returned);
+  int count = isForeignTerminator(o->op) ? operandCount(op) : resultCount(op);
+  for (int i = 0; ok && i < count; ++i)
+    ok = addResult(o, touchedValue(op, i), &returned);
   if (ok)
     appendReturn(o, returned.items, returned.count);
   VECTOR_FREE(&returned);
   return ok;
 }
 
+static void retypeHloResults(Outliner *o) {
+  for (int i = 0; i < resultCount(o->copy); ++i) {
+    MlirValue result = mlirOperationGetResult(o->copy, i);
+    mlirValueSetType(result, hloKernelType(o->op, result));
+  }
+}
+
+// `owner` is a copy of the op that has the block.
+static bool takeOverBlock(Outliner *o, MlirOperation owner, const OpList *nested) {
+  MlirBlock block = entryBlock(owner, 0);
+  for (size_t i = 0; i < o->inputs->count; ++i) {
+    MlirValue value = addInput(o, i);
+    if (!value.ptr)
+      return false;
+    bool isArgument = i < (size_t)mlirBlockGetNumArguments(block);
+    MlirValue input = isArgument ? mlirBlockGetArgument(block, (intptr_t)i) : o->inputs->items[i];
+    FOR_EACH (const MlirOperation, user, nested)
+      mlirOperationReplaceUsesOfWith(*user, input, value);
+  }
+  MlirOperation terminator = terminatorOf(block);
+  for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr != terminator.ptr;
+       op = mlirBlockGetFirstOperation(block)) {
+    mlirOperationRemoveFromParent(op);
+    mlirBlockAppendOwnedOperation(o->body, op);
+  }
+  return returnValuesOf(o, terminator);
+}
+
+static bool fillFromBlock(Outliner *o) {
+  if (resultCount(o->op))
+    return FAIL(errorOf(o), "its region's return has a result");
+  MlirOperation owner = mlirOperationClone(mlirOperationGetParentOperation(o->op));
+  OpList nested = {0};
+  bool ok = collectOps(owner, &nested) ? takeOverBlock(o, owner, &nested) : outOfMemory(errorOf(o));
+  VECTOR_FREE(&nested);
+  mlirOperationDestroy(owner);
+  return ok && verifyQuietly(o->function, errorOf(o));
+}
+
 static bool fillFunction(Outliner *o) {
-  o->copy = mlirOperationClone(o->op);
+  o->copy =
+ isHloOp(o->op) ? restateHloOp(o->op, o->tensors, errorOf(o)) : mlirOperationClone(o->op);
+  if (!o->copy.ptr)
+    return false;
   dropAnnotations(o->copy);
   bool connected = connectInputs(o);
   // Even after a failure, so that the function owns it.
@@ -262,7 +325,9 @@ static bool fillFunction(Outliner *o) {
     return false;
   if (isTosaOp(o->op) && !specializeTosaResults(o))
     return false;
-  if (!returnResults(o))
+  if (isHloOp(o->op))
+    retypeHloResults(o);
+  if (!returnValuesOf(o, o->copy))
     return false;
   return verifyQuietly(o->function, errorOf(o));
 }
@@ -278,7 +343,7 @@ MlirOperation outlineOp(Compute *compute, MlirOperation op, const ValueList *inp
       .location = mlirOperationGetLocation(op),
   };
   createFunction(&o);
-  bool ok = fillFunction(&o);
+  bool ok = isForeignTerminator(op) ? fillFromBlock(&o) : fillFunction(&o);
   VECTOR_FREE(&o.argumentTypes);
   VECTOR_FREE(&o.resultTypes);
   if (!ok) {

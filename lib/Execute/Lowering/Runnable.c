@@ -2,6 +2,8 @@
 // through by the interpreter, or translated first.
 #include "Execute/Lowering/Runnable.h"
 
+#include "Execute/Lowering/StableHlo/HloEvaluators.h"
+#include "Execute/Lowering/TmTensor.h"
 #include "Support/Checked.h"
 
 #include <string.h>
@@ -24,11 +26,18 @@ static const RunnableDialect RUNNABLE_DIALECTS[] = {
     {.name = "index", .compiles = true},
     {.name = "ub", .compiles = true},
     {.name = "bufferization", .compiles = true},
+    {.name = "stablehlo", .compiles = true},
+    {.name = "chlo", .compiles = true},
+    {.name = "tm_tensor"},
+    {.name = "ml_program"},
     {.name = "func"},
     {.name = "cf"},
     {.name = "builtin"},
     {.name = "relay"}, // but for its constants, it is translated first
 };
+
+static const Evaluator *const EVALUATOR_TABLES[] = {HLO_SHAPE_EVALUATORS, HLO_INDEXING_EVALUATORS,
+                                                    HLO_CALL_EVALUATORS, TM_TENSOR_EVALUATORS};
 
 // Only its author knows what it computes.
 static const char OPAQUE_OP[] = "tosa.custom";
@@ -58,7 +67,33 @@ bool castsAndReshapesDirectly(MlirOperation op) {
   return dialect && dialect->castsAndReshapesDirectly;
 }
 
+const Evaluator *findEvaluator(MlirOperation op) {
+  const char *name = opName(op);
+  for (size_t i = 0; i < COUNT_OF(EVALUATOR_TABLES); ++i)
+    for (const Evaluator *row = EVALUATOR_TABLES[i]; row->name; ++row)
+      if (strcmp(row->name, name) == 0)
+        return row;
+  return NULL;
+}
+
+bool isForeignTerminator(MlirOperation op) {
+  if (!opIs(op, "stablehlo.return") && !opIs(op, "tm_tensor.yield"))
+    return false;
+  return !mlirOperationGetNextInBlock(op).ptr &&
+         !opIs(mlirOperationGetParentOperation(op), "func.func");
+}
+
+bool picksRegionByPosition(MlirOperation op) { return opIs(op, "stablehlo.case"); }
+
+bool isComposite(MlirOperation op) { return opIs(op, "stablehlo.composite"); }
+
+MlirAttribute decompositionOf(MlirOperation composite) {
+  return getAttr(composite, "decomposition");
+}
+
 bool isCompilable(MlirOperation op) {
+  if (isForeignTerminator(op))
+    return true;
   const RunnableDialect *dialect = findRunnableDialect(op);
   return dialect && dialect->compiles && !opIs(op, OPAQUE_OP);
 }
