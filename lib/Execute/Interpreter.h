@@ -1,6 +1,6 @@
 // Steps through a function. Control flow, constants, variables and views are handled here; every
-// op that computes is handed to the JIT or to an evaluator. So each value can be watched, and freed after its last
-// use.
+// op that computes is handed to the JIT or to an evaluator. So each value can be watched, and freed
+// after its last use.
 #ifndef PRECAST_EXECUTE_INTERPRETER_H
 #define PRECAST_EXECUTE_INTERPRETER_H
 

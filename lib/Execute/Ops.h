@@ -6,7 +6,7 @@
 
 // How an op is run.
 typedef enum Action {
-  ACTION_COMPILE, // as a kernel, if `isCompilable`; this is also the action of any unknown op
+  ACTION_COMPILE,  // as a kernel, if `isCompilable`; this is also the action of any unknown op
   ACTION_EVALUATE, // by its evaluator (Evaluation.h)
   // The interpreter's own.
   ACTION_CALL,

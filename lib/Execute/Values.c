@@ -90,7 +90,9 @@ bool readConstantAs(MlirAttribute attr, MlirType type, Tensor *tensor, Error *er
   if (!readConstantAttr(attr, tensor, error))
     return false;
   DType dtype = runtimeDType(type);
-  if (!dtype || dtypeSize(dtype) != dtypeSize(tensor->dtype)) {
+  bool isOtherFloat =
+      dtype != tensor->dtype && (dtypeIsFloat(dtype) || dtypeIsFloat(tensor->dtype));
+  if (!dtype || dtypeSize(dtype) != dtypeSize(tensor->dtype) || isOtherFloat) {
     tensorRelease(tensor);
     return FAIL(error, "its data is not of type %s", typeText(type).text);
   }

@@ -6,6 +6,7 @@
 #include "Dialects/Descriptions.h"
 #include "Support/Checked.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { OUTSIDE = -1 };
@@ -52,6 +53,7 @@ static bool pairAxes(Windows *w) {
   if (dtypeIsFloat(w->indices->dtype) || layout->vectorAxis < 0 ||
       layout->vectorAxis > indices->rank)
     return false;
+  assert(rank >= 0);
   AxisSet lacked = 0;
   if (!addAxes(&lacked, &layout->dataBatches, rank) || !batchesAgree(w))
     return false;
@@ -113,6 +115,7 @@ int64_t readIndex(const Tensor *indices, int64_t place) {
 static int64_t locate(const Windows *w, int64_t element, bool movesInside) {
   int64_t place = 0;
   int64_t vector = 0;
+  assert(w->shape.rank >= 0 && w->shape.rank <= MAX_RANK);
   for (int axis = w->shape.rank - 1; axis >= 0; --axis) {
     int64_t step = element % w->shape.dims[axis];
     element /= w->shape.dims[axis];

@@ -98,10 +98,12 @@ static bool runSide(Measurer *m, Side side, const Trial *trial, Trace *trace, Te
   announceProgress(m);
 
   Watch watch = {.measurer = m, .trace = trace};
-  Watcher watcher = {.sawValue = sawValue, .sawPassing = sawPassing, .madeStep = madeStep, .argument = &watch};
+  Watcher watcher = {
+      .sawValue = sawValue, .sawPassing = sawPassing, .madeStep = madeStep, .argument = &watch};
   trace->takesSketches = m->request->programs.reference != NULL;
   if (!programRun(program, trial->arguments.items, watcher, results))
     return false;
+  traceEndRun(trace);
   if (trace->failed)
     return reportOutOfMemory(m);
   return true;

@@ -150,6 +150,8 @@ void traceValue(Trace *trace, MlirValue value, const Tensor *tensor) {
   }
   record->fromConstants = fromConstants;
   record->elementCount = tensorCount(tensor);
+  if (recordIsFinite(record))
+    record->time = trace->clock++;
   int64_t earlierNans = record->nans;
   addElements(record, tensor);
   if (fromConstants && spreadsGivenValue(op, tensor))
@@ -158,6 +160,21 @@ void traceValue(Trace *trace, MlirValue value, const Tensor *tensor) {
     return;
   for (SketchLayout layout = 0; layout < SKETCH_LAYOUT_COUNT; ++layout)
     takeSketch(tensor, layout, record->sketches[layout]);
+}
+
+static int compareTimes(const void *a, const void *b) {
+  int64_t first = ((const Record *)a)->time;
+  int64_t second = ((const Record *)b)->time;
+  return (first > second) - (first < second);
+}
+
+void traceEndRun(Trace *trace) {
+  if (!trace->records.count)
+    return;
+  qsort(trace->records.items, trace->records.count, sizeof(Record), compareTimes);
+  for (size_t i = 0; i < trace->records.count; ++i)
+    if (!mapSet(&trace->indices, trace->records.items[i].value.ptr, (int64_t)i))
+      trace->failed = true;
 }
 
 const Record *traceFind(const Trace *trace, MlirValue value) {

@@ -24,6 +24,7 @@ typedef struct Record {
   Extent extent, finiteExtent;
   int64_t nans, infinities; // a NaN that is only handed on from a constant does not count
   int64_t elementCount;
+  int64_t time;       // when it first held a NaN or an infinity, or else when it was last computed
   bool fromConstants; // no argument affects it
   // The elements at SKETCH_SIZE places that depend only on their count.
   double sketches[SKETCH_LAYOUT_COUNT][SKETCH_SIZE];
@@ -32,14 +33,17 @@ typedef struct Record {
 // It starts zeroed, but for `takesSketches`.
 typedef struct Trace {
   bool takesSketches;     // only a comparison needs them
-  VECTOR(Record) records; // in the order in which the values were first computed
+  VECTOR(Record) records; // by their times, once the run has ended
   Map indices;            // of the records, by value
   Map constants;          // values of any type that no argument affects
-  bool failed;            // memory ran out
+  int64_t clock;
+  bool failed; // memory ran out
 } Trace;
 
 // Takes every value of a run, in order. Constants, scalars and integers get no record.
 void traceValue(Trace *trace, MlirValue value, const Tensor *tensor);
+// A function or a loop computes a value many times, and its first time says little of its faults.
+void traceEndRun(Trace *trace);
 // Takes each operand of a call, before the function runs.
 void tracePassing(Trace *trace, MlirValue operand, MlirValue parameter);
 // Null if the value has no record.

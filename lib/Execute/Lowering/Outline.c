@@ -9,8 +9,8 @@
 //     return %0
 //   }
 //
-// StableHLO's types change too (StableHlo/HloKernel.h), and others stay. A scalar is extracted from its argument on the way in,
-// and wrapped in a tensor on the way out.
+// StableHLO's types change too (StableHlo/HloKernel.h), and others stay. A scalar is extracted from
+// its argument on the way in, and wrapped in a tensor on the way out.
 #include "Execute/Lowering/Outline.h"
 
 #include "Execute/Lowering/StableHlo/HloKernel.h"
@@ -314,7 +314,7 @@ static bool fillFromBlock(Outliner *o) {
 
 static bool fillFunction(Outliner *o) {
   o->copy =
- isHloOp(o->op) ? restateHloOp(o->op, o->tensors, errorOf(o)) : mlirOperationClone(o->op);
+      isHloOp(o->op) ? restateHloOp(o->op, o->tensors, errorOf(o)) : mlirOperationClone(o->op);
   if (!o->copy.ptr)
     return false;
   dropAnnotations(o->copy);

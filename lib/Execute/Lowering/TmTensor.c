@@ -72,14 +72,17 @@ static bool evaluateScan(const Evaluation *e) {
 
 static bool refuseAttention(const Evaluation *e) {
   return FAIL(evaluationError(e),
-              "export the model with its attention in matmuls and a softmax: give export_and_import "
-              "a decomposition_table that has torch.ops.aten.scaled_dot_product_attention");
+              "export the model with its attention as matmuls and a softmax, as the torch-mlir of "
+              "tools/model-env writes it, and transformers with attn_implementation=\"eager\"");
 }
 
 const Evaluator TM_TENSOR_EVALUATORS[] = {
-    {"tm_tensor.sort", evaluateSort, ANY_NUMBER, .callsRegion = true},
-    {"tm_tensor.scatter", evaluateScatter, 3, .callsRegion = true},
-    {"tm_tensor.scan", evaluateScan, 3, .callsRegion = true},
-    {"tm_tensor.attention", refuseAttention, ANY_NUMBER, .callsRegion = false},
+    {.name = "tm_tensor.sort",
+     .evaluate = evaluateSort,
+     .operands = ANY_NUMBER,
+     .callsRegion = true},
+    {.name = "tm_tensor.scatter", .evaluate = evaluateScatter, .operands = 3, .callsRegion = true},
+    {.name = "tm_tensor.scan", .evaluate = evaluateScan, .operands = 3, .callsRegion = true},
+    {.name = "tm_tensor.attention", .evaluate = refuseAttention, .operands = ANY_NUMBER},
     {0},
 };

@@ -7,7 +7,8 @@
 
 static const char SOFTMAX_SCRIPT[] =
     "module attributes {transform.with_named_sequence} {\n"
-    "  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {\n"
+    "  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) "
+    "{\n"
     "    %ops = transform.structured.match ops{[\"linalg.softmax\"]} in %root\n"
     "        : (!transform.any_op) -> !transform.any_op\n"
     "    transform.structured.decompose_interface %ops : (!transform.any_op) -> !transform.any_op\n"

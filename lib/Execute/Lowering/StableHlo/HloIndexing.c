@@ -12,6 +12,7 @@
 #include "Numeric/Movement.h"
 #include "Support/Checked.h"
 
+#include <assert.h>
 #include <string.h>
 
 // A gather and a scatter have the same fields under different names.
@@ -132,6 +133,7 @@ static bool evaluateUpdate(const Evaluation *e) {
     return false;
   const Tensor *result = e->results->items;
   Shape strides = shapeStrides(&result->shape);
+  assert(size->rank >= 0 && size->rank <= MAX_RANK);
   int64_t run = size->rank && !update->splat ? size->dims[size->rank - 1] : 1;
   for (int64_t first = 0, count = tensorCount(update); first < count; first += run) {
     int64_t place = 0;
@@ -191,8 +193,14 @@ const Evaluator HLO_INDEXING_EVALUATORS[] = {
     {.name = "stablehlo.dynamic_gather", .evaluate = evaluateGather, .operands = 3},
     {.name = "stablehlo.dynamic_slice", .evaluate = evaluateSlice, .operands = ANY_NUMBER},
     {.name = "stablehlo.dynamic_update_slice", .evaluate = evaluateUpdate, .operands = ANY_NUMBER},
-    {"stablehlo.scatter", evaluateScatter, ANY_NUMBER, .callsRegion = true},
-    {"stablehlo.sort", evaluateSort, ANY_NUMBER, .callsRegion = true},
+    {.name = "stablehlo.scatter",
+     .evaluate = evaluateScatter,
+     .operands = ANY_NUMBER,
+     .callsRegion = true},
+    {.name = "stablehlo.sort",
+     .evaluate = evaluateSort,
+     .operands = ANY_NUMBER,
+     .callsRegion = true},
     {.name = "chlo.top_k", .evaluate = evaluateTopK, .operands = 1},
     {0},
 };

@@ -40,14 +40,16 @@ static DType sumDType(MlirOperation product) {
 
 // A region or a function has types of its own, and the next float depends on the type.
 static bool keepsTypes(MlirOperation op) {
-  return mlirOperationGetNumRegions(op) || resultCount(op) != 1 || opIs(op, "stablehlo.custom_call") || opIs(op, "chlo.next_after");
+  return mlirOperationGetNumRegions(op) || resultCount(op) != 1 ||
+         opIs(op, "stablehlo.custom_call") || opIs(op, "chlo.next_after");
 }
 
 MlirType hloKernelType(MlirOperation op, MlirValue value) {
   MlirType type = mlirValueGetType(value);
   if (keepsTypes(op) || !dtypeOf(type))
     return type;
-  bool isProduct = roleContracts(findOpKind(opName(op)).info->role) || opIs(op, "stablehlo.dynamic_conv");
+  bool isProduct =
+      roleContracts(findOpKind(opName(op)).info->role) || opIs(op, "stablehlo.dynamic_conv");
   DType dtype = isProduct ? sumDType(op) : widened(dtypeOf(type));
   return dtype && dtype != dtypeOf(type) ? typeWithDType(type, dtype) : type;
 }

@@ -130,7 +130,8 @@ static Layouts readLayouts(MlirOperation op) {
     mlirAttributePrint(getAttr(op, "dimension_numbers"), appendToText, &text);
   const char *at = textString(&text);
   for (int layout = 0; layout < LAYOUTS; ++layout) {
-    at += strcspn(at, "[");
+    while (*at && *at != '[')
+      ++at;
     for (int axis = 0; *at && *at != ']'; ++at)
       if (!strchr("[, ", *at) && axis < MAX_RANK)
         layouts.of[layout][axis++] = *at;
@@ -141,9 +142,11 @@ static Layouts readLayouts(MlirOperation op) {
 
 // Negative if the operand has no such axis.
 static int64_t sizeAt(const Layouts *layouts, const Tensor *operands, int operand, char letter) {
-  const char *found = strchr(layouts->of[operand], letter);
-  ptrdiff_t axis = found ? found - layouts->of[operand] : MAX_RANK;
-  return axis < operands[operand].shape.rank ? operands[operand].shape.dims[axis] : -1;
+  const Shape *shape = &operands[operand].shape;
+  for (int axis = 0; axis < shape->rank; ++axis)
+    if (layouts->of[operand][axis] == letter)
+      return shape->dims[axis];
+  return -1;
 }
 
 static Shape inferConvolution(MlirOperation op, const Tensor *operands, Window *window) {
@@ -159,7 +162,8 @@ static Shape inferConvolution(MlirOperation op, const Tensor *operands, Window *
       shape.dims[axis] = sizeAt(&layouts, operands, WEIGHT, 'o');
     } else if (letter == 'b' && size >= 0 && batchGroups > 0) {
       shape.dims[axis] = size / batchGroups;
-    } else if (size >= 0 && spatial >= 0 && spatial < window->lists[STRIDES].rank) {
+    } else if (size >= 0 && spatial >= 0 &&
+               spatial < minInt(window->lists[STRIDES].rank, MAX_RANK)) {
       window->lists[SIZES].dims[spatial] = sizeAt(&layouts, operands, WEIGHT, letter);
       shape.dims[axis] = countWindows(window, spatial, size);
     }
@@ -215,8 +219,8 @@ static void copyReducer(MlirOperation reducer, MlirOperation target) {
   MlirOperation last = terminatorOf(entryBlock(target, 0));
   if (!opIs(last, "func.return"))
     return;
-  MlirOperation end = createOp("stablehlo.return", mlirOperationGetLocation(last), NULL, 0, NULL, 0,
-                               NULL);
+  MlirOperation end =
+      createOp("stablehlo.return", mlirOperationGetLocation(last), NULL, 0, NULL, 0, NULL);
   mlirBlockAppendOwnedOperation(entryBlock(target, 0), end);
   ValueList returned = {0};
   // If one is missing for lack of memory, IREE refuses the op.

@@ -1,6 +1,7 @@
 // A kernel's shapes follow from those of its arguments, so an op that takes its sizes from an
-// operand's elements is evaluated here. Its static twin comes along, and so needs no kernel. So does
-// a reversal, which IREE lowers only for static shapes, and so do conversions: IREE leaves a float that no integer can hold undefined, and LLVM has no fp8.
+// operand's elements is evaluated here. Its static twin comes along, and so needs no kernel. So
+// does a reversal, which IREE lowers only for static shapes, and so do conversions: IREE leaves a
+// float that no integer can hold undefined, and LLVM has no fp8.
 #include "Execute/Lowering/StableHlo/HloEvaluators.h"
 
 #include "Numeric/Convert.h"

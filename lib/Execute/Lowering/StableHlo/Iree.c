@@ -19,7 +19,7 @@
 // only lower, and they demote no type. The last turns ops on shapes into tensor ops.
 #define PIPELINE                                                                                   \
   "builtin.module(func.func(chlo-legalize-to-stablehlo,"                                           \
-  "iree-stablehlo-preprocessing-unfuse-batch-norm),"  \
+  "iree-stablehlo-preprocessing-unfuse-batch-norm),"                                               \
   "iree-stablehlo-to-iree-input,reconcile-unrealized-casts,canonicalize)"
 
 enum { STREAMS = 3 };
@@ -74,11 +74,11 @@ static bool runProgram(const Exchange *x) {
   pid_t child;
   int failure = spawn(x, &child);
   if (failure)
-    return FAIL_FATALLY(x->error,
-                        "StableHLO needs IREE's iree-opt, and '%s' does not start: %s. Run `pip "
-                        "install iree-base-compiler`, and put iree-opt on PATH or name it in "
-                        PROGRAM_VARIABLE,
-                        x->program, strerror(failure));
+    return FAIL_FATALLY(
+        x->error,
+        "StableHLO needs IREE's iree-opt, and '%s' does not start: %s. Run `pip "
+        "install iree-base-compiler`, and put iree-opt on PATH or name it in " PROGRAM_VARIABLE,
+        x->program, strerror(failure));
   while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
     continue;
   return true;
