@@ -1,4 +1,4 @@
-# RUN: %python %s %t
+# RUN: rm -rf %t && %python %s %t
 """StableHLO that JAX does not write: rare forms that must run, and malformed ones that must not."""
 
 import os

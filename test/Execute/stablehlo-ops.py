@@ -1,4 +1,4 @@
-# RUN: %python %s %t
+# RUN: rm -rf %t && %python %s %t
 """StableHLO and CHLO ops, as JAX emits them, against XLA."""
 
 from functools import partial

@@ -1,4 +1,4 @@
-# RUN: %python %s %t
+# RUN: rm -rf %t && %python %s %t
 """The ops of MLIR's own dialects that its usual passes do not lower well, against NumPy."""
 
 from pathlib import Path

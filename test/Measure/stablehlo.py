@@ -1,4 +1,4 @@
-# RUN: %python %s %t
+# RUN: rm -rf %t && %python %s %t
 """Calibrating, comparing and finding a NaN in what JAX emits."""
 
 import re
