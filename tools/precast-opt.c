@@ -3,6 +3,7 @@
 // so that it is written whole or not at all.
 #include "Bridge/Driver.h"
 #include "Support/File.h"
+#include "Translate/ParseAdvice.h"
 #include "Translate/Source.h"
 #include "precast/Precast.h"
 
@@ -19,18 +20,22 @@ static bool failWith(const Error *error) {
   return false;
 }
 
+static void printAdvice(const OptDriver *driver, MlirStringRef source) {
+  MlirContext context = mlirContextCreateWithRegistry(driver->registry, /*threadingEnabled=*/false);
+  const char *cause = explainParseFailure(context, source);
+  if (cause)
+    fprintf(stderr, "precast-opt: note: %s\n", cause);
+  mlirContextDestroy(context);
+}
+
 static bool optimize(const OptDriver *driver, MlirStringRef source) {
   Error error;
-  if (!prepareSource(driver->inputPath, &source, &error))
-    return failWith(&error);
   OutputFile output;
   if (!outputOpen(&output, driver->outputPath, &error))
     return failWith(&error);
   if (!bridgeRunOpt(driver, source, usesFrontEndOps(source), output.stream)) {
     outputDiscard(&output);
-    const char *cause = explainParseFailure(source);
-    if (cause)
-      fprintf(stderr, "precast-opt: note: %s\n", cause);
+    printAdvice(driver, source);
     return false;
   }
   if (!outputCommit(&output, &error))
@@ -50,7 +55,11 @@ static bool run(const OptDriver *driver) {
   Buffer *input = readInput(driver, &error);
   if (!input)
     return failWith(&error);
-  bool success = optimize(driver, mlirStringRefCreate(input->data, input->size));
+  MlirStringRef source = mlirStringRefCreate(input->data, input->size);
+  Buffer *copy;
+  bool success = prepareSource(driver->inputPath, &source, &copy, &error) ? optimize(driver, source)
+                                                                          : failWith(&error);
+  bufferRelease(copy);
   bufferRelease(input);
   return success;
 }

@@ -8,13 +8,16 @@
 
 MlirModule parseModule(MlirContext context, const char *path, MlirStringRef source) {
   Error error;
-  if (!prepareSource(path, &source, &error)) {
+  Buffer *copy;
+  if (!prepareSource(path, &source, &copy, &error)) {
     emitError(mlirLocationUnknownGet(context), "%s", error.message);
     return (MlirModule){NULL};
   }
   if (usesFrontEndOps(source))
     mlirContextSetAllowUnregisteredDialects(context, true);
-  return bridgeParseModule(context, path, source);
+  MlirModule module = bridgeParseModule(context, path, source);
+  bufferRelease(copy);
+  return module;
 }
 
 void writeToStream(MlirStringRef part, void *stream) { fwrite(part.data, 1, part.length, stream); }

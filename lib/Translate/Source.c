@@ -1,126 +1,115 @@
 // Nothing here parses. Each check looks for telltale bytes: a magic number at the start of the
-// file, or a phrase anywhere in its text. Bytecode passes them all untouched.
+// file, or a phrase in its text.
 #include "Translate/Source.h"
 
 #include "Formats/FlatBuffers/FlatLayout.h"
 #include "Formats/Tosa/TosaSchema.h"
 #include "Support/Checked.h"
 #include "Translate/Brackets.h"
+#include "Translate/Bytecode.h"
+#include "Translate/Masks.h"
 
-#include <stdio.h>
 #include <string.h>
 
-#define BYTECODE_MAGIC "ML\xEFR"
 #define UTF8_MARK "\xEF\xBB\xBF"
-#define UTF16_LITTLE_ENDIAN_MARK "\xFF\xFE"
-#define UTF16_BIG_ENDIAN_MARK "\xFE\xFF"
 
-static const char *const FRONT_ENDS[] = {"tf", "tfl", "onnx", "stablehlo", "chlo"};
+static const char *const FRONT_ENDS[] = {"tf", "tfl", "onnx", "stablehlo", "chlo", "tm_tensor"};
 
-// What comes before an op's name: `%0 = "tf.Add"(...)` and `%0 = stablehlo.add ...`.
-#define GENERIC_OP_START "= \""
-#define CUSTOM_OP_START "= "
+// A kind of file that is not MLIR, by bytes that no text has at that place.
+typedef struct Foreign {
+  size_t offset;
+  MlirStringRef magic;
+  const char *what;
+} Foreign;
 
-// A front end's first op comes early, and the rest of a model is weights.
-enum { FRONT_END_SEARCH_BYTES = 1 << 20 };
+#define BYTES(literal) {(literal), sizeof(literal) - 1}
+#define EXPORT_FROM_PYTORCH                                                                        \
+  "; load the model in Python and export it with torch-mlir, or give its folder to precast-export"
 
-// Spellings that TOSA dropped before 1.0.
-static const char *const OLD_TOSA[] = {"\"tosa.const\"() {value =",
-                                       "\"tosa.const\"() <{value =",
-                                       "new_shape =",
-                                       "quantization_info",
-                                       "tosa.fully_connected",
-                                       "min_fp =",
-                                       "{shift = "};
+static const Foreign FOREIGN_FILES[] = {
+    {0, BYTES("\xFF\xFE"), "UTF-16; save it as UTF-8"},
+    {0, BYTES("\xFE\xFF"), "UTF-16; save it as UTF-8"},
+    // The byte before an identifier is the top of the root's reference.
+    {FLAT_IDENTIFIER_AT - 1, BYTES("\0" TOSA_IDENTIFIER),
+     "a .tosa file; convert it with precast-translate --import-tosa"},
+    {FLAT_IDENTIFIER_AT - 1, BYTES("\0TFL3"),
+     "a TensorFlow Lite model; convert it to TOSA with tosa-converter-for-tflite --text"},
+    {4, BYTES("\0\0\0\0{"),
+     "a safetensors file, which has weights but no graph" EXPORT_FROM_PYTORCH},
+    {0, BYTES("PK\3\4"), "a zip archive, as a PyTorch checkpoint is" EXPORT_FROM_PYTORCH},
+    {0, BYTES("\x80\2"), "a pickle, as an old PyTorch checkpoint is" EXPORT_FROM_PYTORCH},
+    {0, BYTES("GGUF\3\0"), "a GGUF file, which has weights but no graph" EXPORT_FROM_PYTORCH},
+    {0, BYTES("\x93NUMPY"), "a NumPy array; precast-run takes one with --input"},
+    // Both start with a protocol buffer's first field, a version.
+    {0, BYTES("\x08\x01"),
+     "a TensorFlow SavedModel; convert it to TensorFlow Lite, and that to "
+     "TOSA with tosa-converter-for-tflite --text"},
+    {0, BYTES("\x08"),
+     "an ONNX model; import it with python -m torch_mlir.tools.import_onnx, and lower that with "
+     "torch-mlir-opt --torch-onnx-to-torch-backend-pipeline "
+     "--torch-backend-to-linalg-on-tensors-backend-pipeline"},
+};
 
-static bool holdsAt(MlirStringRef source, size_t offset, const char *bytes) {
-  size_t length = strlen(bytes);
-  return source.length >= offset + length && memcmp(source.data + offset, bytes, length) == 0;
+static bool holdsAt(MlirStringRef source, size_t offset, MlirStringRef bytes) {
+  return source.length >= offset + bytes.length &&
+         memcmp(source.data + offset, bytes.data, bytes.length) == 0;
 }
 
-static bool startsWith(MlirStringRef source, const char *bytes) {
-  return holdsAt(source, 0, bytes);
+// Null if there is none.
+static const char *frontEndInBytecode(MlirStringRef bytecode, DialectUse use) {
+  for (size_t i = 0; i < COUNT_OF(FRONT_ENDS); ++i)
+    if (findDialectInBytecode(bytecode, FRONT_ENDS[i]) == use)
+      return FRONT_ENDS[i];
+  return NULL;
 }
 
-static bool contains(MlirStringRef source, const char *phrase) {
-  return memmem(source.data, source.length, phrase, strlen(phrase)) != NULL;
+// MLIR would take such attributes for other ones, without a word.
+static bool checkBytecode(const char *path, MlirStringRef bytecode, Error *error) {
+  const char *name = frontEndInBytecode(bytecode, DIALECT_NATIVE);
+  return !name || FAIL(error,
+                       "%s is bytecode that only the %s dialect itself can read; print it as "
+                       "text, with --mlir-print-op-generic or get_asm(print_generic_op_form=True)",
+                       path, name);
 }
 
-static bool isBytecode(MlirStringRef source) { return startsWith(source, BYTECODE_MAGIC); }
-
-// The byte before the identifier is the top of the root's reference, and text has no zero there.
-static bool looksLikeTosaFile(MlirStringRef source) {
-  return holdsAt(source, FLAT_IDENTIFIER_AT, TOSA_IDENTIFIER) &&
-         source.data[FLAT_IDENTIFIER_AT - 1] == '\0';
-}
-
-bool prepareSource(const char *path, MlirStringRef *source, Error *error) {
+bool prepareSource(const char *path, MlirStringRef *source, Buffer **copy, Error *error) {
+  *copy = NULL;
   if (isBytecode(*source))
-    return true;
-  if (startsWith(*source, UTF16_LITTLE_ENDIAN_MARK) || startsWith(*source, UTF16_BIG_ENDIAN_MARK))
-    return FAIL(error, "%s is UTF-16; save it as UTF-8", path);
-  if (looksLikeTosaFile(*source))
-    return FAIL(error, "%s is a .tosa file; convert it with precast-translate --import-tosa", path);
-  if (startsWith(*source, UTF8_MARK)) {
+    return checkBytecode(path, *source, error);
+  for (size_t i = 0; i < COUNT_OF(FOREIGN_FILES); ++i)
+    if (holdsAt(*source, FOREIGN_FILES[i].offset, FOREIGN_FILES[i].magic))
+      return FAIL(error, "%s is %s", path, FOREIGN_FILES[i].what);
+  if (holdsAt(*source, 0, (MlirStringRef)BYTES(UTF8_MARK))) {
     source->data += strlen(UTF8_MARK);
     source->length -= strlen(UTF8_MARK);
   }
-  return checkBracketDepth(path, *source, error);
+  if (!checkBracketDepth(path, *source, error) || !packMasks(*source, copy, error))
+    return false;
+  if (*copy)
+    source->data = (*copy)->data;
+  return true;
 }
 
-static bool hasFrontEndOp(MlirStringRef source, const char *opStart) {
+static bool namesFrontEndOpAt(MlirStringRef text, size_t offset) {
   for (size_t i = 0; i < COUNT_OF(FRONT_ENDS); ++i) {
-    char phrase[32];
-    snprintf(phrase, sizeof phrase, "%s%s.", opStart, FRONT_ENDS[i]);
-    if (contains(source, phrase))
+    MlirStringRef name = mlirStringRefCreateFromCString(FRONT_ENDS[i]);
+    if (holdsAt(text, offset, name) &&
+        holdsAt(text, offset + name.length, (MlirStringRef)BYTES(".")))
       return true;
   }
+  return false;
+}
+
+// Most of a model is weights, which a search for one character passes at the speed of memory.
+bool hasFrontEndOp(MlirStringRef text, char before) {
+  const char *end = text.data + text.length;
+  for (const char *at = text.data; (at = memchr(at, before, (size_t)(end - at))); ++at)
+    if (namesFrontEndOpAt(text, (size_t)(at - text.data) + 1))
+      return true;
   return false;
 }
 
 bool usesFrontEndOps(MlirStringRef source) {
-  if (source.length > FRONT_END_SEARCH_BYTES)
-    source.length = FRONT_END_SEARCH_BYTES;
-  return !isBytecode(source) && hasFrontEndOp(source, GENERIC_OP_START);
-}
-
-static bool isOldTosa(MlirStringRef source) {
-  if (!contains(source, "tosa."))
-    return false;
-  for (size_t i = 0; i < COUNT_OF(OLD_TOSA); ++i)
-    if (contains(source, OLD_TOSA[i]))
-      return true;
-  return false;
-}
-
-// Bytecode names its producer right after its magic number and version.
-static bool isPortableStableHlo(MlirStringRef source) {
-  enum { HEADER_BYTES = 64 };
-  source.length = source.length < HEADER_BYTES ? source.length : HEADER_BYTES;
-  return isBytecode(source) && contains(source, "StableHLO_v");
-}
-
-const char *explainParseFailure(MlirStringRef source) {
-  if (isPortableStableHlo(source))
-    return "this is VHLO bytecode, as jax.export writes it, which MLIR 22 cannot read. Convert it "
-           "in Python: from jaxlib.mlir.dialects import stablehlo; from jax.interpreters import "
-           "mlir; stablehlo.deserialize_portable_artifact(mlir.make_ir_context(), data)"
-           ".operation.get_asm(print_generic_op_form=True)";
-  if (isBytecode(source))
-    return NULL;
-  if (contains(source, "!torch.") || contains(source, CUSTOM_OP_START "torch."))
-    return "this is the torch dialect, which Precast does not read. Lower it as you export it: "
-           "torch_mlir.fx.export_and_import(model, *inputs, output_type=\"linalg-on-tensors\")";
-  if (isOldTosa(source))
-    return "this file is TOSA from before 1.0, which MLIR 22 cannot read; export the model "
-           "again with a tool that writes TOSA 1.0, such as tools/precast-export";
-  if (contains(source, CUSTOM_OP_START "stablehlo.") || contains(source, CUSTOM_OP_START "chlo.") ||
-      contains(source, " stablehlo.return"))
-    return "Precast reads StableHLO in generic form only. In JAX, print it with "
-           "jax.jit(f).lower(x).compiler_ir().operation.get_asm(print_generic_op_form=True); for a "
-           "file, run stablehlo-opt or iree-opt with --mlir-print-op-generic";
-  if (hasFrontEndOp(source, CUSTOM_OP_START))
-    return "Precast reads tf, tfl and onnx ops in generic form only; print it with the "
-           "front end's own tool and --mlir-print-op-generic";
-  return NULL;
+  return isBytecode(source) ? frontEndInBytecode(source, DIALECT_GENERIC) != NULL
+                            : hasFrontEndOp(source, '"');
 }

@@ -1,18 +1,18 @@
-// Checks on an MLIR file before and after the parser sees it.
+// Checks on an MLIR file before the parser sees it.
 #ifndef PRECAST_TRANSLATE_SOURCE_H
 #define PRECAST_TRANSLATE_SOURCE_H
 
-#include "Support/Error.h"
+#include "Support/Buffer.h"
 
 #include <mlir-c/Support.h>
 
-// Drops a byte order mark, and refuses what the parser would crash on or misreport.
-bool prepareSource(const char *path, MlirStringRef *source, Error *error);
+// Drops a byte order mark, packs masks (Masks.h), and refuses what the parser would crash on or
+// misreport. `*copy` is null, or holds the source from then on and is the caller's to release.
+bool prepareSource(const char *path, MlirStringRef *source, Buffer **copy, Error *error);
 
-// Whether the file holds generic ops of a front end that Precast knows but MLIR does not.
+// Whether the file holds ops of a front end that Precast knows but MLIR does not.
 bool usesFrontEndOps(MlirStringRef source);
-
-// The likely cause of a failure to parse this text, and the way out. Null if none is known.
-const char *explainParseFailure(MlirStringRef source);
+// Whether, somewhere in the text, the name of such an op comes right after `before`.
+bool hasFrontEndOp(MlirStringRef text, char before);
 
 #endif

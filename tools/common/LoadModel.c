@@ -4,7 +4,7 @@
 #include "Formats/Tosa/TosaFile.h"
 #include "Support/File.h"
 #include "Translate/ModuleFile.h"
-#include "Translate/Source.h"
+#include "Translate/ParseAdvice.h"
 #include "Translate/Tosa/Import.h"
 
 #include <stdio.h>
@@ -31,7 +31,7 @@ static MlirModule importFile(MlirContext context, const char *path, Buffer *file
 static MlirModule parseFile(MlirContext context, const char *path, const Buffer *file) {
   MlirStringRef source = mlirStringRefCreate(file->data, file->size);
   MlirModule module = parseModule(context, path, source);
-  const char *cause = module.ptr ? NULL : explainParseFailure(source);
+  const char *cause = module.ptr ? NULL : explainParseFailure(context, source);
   if (cause)
     fprintf(stderr, "%s: note: %s\n", path, cause);
   return module;

@@ -167,6 +167,10 @@ static const char *limitTypes(const Query *query, DType from, DTypeSet *types) {
   const OpInfo *info = query->info;
   if (roleContracts(info->role) && !dtypeIsFloat(valueDType(operandOf(query->op, 0))))
     return "it is quantised";
+  MlirOperation parent = mlirOperationGetParentOperation(query->op);
+  if (opIs(parent, "stablehlo.reduce") || opIs(parent, "stablehlo.reduce_window") ||
+      opIs(parent, "stablehlo.scatter"))
+    return "it combines the terms of an op that keeps its types";
   if (hasAttr(query->op, "algorithm"))
     return "its algorithm names the types in which it computes";
   bool computes =

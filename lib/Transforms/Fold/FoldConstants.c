@@ -101,6 +101,14 @@ static bool transposesSharedWeight(Graph *graph, MlirOperation op) {
   return listOfAxes(varyingAxesOf(graph, weight)).rank > 1 && !onlyUse(weight).ptr;
 }
 
+// MLIR 22 prints a longer one in a hex form that JAX and IREE cannot read.
+static bool makesLongMask(const Evaluator *evaluator, MlirOperation op, const Tensor *value) {
+  enum { MOST_IN_WORDS = 100 };
+  return value->dtype == DTYPE_I1 && tensorStoredCount(value) > MOST_IN_WORDS &&
+         evaluator->dtypeOfMost != DTYPE_I1 &&
+         dialectOf(evaluator->graph, op)->broadcasting == BROADCAST_EXPLICIT;
+}
+
 // Leaves a compact tensor only where the dialect can repeat it.
 static bool evaluateResult(Evaluator *evaluator, MlirValue result, Tensor *value) {
   Graph *graph = evaluator->graph;
@@ -110,6 +118,8 @@ static bool evaluateResult(Evaluator *evaluator, MlirValue result, Tensor *value
     return GRAPH_FAIL(graph, "its constant has other users, and would be stored twice");
   if (!evaluateCompact(evaluator, result, value) || !checkNotWidened(evaluator, op, value))
     return false;
+  if (makesLongMask(evaluator, op, value))
+    return GRAPH_FAIL(graph, "later versions of MLIR could not read so long a mask as text");
   if (!keepsViews(graph, op) || !valueShape(result, &shape))
     return true;
   if (shapeCount(&shape) < 0)

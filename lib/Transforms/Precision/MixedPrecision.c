@@ -272,7 +272,7 @@ static const char *wayOnFor(const Policy *policy, int node) {
 static void findExcuse(const void *opaque, const Slot *slot, Excuse *excuse) {
   const Policy *policy = opaque;
   if (isBoundary(slot)) {
-    errorSet(&excuse->reason, "it hands a weight to a function or a region");
+    errorSet(&excuse->reason, "it hands a weight to a function, a region or a caller");
     excuse->wayOn = "precast-compress-weights stores it narrow, and precast-simplify-inference "
                     "inlines JAX's helpers";
     return;

@@ -98,9 +98,10 @@ func.func @stablehlo_dimension_numbers(%x: !x) -> !x {
 }
 
 // CHECK-LABEL: @stablehlo_batch_groups
-func.func @stablehlo_batch_groups(%x: !x) -> !x {
+func.func @stablehlo_batch_groups(%x: tensor<4x2x2xf32>) -> !x {
   %c = arith.constant dense<2.0> : !x
-  %sum = "stablehlo.convolution"(%x, %c) {batch_group_count = 2, dimension_numbers = #stablehlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>} : (!x, !x) -> !x
+  %w = arith.constant dense<2.0> : tensor<1x2x2xf32>
+  %sum = "stablehlo.convolution"(%x, %w) {batch_group_count = 2, dimension_numbers = #stablehlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>} : (tensor<4x2x2xf32>, tensor<1x2x2xf32>) -> !x
   // expected-remark @+1 {{left stablehlo.multiply: it has batch groups}}
   %y = "stablehlo.multiply"(%sum, %c) : (!x, !x) -> !x
   return %y : !x

@@ -1,6 +1,6 @@
 """A form that MLIR 22 cannot read gets the way to one that it can, and that way works.
 
-RUN: %python %s %t
+RUN: %python %s %t %stock-opt
 """
 
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 folder = Path(sys.argv[1])
 folder.mkdir(exist_ok=True)
@@ -49,3 +50,26 @@ torch = """func.func @main(%x: !torch.vtensor<[2],f32>) -> !torch.vtensor<[2],f3
   return %0 : !torch.vtensor<[2],f32>
 }"""
 assert 'output_type="linalg-on-tensors"' in advice("torch.mlir", torch, "as you export it:")
+
+# Bytecode in which StableHLO wrote its own attributes, which MLIR would read as other ones.
+with (folder / "native.mlirbc").open("wb") as file:
+    jax.jit(lambda x: (x * 2) @ x).lower(x).compiler_ir().operation.write_bytecode(file)
+result = attempt("native.mlirbc", (folder / "native.mlirbc").read_bytes())
+assert result.returncode == 1 and "only the stablehlo dialect itself can read" in result.stderr
+command = [*sys.argv[2:], "--allow-unregistered-dialect", folder / "native.mlirbc"]
+command.append("--pass-pipeline=builtin.module(precast-optimize)")
+result = subprocess.run(command, capture_output=True, text=True, check=False)
+assert result.returncode == 1 and "print the model as text" in result.stderr
+
+# What Precast itself writes does open.
+check_readable(
+    generic := eval(advice("custom.mlir", jax.jit(f).lower(x).as_text(), "print it with"))
+)
+stored = subprocess.check_output(["precast-opt", "--emit-bytecode"], input=generic.encode())
+check_readable(stored)
+
+# JAX prints a byte for each value of a long mask, where MLIR 22 expects a bit.
+mask = np.random.default_rng(0).random((11, 13)) < 0.5
+masked = jax.jit(lambda x: x & mask).lower(mask).compiler_ir()
+result = attempt("mask.mlir", masked.operation.get_asm(print_generic_op_form=True))
+assert np.packbits(mask, bitorder="little").tobytes().hex().upper() in result.stdout, result

@@ -141,3 +141,15 @@ func.func @total_order_stays() -> !truths {
   %y = "stablehlo.compare"(%a, %b) <{compare_type = #stablehlo<comparison_type TOTALORDER>, comparison_direction = #stablehlo<comparison_direction LT>}> : (!pair, !pair) -> !truths
   return %y : !truths
 }
+
+// CHECK-LABEL: @long_mask_stays
+// CHECK: stablehlo.compare
+func.func @long_mask_stays() -> tensor<102xi1> {
+  %one = "stablehlo.constant"() <{value = dense<[1, 2]> : tensor<2xi32>}> : () -> tensor<2xi32>
+  %zero = "stablehlo.constant"() <{value = dense<0> : tensor<i32>}> : () -> tensor<i32>
+  %long = "stablehlo.pad"(%one, %zero) <{edge_padding_low = array<i64: 0>, edge_padding_high = array<i64: 100>, interior_padding = array<i64: 0>}> : (tensor<2xi32>, tensor<i32>) -> tensor<102xi32>
+  %zeros = "stablehlo.constant"() <{value = dense<0> : tensor<102xi32>}> : () -> tensor<102xi32>
+  // expected-remark @+1 {{later versions of MLIR could not read so long a mask as text}}
+  %y = "stablehlo.compare"(%long, %zeros) <{comparison_direction = #stablehlo<comparison_direction GT>}> : (tensor<102xi32>, tensor<102xi32>) -> tensor<102xi1>
+  return %y : tensor<102xi1>
+}

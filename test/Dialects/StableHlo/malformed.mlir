@@ -74,3 +74,49 @@ func.func @loop_returns_too_little(%x: tensor<f32>, %goesOn: tensor<i1>) -> tens
   }) : (tensor<f32>) -> tensor<f32>
   return %y : tensor<f32>
 }
+
+// -----
+
+!x = tensor<1x4x1xf32>
+func.func @convolution_of_the_wrong_size(%x: !x) -> !x {
+  %w = "stablehlo.constant"() <{value = dense<1.0> : tensor<2x1x1xf32>}> : () -> tensor<2x1x1xf32>
+  // expected-warning @+1 {{its operands give shape [1, 3,}}
+  %y = "stablehlo.convolution"(%x, %w) <{dimension_numbers = #stablehlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>}> : (!x, tensor<2x1x1xf32>) -> !x
+  return %y : !x
+}
+
+// -----
+
+!x = tensor<1x1x1xf32>
+func.func @convolution_without_a_step(%x: !x) -> !x {
+  // expected-warning @+1 {{it must have positive steps}}
+  %y = "stablehlo.convolution"(%x, %x) <{dimension_numbers = #stablehlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>, window_strides = array<i64: 0>}> : (!x, !x) -> !x
+  return %y : !x
+}
+
+// -----
+
+func.func @constant_of_another_shape() -> tensor<2xf32> {
+  // expected-warning @+1 {{its value does not have the type of its result}}
+  %y = "stablehlo.constant"() <{value = dense<1.0> : tensor<3xf32>}> : () -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}
+
+// -----
+
+func.func @gather_without_attributes(%x: tensor<2xf32>, %i: tensor<2xi32>) -> tensor<2xf32> {
+  // expected-warning @+1 {{attribute 'slice_sizes' must be a list}}
+  %y = "stablehlo.gather"(%x, %i) : (tensor<2xf32>, tensor<2xi32>) -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}
+
+// -----
+
+func.func @uses_its_own_result(%i: tensor<i32>) -> tensor<2xf32> {
+  %y = "stablehlo.case"(%i) ({
+    // expected-warning @+1 {{stablehlo.reshape depends on a cycle}}
+    %a = "stablehlo.reshape"(%a) : (tensor<2xf32>) -> tensor<2xf32>
+    "stablehlo.return"(%a) : (tensor<2xf32>) -> ()
+  }) : (tensor<i32>) -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}

@@ -4,6 +4,9 @@
 // RUN: precast-run %t --compare %s --function whole_norm_in_one_body --tolerance 1e-6
 // RUN: precast-run %t --compare %s --function depthwise --tolerance 1e-6
 // RUN: precast-run %t --compare %s --function grouped --tolerance 1e-6
+// RUN: precast-opt %s --precast-optimize -o %t.whole
+// RUN: FileCheck %s --check-prefix=WHOLE < %t.whole
+// RUN: precast-run %t.whole --compare %s --function grouped_with_a_bias --tolerance 1e-6
 // RUN: precast-run %t --compare %s --function generic_product --tolerance 1e-6
 // RUN: precast-run %t --compare %s --function into_the_next_layer --tolerance 1e-6
 
@@ -68,6 +71,29 @@ func.func @grouped(%x: tensor<1x2x1x1x3xf32>) -> tensor<1x4x3xf32> {
   %s = arith.constant dense<[2.0, 3.0, 4.0, 5.0]> : tensor<4xf32>
   %ones = arith.constant dense<1.0> : tensor<1x2x2x1x3xf32>
   %y = linalg.conv_2d_ngchw_gfchw ins(%x, %w : tensor<1x2x1x1x3xf32>, tensor<2x2x1x1x1xf32>) outs(%ones : tensor<1x2x2x1x3xf32>) -> tensor<1x2x2x1x3xf32>
+  %flat = tensor.collapse_shape %y [[0], [1, 2], [3, 4]] : tensor<1x2x2x1x3xf32> into tensor<1x4x3xf32>
+  %z = linalg.generic #byChannel ins(%flat, %s : tensor<1x4x3xf32>, tensor<4xf32>) outs(%flat : tensor<1x4x3xf32>) {
+  ^bb0(%in: f32, %p: f32, %out: f32):
+    %scaled = arith.mulf %in, %p : f32
+    linalg.yield %scaled : f32
+  } -> tensor<1x4x3xf32>
+  return %z : tensor<1x4x3xf32>
+}
+
+// torch-mlir splits the broadcast of a bias into groups. It is never stored at that size.
+// WHOLE-LABEL: @grouped_with_a_bias
+// WHOLE-NOT: arith.constant {{.*}}x3xf32>
+// WHOLE: arith.constant dense<{{\[}}[2.000000e+00, 6.000000e+00], [1.200000e+01, 2.000000e+01]]>
+// WHOLE-NOT: linalg.generic
+// WHOLE: return
+func.func @grouped_with_a_bias(%x: tensor<1x2x1x1x3xf32>) -> tensor<1x4x3xf32> {
+  %w = arith.constant dense<[[[[[1.0]]], [[[2.0]]]], [[[[3.0]]], [[[4.0]]]]]> : tensor<2x2x1x1x1xf32>
+  %s = arith.constant dense<[2.0, 3.0, 4.0, 5.0]> : tensor<4xf32>
+  %b = arith.constant dense<[1.0, 2.0, 3.0, 4.0]> : tensor<4xf32>
+  %empty = tensor.empty() : tensor<1x4x1x3xf32>
+  %repeated = linalg.broadcast ins(%b : tensor<4xf32>) outs(%empty : tensor<1x4x1x3xf32>) dimensions = [0, 2, 3]
+  %start = tensor.expand_shape %repeated [[0], [1, 2], [3], [4]] output_shape [1, 2, 2, 1, 3] : tensor<1x4x1x3xf32> into tensor<1x2x2x1x3xf32>
+  %y = linalg.conv_2d_ngchw_gfchw ins(%x, %w : tensor<1x2x1x1x3xf32>, tensor<2x2x1x1x1xf32>) outs(%start : tensor<1x2x2x1x3xf32>) -> tensor<1x2x2x1x3xf32>
   %flat = tensor.collapse_shape %y [[0], [1, 2], [3, 4]] : tensor<1x2x2x1x3xf32> into tensor<1x4x3xf32>
   %z = linalg.generic #byChannel ins(%flat, %s : tensor<1x4x3xf32>, tensor<4xf32>) outs(%flat : tensor<1x4x3xf32>) {
   ^bb0(%in: f32, %p: f32, %out: f32):
