@@ -9,14 +9,16 @@ wrong sign; or they only reorder a sum.
 
 from collections import Counter
 
-import numpy as np
-from differential import SMALLEST_UNIT, VALIDATE, Batch, Step, inputs_of
-from generic_ir import Module, parse_functions
-from graph_builder import epsilon
+from differential import SMALLEST_UNIT, VALIDATE, Batch, Step, dialect_of, distance, inputs_of
+from generic_ir import Module, parse_functions, parse_number
+from graph_builder import epsilon, largest_finite
 from mutants import mutants_of
 from numpy_interpreter import Interpreter
+from random_stablehlo import StableHloGraph
 
-SEEDS = list(range(30))
+# The graphs in StableHLO and linalg are long, and have many mutants.
+SEEDS = [seed for seed in range(60) if seed < 8 or dialect_of(seed) in ("tosa", "relay")]
+SPECIAL = 1002  # the seed of a graph that is written here
 # A move of more than this many units in the last place of a result's largest element matters.
 ROUNDING_UNITS = 4
 
@@ -32,8 +34,7 @@ def matters(graph, original, mutant, narrow):
         return True
     for result, old, new in zip(graph.results, original, mutated, strict=True):
         unit = max(result.epsilon, epsilon(narrow), SMALLEST_UNIT) if result.is_float else 0
-        move = np.abs(new.astype(float) - old).max(initial=0)
-        if not move <= ROUNDING_UNITS * unit * np.abs(old).max(initial=0):
+        if distance(new, old).max(initial=0) > ROUNDING_UNITS * unit * largest_finite(old):
             return True
     return False
 
@@ -68,6 +69,15 @@ def converted(batch, narrow):
     return {seed: module.canonical(seed) for seed in SEEDS}, step
 
 
+def function_giving(number):
+    return (
+        f'"func.func"() <{{sym_name = "g{SPECIAL}"}}> ({{\n'
+        f'%0 = "stablehlo.constant"() {{value = dense<{number}> : tensor<f32>}}'
+        " : () -> tensor<f32>\n"
+        '"func.return"(%0) : (tensor<f32>) -> ()\n}) : () -> ()\n'
+    )
+
+
 batch = Batch(SEEDS)
 assert not batch.faults, "\n".join(map(str, batch.faults))
 
@@ -76,6 +86,15 @@ assert share_found(batch, batch.before, Step("mixed-precision", narrow="bf16"), 
 # A few graphs amplify their own 16-bit rounding to more than ROUNDING_UNITS, which hides a mutant.
 assert share_found(batch, *converted(batch, "f16"), "f16") >= 0.99
 assert share_found(batch, *converted(batch, "bf16"), "bf16") >= 0.98
+
+# A NaN, an infinity and the sign of a zero are each held to.
+for right, wrong in (("0x7FC00000", "1.0"), ("0x7F800000", "0xFF800000"), ("-0.0", "0.0")):
+    graph = batch.graphs[SPECIAL] = StableHloGraph(SPECIAL)
+    graph.has_special_values = True
+    graph.results = [graph.literal(parse_number(right, "f32"), "f32", inline=True)]
+    batch.before[SPECIAL] = function_giving(right)
+    assert not is_reported(batch, SPECIAL, Step("fold-constants"), function_giving(right))
+    assert is_reported(batch, SPECIAL, Step("fold-constants"), function_giving(wrong))
 
 # MLIR verifies TOSA in f64, but the specification has no such type.
 CULPRIT = 4

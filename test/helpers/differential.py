@@ -1,8 +1,9 @@
 """Runs every rewriting pass on random graphs, and checks what comes out.
 
-The output must verify, be strictly valid TOSA, compute what the generator computed, and be left
-alone by a second run. Graphs go through precast-opt in batches, one function each. Their values
-come from the NumPy interpreter, which `check_with_runner` holds against precast-run.
+The output must verify, stay in its dialects, compute what the generator computed, and be left alone
+by a second run. TOSA must be strictly valid, and StableHLO must verify in jaxlib. Graphs go
+through precast-opt in batches, one function each. Their values come from the NumPy interpreter,
+which `check_with_runner` holds against precast-run, and `check_with_peers` against other tools.
 """
 
 import difflib
@@ -15,11 +16,21 @@ from pathlib import Path
 
 import numpy as np
 from generic_ir import DTYPES, PRINT_FLAGS, Module, elements_behind_results, parse_functions
-from graph_builder import epsilon, is_short
+from graph_builder import epsilon, is_short, largest_finite
 from numpy_interpreter import Interpreter
+from peers import run_in_stock_mlir, run_in_xla, suits_xla, verify_in_jaxlib
+from random_linalg import LinalgGraph
 from random_relay import RelayGraph
+from random_stablehlo import StableHloGraph
 from random_tosa import TosaGraph
 
+# A seed's remainder picks one.
+GENERATORS = {
+    "tosa": TosaGraph,
+    "relay": RelayGraph,
+    "stablehlo": StableHloGraph,
+    "linalg": LinalgGraph,
+}
 VALIDATE = (
     "tosa-attach-target{specification_version=1.1.draft level=none profiles=pro_fp,pro_int "
     "extensions=bf16,fp8e4m3,fp8e5m2,controlflow,int16,int64},"
@@ -33,6 +44,8 @@ INTEGER_PAIRS = ["i64 i32", "i32 i64", "i32 i16", "i8 i32", "i1 i8", "i1 ui8", "
 NOISE_MARGIN = 1
 RUNNER_NOISE_MARGIN = 3
 SMALLEST_UNIT = 1e-6
+# These regroup sums, so only a division, which makes it an infinity, holds them to a zero's sign.
+MAY_CHANGE_ZEROS = {"simplify-inference", "fold-batch-norm", "optimize"}
 # The graphs' values are small. A promise that is true but far too wide gives precast-rescale work.
 WIDE_PROMISE = "{precast.range = array<f64: -1.0e7, 1.0e7>}"
 
@@ -60,8 +73,26 @@ class Step:
         return f"precast-{self.name}{{{self.options.strip()}}}"
 
 
+def dialect_of(seed):
+    return list(GENERATORS)[seed % len(GENERATORS)]
+
+
 def make_graph(seed):
-    return (RelayGraph if seed % 2 else TosaGraph)(seed).generate()
+    return GENERATORS[dialect_of(seed)](seed).generate()
+
+
+def distance(actual, expected):
+    """For each element. NaN and each infinity are infinitely far from all but themselves."""
+    actual, expected = np.asarray(actual, float), np.asarray(expected, float)
+    is_same = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
+    with np.errstate(invalid="ignore"):
+        return np.where(
+            is_same, 0, np.nan_to_num(abs(actual - expected), nan=np.inf, posinf=np.inf)
+        )
+
+
+def zeros_differ(actual, expected):
+    return ((expected == 0) & (actual == 0) & (np.signbit(actual) != np.signbit(expected))).any()
 
 
 def module_of(graphs):
@@ -69,13 +100,17 @@ def module_of(graphs):
     return Module({seed: graph.text() for seed, graph in graphs.items()}, blobs)
 
 
-def with_promises(module):
+def with_promises(graphs):
+    """Only graphs with finite inputs get them."""
+
     def promise(header):
         return re.sub(r"(xf32|<f32)>", rf"\g<0> {WIDE_PROMISE}", header[0])
 
-    graphs = module.graphs.items()
-    texts = {seed: re.sub(r"func.func @g\d+\([^)]*", promise, text) for seed, text in graphs}
-    return Module(texts, module.blobs)
+    module = module_of(graphs)
+    for seed, graph in graphs.items():
+        if all(np.isfinite(array).all() for array in inputs_of(graph)):
+            module.graphs[seed] = re.sub(r"func.func @g\d+\([^)]*", promise, module.graphs[seed])
+    return module
 
 
 def choose_steps(seed):
@@ -121,6 +156,8 @@ class Batch:
         self.outputs = {}
         self.source = self.transform(module_of(self.graphs), list(seeds), VALIDATE, "the generator")
         self.before = {seed: self.source.canonical(seed) for seed in self.source.graphs}
+        for seed in self.before:
+            self.check_form(seed, "the generator", self.before[seed])
 
     def transform(self, module, seeds, pipeline, step):
         """A batch that fails is halved until a graph is found to blame."""
@@ -158,12 +195,13 @@ class Batch:
             seeds = [seed for seed in seeds if getattr(self.graphs[seed], "fits_tosa", False)]
         source, before = self.source, self.before
         if step.name == "rescale":
-            source = self.transform(with_promises(module_of(self.graphs)), seeds, "", "promises")
+            source = self.transform(with_promises(self.graphs), seeds, "", "promises")
             before = {seed: source.canonical(seed) for seed in source.graphs}
         once = self.outputs[step.name] = self.transform(source, seeds, step, str(step))
         after = {seed: once.canonical(seed) for seed in once.graphs}
         changed = [seed for seed, text in after.items() if text != before[seed]]
         self.counts[f"graphs changed by {step.name}"] += len(changed)
+        self.check_custom_form(step, once, [s for s in changed if dialect_of(s) == "linalg"])
         twice = self.transform(once, changed, f"{VALIDATE},{step}", f"the output of {step}")
         for seed in twice.graphs:
             if (again := twice.canonical(seed)) != after[seed]:
@@ -175,7 +213,26 @@ class Batch:
         for seed in changed:
             if after[seed] not in self.evaluated:
                 self.evaluated.add(after[seed])
+                self.check_form(seed, str(step), after[seed])
                 self.check_values(seed, step, after[seed])
+
+    def check_custom_form(self, step, module, seeds):
+        """A named op's body is not printed in its custom form, and is made anew when it is read."""
+        if not seeds:
+            return
+        custom = subprocess.check_output(["precast-opt"], input=module.text(seeds), text=True)
+        generic = subprocess.check_output(["precast-opt", *PRINT_FLAGS], input=custom, text=True)
+        reread = Module.parse(generic)
+        for seed in seeds:
+            if (text := reread.canonical(seed)) != module.canonical(seed):
+                self.check_values(seed, step, text)
+
+    def check_form(self, seed, step, text):
+        dialects = set(re.findall(r'"(\w+)\.[\w.]+"\(', text))
+        if foreign := dialects - getattr(self.graphs[seed], "DIALECTS", dialects):
+            self.faults.append(Fault(seed, step, "has other dialects", ", ".join(foreign)))
+        elif dialect_of(seed) == "stablehlo" and (error := verify_in_jaxlib(text)):
+            self.faults.append(Fault(seed, step, "is refused by jaxlib", error[:600]))
 
     def check_values(self, seed, step, text):
         graph = self.graphs[seed]
@@ -185,16 +242,24 @@ class Batch:
             functions = parse_functions(text)
             results = Interpreter(functions).call(graph.name, inputs_of(graph))
             self.compare(seed, results, step.narrow, functions)
+            if step.name not in MAY_CHANGE_ZEROS:
+                self.compare_zeros(seed, results)
             if step.name == "rescale":
                 self.compare_bits(seed, results)
         except ValueError as error:
             self.faults.append(Fault(seed, str(step), "wrong values", str(error)))
 
+    def compare_zeros(self, seed, results):
+        graph = self.graphs[seed]
+        for index, (actual, expected) in enumerate(zip(results, graph.results, strict=True)):
+            if graph.has_special_values and expected.exact and zeros_differ(actual, expected.array):
+                raise ValueError(f"result {index} has a zero of the other sign")
+
     def compare_bits(self, seed, results):
         graph = self.graphs[seed]
         before = Interpreter(parse_functions(self.before[seed])).call(graph.name, inputs_of(graph))
         for index, (actual, expected) in enumerate(zip(results, before, strict=True)):
-            if actual.tobytes() != expected.tobytes():
+            if distance(actual, expected).any() or zeros_differ(actual, expected):
                 raise ValueError(f"result {index} has other bits")
 
     def compare(self, seed, results, narrow, functions, margin=NOISE_MARGIN):
@@ -204,19 +269,23 @@ class Batch:
         for index, (actual, expected) in enumerate(zip(results, graph.results, strict=True)):
             if actual.shape != expected.shape:
                 raise ValueError(f"result {index} has shape {actual.shape}, not {expected.shape}")
-            error = np.abs(actual.astype(float) - expected.array).max(initial=0)
+            errors = distance(actual, expected.array)
             rounding = epsilon(narrow) if narrow in behind[index] else 0
             unit = max(expected.epsilon, rounding, SMALLEST_UNIT) if expected.is_float else 0
-            allowed = unit * np.abs(expected.array).max(initial=0)
+            allowed = unit * largest_finite(expected.array)
             self.counts["results"] += 1
-            if unit and not error <= allowed:
+            self.counts["results with NaN or inf"] += not np.isfinite(expected.array).all()
+            if unit and (errors > allowed).any():
                 self.counts["results off by more than a unit"] += 1
-                allowed += margin * self.noise(seed, index, unit)
-            if not error <= allowed:
+                noise = self.noise(seed, index, unit)
+                allowed += margin * largest_finite(noise)
+                # As where an infinity is multiplied by a sum that nearly cancels.
+                errors = np.where(np.isinf(noise), 0, errors)
+            if (error := errors.max(initial=0)) > allowed:
                 raise ValueError(f"result {index} is off by {error:.3g}; {allowed:.3g} is allowed")
 
     def noise(self, seed, index, unit):
-        """How far a result of the original graph moves when each value is off by up to a unit."""
+        """How far each element of a result moves when each value is off by up to a unit."""
         graph, numbers = self.graphs[seed], np.random.default_rng(seed)
 
         def disturb(array):
@@ -224,7 +293,28 @@ class Batch:
 
         interpreter = Interpreter(parse_functions(self.before[seed]), disturb)
         runs = [interpreter.call(graph.name, inputs_of(graph))[index] for _ in range(8)]
-        return np.abs(np.array(runs) - graph.results[index].array).max(initial=0)
+        return distance(runs, graph.results[index].array).max(0)
+
+    def check_with_peers(self, step=None):
+        """Runs StableHLO in XLA and linalg in stock MLIR: as generated, or as `step` left it."""
+        module = self.outputs[step.name] if step else self.source
+        texts = {seed: module.canonical(seed) for seed in module.graphs}
+        results = {
+            seed: run_in_xla(self.graphs[seed], text)
+            for seed, text in texts.items()
+            if dialect_of(seed) == "stablehlo" and suits_xla(self.graphs[seed], text)
+        }
+        if seeds := [seed for seed in texts if dialect_of(seed) == "linalg"]:
+            lists = run_in_stock_mlir([self.graphs[s] for s in seeds], [texts[s] for s in seeds])
+            results |= zip(seeds, lists, strict=True)
+        for seed, arrays in results.items():
+            self.counts[f"runs of {dialect_of(seed)} outside Precast"] += 1
+            try:
+                narrow, functions = step.narrow if step else "f32", parse_functions(texts[seed])
+                self.compare(seed, arrays, narrow, functions, RUNNER_NOISE_MARGIN)
+            except ValueError as error:
+                maker = str(step or "the generator")
+                self.faults.append(Fault(seed, maker, "differs outside Precast", str(error)))
 
     def check_with_runner(self, seed, step, folder):
         """Compiles and runs what `step` made of one graph."""
@@ -260,16 +350,18 @@ def check_batch(seeds, runner_samples, folder):
     batch, steps = Batch(seeds), choose_steps(seeds[0])
     for step in steps:
         batch.check(step)
-    pick = random.Random(seeds[0]).choice
+    pick, is_relay = random.Random(seeds[0]).choice, dialect_of(seeds[0]) == "relay"
     for _ in range(runner_samples):
-        step = pick([step for step in steps if (step.name == "relay-to-tosa") == seeds[0] % 2])
+        step = pick([step for step in steps if (step.name == "relay-to-tosa") == is_relay])
         if made := list(batch.outputs[step.name].graphs):
             batch.check_with_runner(pick(made), step, folder)
     return batch
 
 
-def check_graphs(seeds, batch_size, runner_samples, folder):
+def check_graphs(seeds, batch_size, runner_samples, folder, dialects=GENERATORS):
     """Yields each batch when it is checked."""
-    for start in range(0, len(seeds), 2 * batch_size):
-        for first in range(start, min(start + 2, len(seeds))):
-            yield check_batch(seeds[first : start + 2 * batch_size : 2], runner_samples, folder)
+    span = len(GENERATORS) * batch_size
+    for start in range(0, len(seeds), span):
+        for dialect in dialects:
+            if own := [seed for seed in seeds[start : start + span] if dialect_of(seed) == dialect]:
+                yield check_batch(own, runner_samples, folder)

@@ -18,7 +18,7 @@ DTYPES = {name: np.dtype(dtype) for name, dtype in {**TYPES, "index": np.int64}.
 OP = re.compile(r'(?:(%\w+)(?::(\d+))? = )?"([\w.]+)"\(([^)]*)\)(.*)')
 TYPE = re.compile(r"tensor<[^>]*>|!tosa.shape<\d+>|\w+")
 ATTRIBUTE = re.compile(
-    r"(\w+) = (dense\w*<[^>]*> : tensor<[^>]*>|\[affine_map[^]]*]|[#\w.]+<[^>]*>|[^,}]+)"
+    r"(\w+) = (dense\w*<[^>]*> : \w+<[^>]*>|\[affine_map[^]]*]|[#\w.]+<(?:->|[^>])*>|[^,}]+)"
 )
 VALUE = re.compile(r"%\w+(?:#\d+)?")
 
@@ -40,7 +40,7 @@ def parse_type(text):
     """(sizes, element type), with None for a dynamic size."""
     if text.startswith("!tosa.shape"):
         return (int(text[12:-1]),), "index"
-    sizes, element = re.fullmatch(r"(?:tensor<)?((?:[\d?]+x)*)(\w+)>?", text).groups()
+    sizes, element = re.fullmatch(r"(?:tensor<|vector<)?((?:[\d?]+x)*)(\w+)>?", text).groups()
     return tuple(None if size == "?" else int(size) for size in sizes.split("x")[:-1]), element
 
 
@@ -189,6 +189,8 @@ class Module:
     @classmethod
     def parse(cls, text):
         body, _, resources = text.partition("\n{-#")
+        aliases = dict(re.findall(r"(?m)^(#map\d*) = (.*)", body))
+        body = re.sub(r"#map\d*", lambda alias: aliases[alias[0]], body)
         graphs = {}
         for function in body[: body.rindex("\n})")].split('\n  "func.func"')[1:]:
             seed = int(re.search(r'sym_name = "g(\d+)', function)[1])

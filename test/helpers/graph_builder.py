@@ -1,16 +1,18 @@
 """Writes a graph op by op, and computes each value with NumPy on the way.
 
 Values stay small and finite, so that every type conversion can hold them. An op that would break
-that raises Unsuitable, and the generator tries something else.
+that raises Unsuitable, and the generator tries something else. A graph with special values also has
+NaN and infinities, where no rounding can have made them.
 """
 
 import random
+from collections import ChainMap
 from dataclasses import dataclass, replace
 
 import ml_dtypes
 import numpy as np
-from generic_ir import DTYPES, Op, is_float, parse_attributes, rounded
-from numpy_ops import OPS
+from generic_ir import DTYPES, Op, is_float, parse_attributes, parse_block, rounded
+from numpy_interpreter import Interpreter
 
 # In a graph with dynamic shapes, this is the size that the types leave open.
 BATCH = 7
@@ -37,7 +39,16 @@ def type_text(sizes, element):
 
 def is_short(array):
     """Whether each element has so few bits that all float types from bf16 up hold it."""
-    return (array * 16 % 1 == 0) & (rounded(array, "bf16") == array)
+    is_whole = np.rint(array * 16) == array * 16
+    return (is_whole & (rounded(array, "bf16") == array)) | np.isnan(array)
+
+
+def largest_finite(array):
+    return np.abs(array).max(initial=0, where=np.isfinite(array))
+
+
+def wide(number):
+    return f"{number} : i64"
 
 
 def attribute_text(value):
@@ -49,7 +60,7 @@ def attribute_text(value):
         return f"{value:.8e} : f32"
     if isinstance(value, str):
         return value
-    return f"array<i64: {', '.join(map(str, value))}>"
+    return f"array<i64: {', '.join(map(str, value))}>" if len(value) else "array<i64>"
 
 
 @dataclass(eq=False)
@@ -93,8 +104,14 @@ def declared(values):
     return ", ".join(f"{value.name}: {value.type}" for value in values)
 
 
+def regions_text(regions):
+    return f" ({', '.join(regions)})" if regions else ""
+
+
 class GraphBuilder:
     """A subclass gives CONSTANT, the op and the attribute that hold one."""
+
+    has_special_values = False
 
     def __init__(self, seed):
         self.seed, self.name = seed, f"g{seed}"
@@ -102,6 +119,7 @@ class GraphBuilder:
         self.lines, self.arguments, self.results, self.constants = [], [], [], []
         self.blobs, self.callees = {}, []
         self.count = self.depth = 0
+        self.arrays = {}  # by name, for the bodies that use a value from outside
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -135,6 +153,7 @@ class GraphBuilder:
         need(not self.depth)
         shape = [BATCH if size is None else size for size in sizes]
         self.arguments.append(self.leaf(self.draw(shape, element, **kind), element, sizes))
+        self.arrays[self.arguments[-1].name] = self.arguments[-1].array
         return self.arguments[-1]
 
     def literal(self, array, element, inline=False):
@@ -168,47 +187,76 @@ class GraphBuilder:
         return self.constants[-1][1]
 
     def write(self, results, name, operands, attributes="", regions=""):
+        self.arrays |= {value.name: value.array for value in results}
+        head = f"{names(results)} = " if results else ""
         self.lines.append(
-            f'{names(results)} = "{name}"({names(operands)}){regions} {{{attributes}}} '
+            f'{head}"{name}"({names(operands)}){regions} {{{attributes}}} '
             f": ({types(operands)}) -> ({types(results)})"
         )
 
-    def result(self, array, element, operands, exact):
+    def may_be_special(self, operands):
+        """Whether a result that is not finite comes from such an operand, or from exact ones."""
+        return self.has_special_values and (
+            all(value.exact for value in operands)
+            or not all(np.isfinite(value.array).all() for value in operands)
+        )
+
+    def result(self, array, element, operands, exact, sizes):
         array = np.asarray(array)
         held = rounded(array, element)
-        need(array.size <= MOST_ELEMENTS and np.abs(array).max(initial=0) <= LARGEST)
+        need(array.size <= MOST_ELEMENTS and largest_finite(array) <= LARGEST)
+        need(np.isfinite(array).all() or self.may_be_special(operands))
         need(is_float(element) or element == "i1" or (held == np.trunc(array)).all())
-        open_sizes = max(value.sizes.count(None) for value in operands)
-        sizes = tuple(None if open_sizes and n and n % BATCH == 0 else n for n in array.shape)
-        need(sizes.count(None) <= open_sizes)
+        if sizes is None:
+            open_sizes = max(value.sizes.count(None) for value in operands)
+            sizes = tuple(None if open_sizes and n and n % BATCH == 0 else n for n in array.shape)
+            need(sizes.count(None) <= open_sizes)
         exact = exact and all(value.exact for value in operands)
         exact = exact and (not is_float(element) or bool(is_short(array).all()))
-        coarsest = max(epsilon(element), *(value.epsilon for value in operands))
-        return Value(self.fresh_name(), held, element, sizes, exact, coarsest)
+        coarsest = max([epsilon(element), *(value.epsilon for value in operands)])
+        return Value(self.fresh_name(), held, element, tuple(sizes), exact, coarsest)
 
-    def op(self, name, *operands, to=None, exact=True, sizes=None, **attributes):
-        """`to` is the result's element type, or a list with one for each result."""
+    def op(
+        self,
+        name,
+        *operands,
+        to=None,
+        exact=True,
+        sizes=None,
+        scalar=False,
+        regions=(),
+        **attributes,
+    ):
+        """`to` is the result's element type, or a list with one for each result.
+
+        `regions` are the texts of bodies. A `scalar` result is no tensor.
+        """
         elements = to if isinstance(to, list) else [to or operands[0].element]
+        sizes = () if scalar else sizes
         text = ", ".join(
             f"{k} = {attribute_text(v)}" for k, v in attributes.items() if v is not None
         )
         op = Op(name, parse_attributes(text), [(sizes, element) for element in elements])
+        op.regions = [parse_block(iter(region.split("\n")[1:]))[0] for region in regions]
         with np.errstate(all="ignore"):
             try:
-                arrays = OPS[name](op, *(value.array for value in operands))
+                inputs = [value.array for value in operands]
+                arrays = Interpreter({}).compute(op, inputs, ChainMap({}, self.arrays))
             except ValueError as error:
                 raise Unsuitable from error
-            arrays = arrays if isinstance(arrays, list) else [arrays]
             results = [
-                self.result(array, element, operands, exact)
+                self.result(array, element, operands, exact, sizes)
                 for array, element in zip(arrays, elements, strict=True)
             ]
-        self.write(results, name, operands, text)
+        for value in results:
+            value.other_type = value.element if scalar else ""
+        self.write(results, name, operands, text, regions_text(regions))
         return results if isinstance(to, list) else results[0]
 
     def block(self, inputs, body, terminator, captures=False):
         """Calls `body` on block arguments that hold `inputs`. Gives the text and what it yields."""
         arguments = [replace(value, name=self.fresh_name()) for value in inputs]
+        self.arrays |= {value.name: value.array for value in arguments}
         outside = self.lines, self.constants
         self.lines, self.constants = [], list(self.constants) if captures else []
         self.depth += 1
@@ -224,7 +272,7 @@ class GraphBuilder:
     def compound(self, name, operands, yielded, regions=(), attributes=""):
         """An op with regions, or a call, whose results are already known."""
         results = [replace(value, name=self.fresh_name()) for value in yielded]
-        self.write(results, name, operands, attributes, f" ({', '.join(regions)})" * bool(regions))
+        self.write(results, name, operands, attributes, regions_text(regions))
         return results
 
     def text(self):

@@ -26,6 +26,14 @@ SIBLINGS = {
     "relay.sum": "relay.mean",
     "relay.relu": "relay.negative",
     "relay.logical_and": "relay.logical_or",
+    "stablehlo.subtract": "stablehlo.add",
+    "stablehlo.multiply": "stablehlo.add",
+    "stablehlo.maximum": "stablehlo.minimum",
+    "stablehlo.rsqrt": "stablehlo.sqrt",
+    "arith.subf": "arith.addf",
+    "arith.divf": "arith.mulf",
+    "arith.maximumf": "arith.minimumf",
+    "math.sqrt": "math.rsqrt",
 }
 
 

@@ -91,6 +91,18 @@ def divide(a, b):
     return a / b if a.dtype.kind == "f" else np.trunc(a / b)
 
 
+def maximum(a, b):
+    """Unlike NumPy's, it takes +0 to be greater than -0."""
+    return np.where((a == 0) & (b == 0), np.where(np.signbit(a), b, a), np.maximum(a, b))
+
+
+def minimum(a, b):
+    return np.where((a == 0) & (b == 0), np.where(np.signbit(a), a, b), np.minimum(a, b))
+
+
+erf = np.vectorize(math.erf, [float])
+
+
 def along(vector, x, axis):
     return vector.reshape([-1] + [1] * (x.ndim - 1 - axis % x.ndim))
 
@@ -242,7 +254,7 @@ TOSA = {
     "negate": lambda op, x, before, after: after[0] - (x - before[0]),
     "rsqrt": lambda op, x: 1 / np.sqrt(x),
     "sigmoid": lambda op, x: 1 / (1 + np.exp(-x)),
-    "erf": plain(np.vectorize(math.erf, [float]), 1),
+    "erf": plain(erf, 1),
     "clamp": lambda op, x: np.clip(x, op["min_val"], op["max_val"]),
     "select": plain(np.where, 3),
     "reduce_sum": tosa_reduction(np.sum),

@@ -1,4 +1,4 @@
-"""The part of the graph generator that both dialects share.
+"""The part of the graph generator that all dialects share.
 
 A graph is a few strands. A strand starts at an argument, a constant or an earlier value, and grows
 by steps: methods that take a value and give the next.
@@ -6,6 +6,7 @@ by steps: methods that take a value and give the next.
 
 import math
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from graph_builder import BATCH, GraphBuilder, Unsuitable, need, types
@@ -185,9 +186,10 @@ class RandomGraph(GraphBuilder):
             y = z if z.type == x.type else y
         return y
 
-    def call(self, x):
+    def call(self, x, formula=None):
         need(self.depth < 2)
-        body, (y,) = self.block([x], lambda a: [self.step(a, self.STEPS)], "func.return")
+        formula = formula or partial(self.step, steps=self.STEPS)
+        body, (y,) = self.block([x], lambda a: [formula(a)], "func.return")
         name = f"{self.name}_{len(self.callees)}"
         self.callees.append(
             f'"func.func"() <{{function_type = ({x.type}) -> {types([y])}, sym_name = "{name}", '

@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Checks every rewriting pass on many random TOSA and relay graphs.
+"""Checks every rewriting pass on many random graphs in TOSA, relay, StableHLO and linalg.
 
-precast-opt and precast-run must be on PATH. A seed always gives the same graph, so a fault can be
-studied with:  random-graphs.py --print SEED | precast-opt --pass-pipeline='builtin.module(PASS)'
+precast-opt and precast-run must be on PATH, and for --peers mlir-opt and mlir-runner. A seed always
+gives the same graph, so a fault can be studied with:
+
+    random-graphs.py --print SEED | precast-opt --pass-pipeline='builtin.module(PASS)'
 """
 
 import argparse
@@ -13,7 +15,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "helpers"))
 
-from differential import check_graphs, make_graph, module_of
+from differential import GENERATORS, check_graphs, dialect_of, make_graph, module_of
 
 
 def main():
@@ -21,22 +23,27 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=10000, help="the number of graphs")
+    parser.add_argument("--count", type=int, default=10000, help="the number of seeds")
     parser.add_argument("--batch", type=int, default=125, help="graphs that share pass options")
     parser.add_argument("--samples", type=int, default=2, help="precast-run calls for each batch")
+    parser.add_argument("--dialects", nargs="+", choices=GENERATORS, default=list(GENERATORS))
+    parser.add_argument("--peers", action="store_true", help="also run in XLA and stock MLIR")
     parser.add_argument("--print", type=int, metavar="SEED", help="print one graph and stop")
     options = parser.parse_args()
     if options.print is not None:
         print(module_of({options.print: make_graph(options.print)}).text([options.print]))
         return 0
     seeds, counts, failed = range(options.first, options.first + options.count), Counter(), set()
+    total = sum(dialect_of(seed) in options.dialects for seed in seeds)
     with tempfile.TemporaryDirectory() as folder:
-        for batch in check_graphs(seeds, options.batch, options.samples, folder):
+        for batch in check_graphs(seeds, options.batch, options.samples, folder, options.dialects):
+            if options.peers:
+                batch.check_with_peers()
             counts += batch.counts
             for fault in batch.faults:
                 failed.add(fault.seed)
                 print(fault, flush=True)
-    print(f"{len(seeds) - len(failed)} of {len(seeds)} graphs pass")
+    print(f"{total - len(failed)} of {total} graphs pass")
     for name, count in counts.items():
         print(f"{count:8} {name}")
     return bool(failed)

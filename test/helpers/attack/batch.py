@@ -16,12 +16,13 @@ from numpy_interpreter import CONTROL_FLOW
 from .claims import breach, claims_by_name, parse_claims
 from .linalg import Linalg
 from .relay import Relay
+from .stablehlo import StableHlo
 from .tosa import Tosa
 from .tracer import CASTS, CONSTANTS, LARGEST, READS, WRITES, Narrowing, Tracer, held
 
-DIALECTS = (Tosa, Relay, Tosa, Linalg, Tosa)
-LAYER_WORDS = ("matmul", "conv", "dense")
-STRUCTURE = CONTROL_FLOW | READS | WRITES | {"func.call"}
+DIALECTS = (Tosa, Relay, StableHlo, Linalg, Tosa)
+LAYER_WORDS = ("matmul", "conv", "dense", "dot_general")
+STRUCTURE = CONTROL_FLOW | READS | WRITES | {"func.call", "cf.assert"}
 # Retyping makes these again, so they have no counterpart in the original.
 REMADE = CONSTANTS | CASTS | {"tensor.empty", "linalg.fill"}
 CALLS_WITH_VARIABLES = 6
@@ -67,7 +68,7 @@ def make_graph(seed):
 
 
 def is_layer(op):
-    return any(word in op.name for word in LAYER_WORDS)
+    return any(word in op.name for word in LAYER_WORDS) and op.name not in CASTS
 
 
 def outer_ops(block):

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+from numpy_stablehlo import REDUCTIONS
 
 VALUE = re.compile(r"  %\S+ (\S+): \[(?:(\S+), (\S+))?\]([^,]*)(?:, peak (\S+) \S+ \d+(.*))?")
 # Only for this file's own sums in f64.
@@ -58,13 +59,17 @@ def parse_claims(text):
 
 
 def names_in(block):
-    """In the order of test-print-bounds, but for the block's own arguments."""
+    """In the order of test-print-bounds, but for the block's own arguments.
+
+    It leaves out the body of a StableHLO reduction that Precast knows.
+    """
     for op in block.ops:
         yield from op.results
         for region in op.regions:
             yield from region.arguments
-        for region in op.regions:
-            yield from names_in(region)
+        if op.name not in REDUCTIONS or op.get("is_unknown"):
+            for region in op.regions:
+                yield from names_in(region)
 
 
 def claims_by_name(functions, printed):

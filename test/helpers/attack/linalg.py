@@ -4,14 +4,17 @@ An elementwise primitive is a scalar op inside a body, and a linalg.generic of i
 """
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
+from generic_ir import parse_type
 from graph_builder import need
+from numpy_upstream import INTEGER_RELATIONS, LAYOUTS, loops, maps_of_layout
+from random_linalg import generic_attributes, grouping, segments
 
 from .steps import Steps
-from .structured import loops
 from .tosa import WithScf
-from .writer import Value
+from .writer import Value, tensor_type
 
 UNARY = {"negate": "arith.negf", "abs": "math.absf"}
 BINARY = {"pow": "math.powf", "maximum": "arith.maximumf", "minimum": "arith.minimumf"}
@@ -37,29 +40,9 @@ def elementwise(method):
     return in_body
 
 
-def segments(*sizes):
-    return f"array<i32: {', '.join(map(str, sizes))}>"
-
-
-def grouping(fine, coarse):
-    """The axes of `fine` that make up each axis of `coarse`, or None."""
-    groups, axis = [], 0
-    for size in coarse:
-        groups.append([])
-        while axis < len(fine) and (
-            not groups[-1] or math.prod(fine[i] for i in groups[-1]) < size
-        ):
-            groups[-1].append(axis)
-            axis += 1
-        if not groups[-1] or math.prod(fine[i] for i in groups[-1]) != size:
-            return None
-    groups[-1] += range(axis, len(fine))
-    return groups
-
-
 class Linalg(WithScf):
     CONSTANT = "arith.constant", "value"
-    STEPS = Steps.STEPS | {"recurrence": 4, "variable_step": 1, "overwrite": 1}
+    STEPS = Steps.STEPS | {"recurrence": 4, "variable_step": 1, "overwrite": 1, "asserted_sum": 4}
 
     def number(self, number, x):
         return self.scalar(number, x.element)
@@ -274,9 +257,65 @@ class Linalg(WithScf):
         return self.concat([x, x], axis)
 
     def contraction(self, name, a, b, out, **attributes):
+        """Now and then it is a generic with the same maps."""
+        if self.chance(0.25):
+            layout = LAYOUTS[name]
+            count = len(set(layout) - {" "})
+            attributes = generic_attributes(maps_of_layout(layout), count, range(out.rank, count))
+            name = "generic"
         return self.named(
             name, [a, b, out], lambda a, b, state: self.add(state, self.mul(a, b)), **attributes
         )
+
+    def assert_limit(self, size):
+        """Asserts that the size is at most what it is, or only seems to assert a lower limit."""
+        miss = self.pick(None, None, None, "other relation", "other size", "unused", "not reached")
+        self.tags.append(f"limit: {miss or 'true'}")
+        limit = self.scalar(1 if miss else size.array, "index")
+        least = self.op("arith.minsi", size, limit, like="index")
+        relation = INTEGER_RELATIONS.index("greater_equal" if miss == "other relation" else "equal")
+        operands = (limit, least) if miss == "other size" else (size, least)
+        holds = self.op("arith.cmpi", *operands, predicate=f"{relation} : i64", like="i1")
+
+        def check():
+            return self.op("cf.assert", holds, msg='"it is too long"', like=[])
+
+        if miss == "not reached":
+            arms = [self.unrun_region(check, "scf.yield"), self.region([], list, "scf.yield")]
+            self.op("scf.if", holds, like=[], regions=arms)
+        elif miss != "unused":
+            check()
+
+    def unrun_region(self, body, terminator):
+        tracer, self.tracer = self.tracer, SimpleNamespace(execute=lambda *_: None)
+        try:
+            return self.region([], body, terminator)
+        finally:
+            self.tracer = tracer
+
+    def asserted_sum(self, x):
+        """A product over a dynamic size, which only an assertion limits. Its terms are large."""
+        need(x.rank == 3 and x.shape[2] > 1 and x.element == "f32")
+        batch, rows, _ = x.shape
+        y = self.clamp(self.mul(self.unary("abs", x), 1e9), 0, self.pick(1, 60, 100, 200))
+        opened = tensor_type((batch, rows, None), "f32")
+        y = self.op("tensor.cast", y, like=opened)
+        size = self.op("tensor.dim", y, self.scalar(2, "index"), like="index")
+        self.assert_limit(size)
+
+        def moved(x, order, size):
+            sizes = [parse_type(x.type)[0][axis] for axis in order]
+            out = self.op("tensor.empty", size, like=tensor_type(tuple(sizes), "f32"))
+            return self.named("transpose", [x, out], lambda value, _: value, permutation=order)
+
+        y = moved(y, [0, 1, 2], size)
+        if self.chance(0.5):
+            return self.matmul(y, moved(y, [0, 2, 1], size))
+        joined = tensor_type((batch, None), "f32")
+        y = self.op("tensor.collapse_shape", y, reassociation="[[0], [1, 2]]", like=joined)
+        size = self.op("tensor.dim", y, self.scalar(1, "index"), like="index")
+        y = self.contraction("matmul", y, moved(y, [1, 0], size), self.filled([batch] * 2, 0))
+        return self.reshape(y, [1, batch, batch])
 
     def matmul(self, a, b):
         out = self.filled([*a.shape[:2], b.shape[2]], 0, a.element)
@@ -302,14 +341,27 @@ class Linalg(WithScf):
     def convolve(self, x, weight, bias, pad, groups):
         x, places = self.windowed(x, weight.shape[1:3], pad, 0)
         start = np.broadcast_to(bias, [x.shape[0], *places, len(bias)])
-        if groups > 1:
-            need(groups == len(weight) == x.shape[3])
+        if groups == len(weight) == x.shape[3] > 1:
             operands = self.constant(weight[..., 0].transpose(1, 2, 0)), self.constant(start)
             return self.contraction("depthwise_conv_2d_nhwc_hwc", x, *operands)
         order = [0, 3, 1, 2]
-        operands = self.constant(weight.transpose(order)), self.constant(start.transpose(order))
-        y = self.contraction("conv_2d_nchw_fchw", self.transpose(x, order), *operands)
+        x, weight, start = self.transpose(x, order), weight.transpose(order), start.transpose(order)
+        out = self.constant(start) if self.chance(0.5) else self.bias(bias, start.shape, 1)
+        if groups == 1:
+            y = self.contraction("conv_2d_nchw_fchw", x, self.constant(weight), out)
+        else:
+            x, out = (
+                self.reshape(y, [len(y.array), groups, y.shape[1] // groups, *y.shape[2:]])
+                for y in (x, out)
+            )
+            weight = self.constant(weight.reshape(groups, -1, *weight.shape[1:]))
+            y = self.reshape(self.contraction("conv_2d_ngchw_gfchw", x, weight, out), start.shape)
         return self.transpose(y, [0, 2, 3, 1])
+
+    def bias(self, vector, shape, axis):
+        operands = self.constant(vector), self.empty(shape, "f32")
+        added = [i for i in range(len(shape)) if i != axis]
+        return self.named("broadcast", operands, lambda value, _: value, dimensions=added)
 
     def pool(self, x, kind, kernel, pad):
         kind, combiner = ("max", "maximumf") if kind == "max" else ("sum", "addf")

@@ -13,6 +13,7 @@ from differential import Fault
 from generic_ir import DTYPES, PRINT_FLAGS, parse_block
 
 from .batch import REMADE, Batch, Settings, is_layer, trace_of
+from .stablehlo import StableHlo
 
 FOLDING = "precast-optimize{storage=inline}"
 
@@ -134,7 +135,10 @@ class ProofBatch(Batch):
     def suits_runner(self, graph):
         """Near f32's own limit, the order of a sum decides whether it overflows."""
         arrays = (array for _, _, array in self.wide[graph.seed][0])
-        return not graph.variables and all(abs(array * 1.0).max() < 1e30 for array in arrays)
+        # Running StableHLO needs IREE, which the attack does without.
+        if graph.variables or isinstance(graph, StableHlo):
+            return False
+        return all(abs(array * 1.0).max() < 1e30 for array in arrays)
 
 
 def attack(seeds, batch_size, runner_samples=0, folder=None):

@@ -6,6 +6,7 @@ SUMS maps a name to a function of the op, the accumulator's type and the operand
 import math
 
 import numpy as np
+import numpy_stablehlo
 from generic_ir import DTYPES
 from numpy_ops import padded, reduced_axes, relay_sizes, relay_window, spatial, taps, to_order
 
@@ -80,7 +81,32 @@ def relay_reduction(op, accumulator, x):
     return sums if op.get("keepdims") else sums.squeeze(axes)
 
 
+def hlo_product(op, accumulator, a, b):
+    def multiply(rows, columns):
+        return product(rows, columns.swapaxes(1, 2), accumulator)
+
+    return numpy_stablehlo.dot_general(op, a, b, multiply)
+
+
+def hlo_convolution(op, accumulator, x, weight):
+    def in_order(x, weight, pad, strides, dilation, groups):
+        return convolve(x, weight, (pad, strides, dilation), groups, accumulator)
+
+    return numpy_stablehlo.convolution(op, x, weight, in_order)
+
+
+def hlo_reduction(op, accumulator, x, start):
+    """With any body of one op."""
+    combine = getattr(np, op.regions[0].ops[0].name.removeprefix("stablehlo."))
+    terms = numpy_stablehlo.terms_of(op, x, start)
+    terms = np.concatenate([np.broadcast_to(start, terms[:1].shape), terms])
+    return combine.accumulate(terms.astype(DTYPES[accumulator]))[-1].astype(np.float32)
+
+
 SUMS = {
+    "stablehlo.dot_general": hlo_product,
+    "stablehlo.convolution": hlo_convolution,
+    **dict.fromkeys(numpy_stablehlo.REDUCTIONS, hlo_reduction),
     "tosa.matmul": lambda op, accumulator, a, b, *_: product(a, b.swapaxes(1, 2), accumulator),
     "tosa.reduce_sum": lambda op, accumulator, x: total_along(x, [op["axis"]], accumulator),
     "tosa.conv2d": tosa_convolution,

@@ -9,15 +9,23 @@ from dataclasses import dataclass
 import ml_dtypes
 import numpy as np
 from generic_ir import DTYPES, is_float
-from numpy_interpreter import CONTROL_FLOW, run_control_flow
-from numpy_ops import OPS
+from numpy_interpreter import CONTROL_FLOW, FORMULAS, run_control_flow
+from numpy_stablehlo import REDUCTIONS
+from numpy_upstream import pad, run_structured
 
-from .structured import UPSTREAM, pad, run_structured
 from .sums import SUMS
 
-FORMULAS = OPS | UPSTREAM
-CONSTANTS = {"tosa.const", "tosa.const_shape", "relay.const", "arith.constant"}
-CASTS = {"tosa.cast", "relay.cast", "arith.extf", "arith.truncf"}
+CONSTANTS = {
+    "tosa.const",
+    "tosa.const_shape",
+    "relay.const",
+    "arith.constant",
+    "stablehlo.constant",
+}
+CASTS = {"tosa.cast", "relay.cast", "arith.extf", "arith.truncf", "stablehlo.convert"}
+# These sum in their data's type, and those in their result's.
+PLAIN_SUMS = {"tosa.reduce_sum", *REDUCTIONS}
+WIDENING_SUMS = {"tosa.matmul", "stablehlo.dot_general", "stablehlo.convolution"}
 READS = {"tosa.variable_read", "ml_program.global_load"}
 WRITES = {"tosa.variable_write", "ml_program.global_store"}
 LARGEST = {name: float(ml_dtypes.finfo(DTYPES[name]).max) for name in ("f16", "bf16", "f32")}
@@ -81,20 +89,19 @@ class Tracer:
     def compute_narrow(self, op, values, narrow):
         operands = [self.narrowed(name, values[name], narrow) for name in op.operands]
         accumulator = narrow if self.narrowing.accumulates_narrow else "f32"
-        if op.name == "tosa.reduce_sum":
+        if op.name in PLAIN_SUMS:
             accumulator = narrow
         elif op.name.startswith("tosa") and narrow == "bf16":
             accumulator = "f32"
         if op.name in SUMS:
             result = SUMS[op.name](op, accumulator, *operands)
-            # A TOSA product's result is its accumulator.
-            return held(result, accumulator if op.name == "tosa.matmul" else narrow)
+            return held(result, accumulator if op.name in WIDENING_SUMS else narrow)
         if op.name == "tosa.clamp":
             return np.clip(operands[0], *saturated([op["min_val"], op["max_val"]], narrow))
         if op.name.startswith("linalg") and op.name not in FORMULAS:
             if accumulator == "f32" and reads_output(op):
                 return self.compute(op, [*operands[:-1], values[op.operands[-1]]], values)
-            return run_structured(op, operands, lambda x: self.run_body(op, x, values, narrow))
+            return run_structured(op, operands, lambda x, _: self.run_body(op, x, values, narrow))
         result = self.compute(op, operands, values)
         if isinstance(result, list):
             (result,) = result
@@ -110,7 +117,7 @@ class Tracer:
 
     def compute(self, op, operands, values):
         if op.name in SUMS:
-            own = op.types[0][1] if op.name.startswith("tosa") else "f32"
+            own = "f32" if op.name.startswith("relay") else op.types[0][1]
             return SUMS[op.name](op, op.get("acc_type", own), *operands)
         if op.name in FORMULAS:
             return FORMULAS[op.name](op, *operands)
@@ -124,7 +131,7 @@ class Tracer:
                 return []
             case name if name == "func.call" or name in CONTROL_FLOW:
                 return run_control_flow(self, op, operands, values)
-        return run_structured(op, operands, lambda x: self.run_body(op, x, values))
+        return run_structured(op, operands, lambda x, _: self.run_body(op, x, values))
 
 
 def reads_output(op):

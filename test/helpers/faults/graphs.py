@@ -10,12 +10,12 @@ import re
 import numpy as np
 from attack.linalg import Linalg
 from attack.relay import Relay
-from attack.structured import loops
 from attack.tosa import Tosa
 from attack.tracer import held
 from attack.writer import Value, hex_of
 from generic_ir import is_float
 from graph_builder import names, types
+from numpy_upstream import loops
 
 GLOBAL = re.compile(r"ml_program.global private (@\w+)\((.*)\) : tensor<\w+>")
 
