@@ -262,6 +262,11 @@ MlirValue buildConstantAlong(Builder *b, const Tensor *vector, Storage sources, 
 MlirValue buildConstantView(Builder *b, const Tensor *compact, Storage sources, MlirValue like) {
   AxisSet axes = longAxesOf(&compact->shape);
   Tensor stored = *compact;
+  if (valueCount(like) > 0 && tensorIsUniform(compact)) {
+    stored.splat = true;
+    valueShape(like, &stored.shape);
+    return buildConstantOfType(b, mlirValueGetType(like), &stored, sources);
+  }
   stored.shape = shapeOfAxes(&compact->shape, axes);
   MlirType type = typeWithShape(mlirValueGetType(like), &stored.shape);
   MlirValue constant = buildConstantOfType(b, type, &stored, sources);

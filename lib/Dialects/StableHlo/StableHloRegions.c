@@ -204,6 +204,18 @@ static bool picksAmongArguments(MlirBlock body) {
   return true;
 }
 
+// A conversion may have left it in a narrower type, which must then hold every position.
+static bool isIota(MlirValue positions) {
+  MlirOperation op = definingOp(positions);
+  if (!opIs(op, "stablehlo.convert") || operandCount(op) != 1)
+    return opIs(op, "stablehlo.iota");
+  MlirValue source = operandOf(op, 0);
+  int64_t size = greatestSizeOf(source);
+  return opIs(definingOp(source), "stablehlo.iota") && size != DYNAMIC &&
+         dtypeIn(valueDType(source), SIGNED_DTYPES | UNSIGNED_DTYPES) &&
+         (uint64_t)size <= dtypeMaxInteger(valueDType(source));
+}
+
 static bool isArgmax(MlirOperation op) {
   enum { VALUES, POSITIONS, FIRST_POSITION = 3 };
   MlirBlock body = resultCount(op) == 2 ? findBody(op, 2, 2) : (MlirBlock){NULL};
@@ -213,7 +225,7 @@ static bool isArgmax(MlirOperation op) {
   return dtypeIsFloat(valueDType(operandOf(op, VALUES))) &&
          dtypeIn(valueDType(positions), INDEX_DTYPES) &&
          valueDType(mlirOperationGetResult(op, POSITIONS)) == valueDType(positions) &&
-         opIs(definingOp(positions), "stablehlo.iota") && !isUsed(resultOf(op)) &&
+         isIota(positions) && !isUsed(resultOf(op)) &&
          startsFromIdentity(operandOf(op, FIRST_POSITION), OPERATOR_ADD);
 }
 

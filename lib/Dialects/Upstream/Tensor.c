@@ -69,8 +69,19 @@ static bool describeTensorPadding(const Query *query, Padding *padding) {
          readStaticList(query, "static_high", &padding->after);
 }
 
+// Only a cast that nothing lowers could take a scalar to or from an unsigned type.
+static const char *limitTypes(const Query *query, DType from, DTypeSet *types) {
+  for (int i = 0; i < touchedValueCount(query->op); ++i) {
+    MlirValue value = touchedValue(query->op, i);
+    if (valueDType(value) == from && !mlirTypeIsATensor(mlirValueGetType(value)))
+      *types &= ~UNSIGNED_DTYPES;
+  }
+  return NULL;
+}
+
 const Dialect TENSOR_DIALECT = {.name = "tensor",
                                 .ops = OPS,
                                 .opCount = COUNT_OF(OPS),
+                                .limitTypes = limitTypes,
                                 .describeSlice = describeTensorSlice,
                                 .describePadding = describeTensorPadding};

@@ -154,8 +154,14 @@ static void addAfterLayer(Fold *fold, const Tensor *shift) {
   Builder b = builderAfter(fold->folder->graph, layer);
   // The add comes from the chain, which was not marked.
   b.emitter.keep = false;
+  // Listed first, since a broadcast to a dynamic shape reads the layer's result too.
+  VECTOR(MlirOpOperand) oldUses = {0};
+  FOR_EACH_USE (use, resultOf(layer))
+    checkMemory(b.graph, VECTOR_PUSH(&oldUses, use));
   MlirValue sum = buildBias(&b, fold, shift, fold->layer.channels.axes.output);
-  mlirValueReplaceAllUsesExcept(resultOf(layer), sum, 1, (MlirOperation[]){definingOp(sum)});
+  FOR_EACH (MlirOpOperand, use, &oldUses)
+    mlirOperationSetOperand(mlirOpOperandGetOwner(*use), mlirOpOperandGetOperandNumber(*use), sum);
+  VECTOR_FREE(&oldUses);
   copyMark(definingOp(sum), layer, RANGE_ATTR);
   outdate(fold->folder, layer, NO_ATTR);
   // The layer may already have a bias add, to merge with this one.

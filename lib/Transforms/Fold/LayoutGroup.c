@@ -20,6 +20,7 @@
 #include "Rewrite/Erase.h"
 #include "Rewrite/Growth.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/Views.h"
 
 enum { NO_GROUP = 0 };
 
@@ -152,11 +153,27 @@ static bool isTransposedNow(const Group *group, MlirValue input) {
   return mayBeCopied || !hasOutsideUse(group, input);
 }
 
+// A broadcast that has its shape only in its type can give any layout. `targets` has, for each axis
+// of its operand, the axis in the new one.
+static bool isBroadcastAnew(const Group *group, MlirValue input, Shape *targets) {
+  MlirOperation source = definingOp(input);
+  if (roleOf(group->graph, source) != ROLE_BROADCAST || operandCount(source) != 1 ||
+      valueRank(input) != group->permutation.rank ||
+      !describeRearrangement(group->graph, source, targets))
+    return false;
+  for (int axis = 0; axis < targets->rank; ++axis)
+    targets->dims[axis] = group->permutation.dims[targets->dims[axis]];
+  return true;
+}
+
 // Each of these two is how many fewer transposes there would be at one value on the border.
 static int gainAtInput(const Group *group, MlirValue input) {
   MlirOperation source = definingOp(input);
   Shape shape;
   Shape permutation;
+  Shape targets;
+  if (isBroadcastAnew(group, input, &targets))
+    return 0;
   valueShape(input, &shape);
   if (shape.rank != group->inverse.rank || !readTranspose(group->graph, source, &permutation)) {
     shape = shapeWithRank(&shape, group->inverse.rank);
@@ -240,11 +257,23 @@ static MlirValue buildTransposedConstant(Builder *b, MlirValue input, const Shap
   return value;
 }
 
+static MlirValue buildBroadcastAnew(Builder *b, const Group *group, MlirValue input,
+                                    const Shape *targets) {
+  MlirOperation source = definingOp(input);
+  Shape shape = newShapeOf(group, input);
+  return emitOp(&b->emitter, opName(source), typeWithShape(mlirValueGetType(input), &shape),
+                VALUES(operandOf(source, 0)),
+                ATTRS({infoOf(b->graph, source)->attr, listAttr(b->graph->context, targets)}));
+}
+
 static void transposeInput(const Group *group, MlirValue input) {
   Graph *graph = group->graph;
   Builder b = builderAfterValue(graph, input, dialectOf(graph, group->ops.items[0]));
   MlirValue moved = NO_VALUE;
-  if (isTransposedNow(group, input))
+  Shape targets;
+  if (isBroadcastAnew(group, input, &targets))
+    moved = buildBroadcastAnew(&b, group, input, &targets);
+  else if (isTransposedNow(group, input))
     moved = buildTransposedConstant(&b, input, &group->inverse);
   if (!moved.ptr) {
     Shape shape;
