@@ -108,7 +108,8 @@ static MlirValue buildRepeated(Builder *b, MlirValue value, MlirValue data, int 
   valueShape(data, &wanted);
   if (b->dialect->broadcasting != BROADCAST_EXPLICIT || shapeEqual(&own, &wanted))
     return value;
-  return b->dialect->emitBroadcast(&b->emitter, value, own.rank ? onlyAxis(axis) : 0, data);
+  AxisSet axes = own.rank && axis != NO_AXIS ? onlyAxis(axis) : 0;
+  return b->dialect->emitBroadcast(&b->emitter, value, axes, data);
 }
 
 MlirValue buildScalarLike(Builder *b, MlirValue like, double value) {

@@ -73,3 +73,20 @@ func.func @main(%x: tensor<4xf32>) -> !i {
   }) {dimensions = array<i64: 0>} : (tensor<4xf32>, tensor<4xi32>, !f, !i) -> (!f, !i)
   return %0#1 : !i
 }
+
+// RUN: precast-opt %t/start.mlir --precast-convert-precision="from=f32 to=f16" | FileCheck %s --check-prefix=START
+// A sum stays in f32 when its zero comes through a cast, as an earlier conversion may leave it.
+// START: "stablehlo.add"({{.*}}) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+//--- start.mlir
+!f = tensor<f32>
+func.func @main(%x: tensor<4096xf32>) -> !f {
+  %zero = "stablehlo.constant"() {value = dense<0.0> : tensor<f16>} : () -> tensor<f16>
+  %same = "stablehlo.broadcast_in_dim"(%zero) {broadcast_dimensions = array<i64>} : (tensor<f16>) -> tensor<f16>
+  %start = "stablehlo.convert"(%same) : (tensor<f16>) -> !f
+  %0 = "stablehlo.reduce"(%x, %start) ({
+  ^bb0(%a: !f, %b: !f):
+    %sum = "stablehlo.add"(%a, %b) : (!f, !f) -> !f
+    "stablehlo.return"(%sum) : (!f) -> ()
+  }) {dimensions = array<i64: 0>} : (tensor<4096xf32>, !f) -> !f
+  return %0 : !f
+}

@@ -505,6 +505,8 @@ class LinalgGraph(SpeltOutGraph):
             inputs.append(self.weight([sizes[loop] for loop in weighted], x, 2))
             maps.insert(1, loops(weighted))
         name = self.pick("add", "add", "add", "maximum", "subtract", None, None)
+        # MLIR's bufferization drops an output that the body does not read, though a part stays.
+        need(name or len(written) == len(kept))
 
         def step(*elements):
             term = self.arithmetic("multiply", *elements[:2]) if has_weight else elements[0]

@@ -128,12 +128,22 @@ static bool isPlainConstant(MlirOperation op) {
          mlirTypeEqual(mlirAttributeGetType(value), mlirValueGetType(resultOf(op)));
 }
 
-// JAX may put an op that changes nothing between a constant and its use.
-static bool readSingleValue(MlirValue value, Tensor *tensor) {
-  MlirOperation op = definingOp(value);
+// Zero, one and the infinities are the same in all real types.
+static bool keepsIdentities(MlirOperation op) {
   Role role = rowOf(op)->role;
-  if ((role == ROLE_BROADCAST || role == ROLE_CAST) && operandCount(op) == 1 &&
-      mlirTypeEqual(mlirValueGetType(operandOf(op, 0)), mlirValueGetType(value)))
+  if ((role != ROLE_BROADCAST && role != ROLE_CAST) || operandCount(op) != 1 ||
+      resultCount(op) != 1)
+    return false;
+  DType from = valueDType(operandOf(op, 0));
+  DType to = valueDType(resultOf(op));
+  return from == to || (dtypeIn(from, REAL_DTYPES) && dtypeIn(to, REAL_DTYPES));
+}
+
+// JAX may put an op that changes nothing between a constant and its use, and retyping a cast.
+static bool readSingleValue(MlirValue value, Tensor *tensor) {
+  enum { MOST_STEPS = 4 };
+  MlirOperation op = definingOp(value);
+  for (int step = 0; step < MOST_STEPS && keepsIdentities(op); ++step)
     op = definingOp(operandOf(op, 0));
   Error ignored;
   return op.ptr && isPlainConstant(op) && readConstantAttr(getAttr(op, "value"), tensor, &ignored);
