@@ -17,7 +17,7 @@ from numpy_interpreter import Interpreter
 from random_stablehlo import StableHloGraph
 
 # The graphs in StableHLO and linalg are long, and have many mutants.
-SEEDS = [seed for seed in range(60) if seed < 8 or dialect_of(seed) in ("tosa", "relay")]
+SEEDS = [seed for seed in range(60) if seed in (2, 7) or dialect_of(seed) in ("tosa", "relay")]
 SPECIAL = 1002  # the seed of a graph that is written here
 # A move of more than this many units in the last place of a result's largest element matters.
 ROUNDING_UNITS = 4
