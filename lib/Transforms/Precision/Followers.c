@@ -25,6 +25,7 @@ typedef struct Group {
 typedef struct Followers {
   const TypePlan *plan;
   DType narrow;
+  bool accumulatesNarrow;
   const Choice *choices;
   Group *groups;
 } Followers;
@@ -56,7 +57,8 @@ static int followerOf(const Followers *followers, const Slot *slot) {
   bool isInBody = followers->choices[slot->node] == CHOICE_AS_OWNER;
   int decider = deciderOf(followers, slot->node);
   bool follows = followers->choices[decider] == CHOICE_FOLLOW;
-  return follows && (slot->kind == SLOT_DATA || isInBody) ? decider : NO_NODE;
+  bool isNarrowSum = slot->kind == SLOT_ACCUMULATOR && followers->accumulatesNarrow;
+  return follows && (slot->kind == SLOT_DATA || isNarrowSum || isInBody) ? decider : NO_NODE;
 }
 
 static void formGroups(Followers *followers) {
@@ -189,9 +191,10 @@ static bool goesNarrow(const Group *group) {
   return !(group->rounds && group->takesWide);
 }
 
-void settleFollowers(const TypePlan *plan, DType narrow, Choice *choices) {
+void settleFollowers(const TypePlan *plan, DType narrow, bool accumulatesNarrow, Choice *choices) {
   Followers followers = {.plan = plan,
                          .narrow = narrow,
+                         .accumulatesNarrow = accumulatesNarrow,
                          .choices = choices,
                          .groups = calloc(plan->graph->ops.count + 1, sizeof(Group))};
   if (!checkMemory(plan->graph, followers.groups != NULL))

@@ -14,6 +14,6 @@ typedef enum Choice {
 } Choice;
 
 // Turns each CHOICE_FOLLOW into wide or narrow. The slots of all other nodes have their new types.
-void settleFollowers(const TypePlan *plan, DType narrow, Choice *choices);
+void settleFollowers(const TypePlan *plan, DType narrow, bool accumulatesNarrow, Choice *choices);
 
 #endif

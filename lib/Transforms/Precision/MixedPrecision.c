@@ -227,7 +227,8 @@ static void chooseTypes(Policy *policy) {
     narrowSignatures(&policy->plan, &policy->safety);
   // The followers must know which layers give an f32 result.
   settleAccumulators(&policy->plan, policy->options);
-  settleFollowers(&policy->plan, policy->options->target, policy->choices);
+  settleFollowers(&policy->plan, policy->options->target, policy->options->accumulateNarrow,
+                  policy->choices);
   for (int node = 0; node < nodeCount(policy); ++node) {
     if (policy->choices[node] == CHOICE_NARROW && !leads(policy, opOfNode(&policy->plan, node)))
       narrowNodeWithBody(policy, node);
