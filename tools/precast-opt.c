@@ -3,6 +3,7 @@
 // so that it is written whole or not at all.
 #include "Bridge/Driver.h"
 #include "Support/File.h"
+#include "Translate/ModuleFile.h"
 #include "Translate/ParseAdvice.h"
 #include "Translate/Source.h"
 #include "precast/Precast.h"
@@ -12,7 +13,8 @@
 
 static const char TITLE[] =
     "Prepares trained networks for deployment; takes all of mlir-opt's flags.\n\n"
-    "  precast-opt --precast-optimize=precision=f16 model.mlir -o small.mlir\n";
+    "  precast-opt --precast-optimize=precision=f16 model.mlir -o small.mlir\n\n"
+    "An output named *.mlirbc gets bytecode that later compilers, such as IREE, read too.\n";
 
 // Always false.
 static bool failWith(const Error *error) {
@@ -71,6 +73,7 @@ int main(int argc, char **argv) {
   OptDriver driver = {.registry = mlirDialectRegistryCreate()};
   precastRegisterDialects(driver.registry);
   bridgeStartOpt(&driver, argc, argv, TITLE);
+  driver.prefersBytecode = namesBytecode(driver.outputPath);
   bool success = run(&driver);
   free(driver.inputPath);
   free(driver.outputPath);

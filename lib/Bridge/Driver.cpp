@@ -12,6 +12,8 @@
 #include <mlir/InitAllExtensions.h>
 #include <mlir/InitAllPasses.h>
 #include <mlir/Parser/Parser.h>
+#include <mlir/Pass/Pass.h>
+#include <mlir/Pass/PassManager.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
 using namespace mlir;
@@ -29,6 +31,50 @@ MlirModule bridgeParseModule(MlirContext context, const char *path, MlirStringRe
   sources.AddNewSourceBuffer(bufferOf(path, source), llvm::SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, unwrap(context));
   return wrap(module.release());
+}
+
+static WalkResult spillProperties(Operation *op) {
+  Attribute properties = op->isRegistered() ? Attribute() : op->getPropertiesAsAttribute();
+  if (!properties)
+    return WalkResult::advance();
+  auto named = dyn_cast<DictionaryAttr>(properties);
+  if (!named)
+    return op->emitError("portable bytecode cannot hold this op's properties; add --emit-bytecode");
+  *op->getPropertiesStorage().as<Attribute *>() = Attribute();
+  for (NamedAttribute property : named)
+    op->setDiscardableAttr(property.getName(), property.getValue());
+  return WalkResult::advance();
+}
+
+bool bridgeSpillProperties(MlirOperation module) {
+  return !unwrap(module)->walk(spillProperties).wasInterrupted();
+}
+
+namespace {
+// A pass is the only way to the module between the driver's pipeline and its writer.
+struct SpillProperties : PassWrapper<SpillProperties, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SpillProperties)
+
+  void runOnOperation() override {
+    if (!bridgeSpillProperties(wrap(getOperation())))
+      signalPassFailure();
+    // Nothing that a verifier sees has changed, and this spares its run.
+    markAllAnalysesPreserved();
+  }
+};
+} // namespace
+
+static void emitPortableBytecode(MlirOptMainConfig &config) {
+  config.emitBytecode(true);
+  if (config.bytecodeVersionToEmit())
+    return;
+  config.setEmitBytecodeVersion(PORTABLE_BYTECODE_VERSION);
+  config.setPassPipelineSetupFn([asGiven = config](PassManager &passes) {
+    if (failed(asGiven.setupPassPipeline(passes)))
+      return failure();
+    passes.addPass(std::make_unique<SpillProperties>());
+    return success();
+  });
 }
 
 void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title) {
@@ -55,6 +101,8 @@ bool bridgeRunOpt(const OptDriver *driver, MlirStringRef source, bool allowUnreg
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (allowUnregistered)
     config.allowUnregisteredDialects(true);
+  if (driver->prefersBytecode && !config.shouldEmitBytecode())
+    emitPortableBytecode(config);
   constexpr size_t OUTPUT_BUFFER_BYTES = 64 << 10;
   detail::CallbackOstream stream(writeToFile, output);
   stream.SetBufferSize(OUTPUT_BUFFER_BYTES);

@@ -13,10 +13,19 @@ extern "C" {
 // Null on failure, which has gone to the context's diagnostic handlers.
 MlirModule bridgeParseModule(MlirContext context, const char *path, MlirStringRef source);
 
+// The last version of bytecode without native properties. Each MLIR encodes those in its own way,
+// so this is the version that a compiler on another MLIR can read.
+enum { PORTABLE_BYTECODE_VERSION = 4 };
+
+// Prepares a module for that version, which would drop the properties of an unregistered op: they
+// become its attributes. False after reporting an op whose properties have no names.
+bool bridgeSpillProperties(MlirOperation module);
+
 typedef struct OptDriver {
   MlirDialectRegistry registry;
   char *inputPath, *outputPath; // to free
   bool onlyLists;               // of dialects or passes, for which no input is read
+  bool prefersBytecode;         // set by the caller: portable bytecode, unless a flag names a form
 } OptDriver;
 
 // Registers all of MLIR, and parses mlir-opt's command line. May exit, as for --help.

@@ -6,6 +6,9 @@
 #include "Support/File.h"
 #include "Translate/Source.h"
 
+#include <string.h>
+#include <strings.h>
+
 MlirModule parseModule(MlirContext context, const char *path, MlirStringRef source) {
   Error error;
   Buffer *copy;
@@ -29,18 +32,40 @@ static void printModule(MlirOperation module, FILE *stream) {
   mlirOpPrintingFlagsDestroy(flags);
 }
 
+bool namesBytecode(const char *path) {
+  const char *extension = strrchr(path, '.');
+  return extension && strcasecmp(extension, ".mlirbc") == 0;
+}
+
+static bool writePortableBytecode(MlirOperation module, FILE *stream) {
+  MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
+  mlirBytecodeWriterConfigDesiredEmitVersion(config, PORTABLE_BYTECODE_VERSION);
+  MlirLogicalResult result =
+      mlirOperationWriteBytecodeWithConfig(module, config, writeToStream, stream);
+  mlirBytecodeWriterConfigDestroy(config);
+  return mlirLogicalResultIsSuccess(result);
+}
+
 static bool writeToFile(MlirOperation module, const char *path, bool asBytecode, Error *error) {
   OutputFile file;
   if (!outputOpen(&file, path, error))
     return false;
-  if (asBytecode)
+  bool isWritten = true;
+  if (namesBytecode(path))
+    isWritten = writePortableBytecode(module, file.stream);
+  else if (asBytecode)
     mlirOperationWriteBytecode(module, writeToStream, file.stream);
   else
     printModule(module, file.stream);
-  return outputCommit(&file, error);
+  if (isWritten)
+    return outputCommit(&file, error);
+  outputDiscard(&file);
+  return FAIL(error, "cannot write %s: the module has no form in portable bytecode", path);
 }
 
 bool writeModule(MlirModule module, const char *path, bool asBytecode) {
+  if (namesBytecode(path) && !bridgeSpillProperties(mlirModuleGetOperation(module)))
+    return false;
   Error error;
   if (!writeToFile(mlirModuleGetOperation(module), path, asBytecode, &error)) {
     emitError(mlirLocationUnknownGet(mlirModuleGetContext(module)), "%s", error.message);

@@ -7,7 +7,11 @@
 // Parses text or bytecode that was read from `path`. The module is null on failure.
 MlirModule parseModule(MlirContext context, const char *path, MlirStringRef source);
 
-// Writes the whole module, locations included, or nothing.
+// Whether the name ends in .mlirbc, in any case.
+bool namesBytecode(const char *path);
+
+// Writes the whole module, locations included, or nothing. A file whose name asks for bytecode gets
+// the portable kind (Bridge/Driver.h) in any case.
 bool writeModule(MlirModule module, const char *path, bool asBytecode);
 
 // An MlirStringCallback that writes to a FILE.
