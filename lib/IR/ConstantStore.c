@@ -92,6 +92,13 @@ static MlirAttribute borrowedBlob(const ConstantStore *store, const Tensor *tens
   return index == NO_INDEX ? NO_ATTR : store->blobsRead.items[index];
 }
 
+// IREE moves a constant of up to 256 bytes into the kernel that uses it, and there widens bf16 to
+// f32. It can do that to an inline one only, and fails on a resource.
+static bool isSmallBf16(const Tensor *tensor) {
+  enum { MOST_BYTES_IN_KERNEL = 256 };
+  return tensor->dtype == DTYPE_BF16 && tensorBytes(tensor) <= MOST_BYTES_IN_KERNEL;
+}
+
 static Storage chooseStorage(const ConstantStore *store, const Tensor *tensor, Storage sources) {
   if (tensorStoredCount(tensor) <= 1)
     return STORAGE_INLINE;
@@ -100,7 +107,7 @@ static Storage chooseStorage(const ConstantStore *store, const Tensor *tensor, S
   case CHOOSE_RESOURCE: return STORAGE_RESOURCE;
   case CHOOSE_AS_SOURCES: break;
   }
-  return sources;
+  return isSmallBf16(tensor) ? STORAGE_INLINE : sources;
 }
 
 bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage sources) {

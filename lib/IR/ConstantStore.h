@@ -11,7 +11,8 @@
 #include "Bridge/Registration.h"
 #include "IR/Constant.h"
 
-// How new constants are stored: as those that they were made from, or all in one way.
+// How new constants are stored: as those that they were made from, or all in one way. The first
+// choice leaves small bf16 constants inline.
 typedef enum StorageChoice { CHOOSE_AS_SOURCES, CHOOSE_INLINE, CHOOSE_RESOURCE } StorageChoice;
 
 typedef struct PendingConstant {
