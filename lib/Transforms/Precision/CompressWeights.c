@@ -8,13 +8,15 @@
 // A constant stays wide if its users need its last digits or its small values (Analysis/Demands). A
 // short search forward from it finds the axis of its layer's outputs, along which the scales lie.
 // WeightEncoding.c then narrows the values. The mark on the cast keeps later folds from undoing
-// this.
+// this. Other tools do not know the mark, and fold arith's cast of a tensor. So beside structured
+// ops the cast is the body of one, which they leave.
 #include "Analysis/Demands/Demands.h"
 #include "IR/Marks.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/Views.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/Leftovers.h"
 #include "Transforms/Precision/RetypeCast.h"
@@ -38,20 +40,6 @@ static bool isKept(MlirOperation weight) {
   return false;
 }
 
-static int outputAxisInLayer(Graph *graph, MlirOpOperand use, int rank) {
-  Contraction contraction;
-  if (!describeContraction(graph, mlirOpOperandGetOwner(use), &contraction))
-    return 0;
-  if (contraction.symmetric && (int)mlirOpOperandGetOperandNumber(use) == contraction.input)
-    contraction = swapOperands(&contraction);
-  if (!hasChannelAxes(&contraction))
-    return 0;
-  // A depthwise weight has few outputs for each input, so its inputs are the better channels.
-  ChannelAxes axes = channelAxesOf(&contraction);
-  int axis = contraction.groups == GROUP_PER_INPUT ? axes.weightInput : axes.weightOutput;
-  return axis < rank ? axis : 0;
-}
-
 // The axis of `before` that a reshape leaves as this axis of `after`; the first if there is none.
 static int axisBeforeReshape(const Shape *before, const Shape *after, int axis) {
   for (int own = 0; own < before->rank; ++own)
@@ -61,8 +49,42 @@ static int axisBeforeReshape(const Shape *before, const Shape *after, int axis) 
   return 0;
 }
 
-// The axis of the weight that its first user's outputs lie along, seen through transposes and
-// reshapes. It is the first axis where there is no layer.
+// The axis that a rearrangement takes to this one; the first if it repeats the value along it.
+static int axisBeforeRearrangement(const Shape *targets, int axis) {
+  for (int own = 0; own < targets->rank; ++own)
+    if (targets->dims[own] == axis)
+      return own;
+  return 0;
+}
+
+// Where a layer's view of its weight joins groups and outputs, this is the axis of the groups.
+static int axisBehindView(const Shape *weight, const Shape *view, int axis) {
+  if (shapeEqual(weight, view))
+    return axis;
+  for (int own = 0; own < weight->rank; ++own)
+    if (weight->dims[own] > 1 && shapeProduct(weight, 0, own) == shapeProduct(view, 0, axis))
+      return own;
+  return 0;
+}
+
+static int outputAxisInLayer(Graph *graph, MlirOpOperand use, const Shape *own) {
+  Contraction contraction;
+  if (!describeContraction(graph, mlirOpOperandGetOwner(use), &contraction))
+    return 0;
+  int operand = (int)mlirOpOperandGetOperandNumber(use);
+  if (contraction.symmetric && operand == contraction.input)
+    contraction = swapOperands(&contraction);
+  if (operand != contraction.weight || !hasChannelAxes(&contraction))
+    return 0;
+  // A depthwise weight has few outputs for each input, so its inputs are the better channels.
+  ChannelAxes axes = channelAxesOf(&contraction);
+  int axis = contraction.groups == GROUP_PER_INPUT ? axes.weightInput : axes.weightOutput;
+  Shape view = viewOfWeight(&contraction, own);
+  return axis < view.rank ? axisBehindView(own, &view, axis) : 0;
+}
+
+// The axis of the weight that its first user's outputs lie along, seen through transposes,
+// broadcasts and reshapes. It is the first axis where there is no layer.
 static int outputAxisOf(Graph *graph, MlirValue weight, int depth) {
   MlirOperation user = firstUser(weight);
   Role role = roleOf(graph, user);
@@ -72,17 +94,18 @@ static int outputAxisOf(Graph *graph, MlirValue weight, int depth) {
   if (role == ROLE_GATHER)
     return own.rank > 2 ? 1 : 0;
   if (roleContracts(role))
-    return outputAxisInLayer(graph, mlirValueGetFirstUse(weight), own.rank);
-  if (depth == LONGEST_SEARCH || (role != ROLE_TRANSPOSE && role != ROLE_RESHAPE))
+    return outputAxisInLayer(graph, mlirValueGetFirstUse(weight), &own);
+  Shape targets;
+  bool reshapes = role == ROLE_RESHAPE || infoOf(graph, user)->reshapes;
+  if (depth == LONGEST_SEARCH || (!reshapes && !describeRearrangement(graph, user, &targets)))
     return 0;
   Shape moved;
-  if (resultCount(user) != 1 || !valueShape(resultOf(user), &moved) || moved.rank == 0)
+  if (resultCount(user) != 1 || operandOf(user, 0).ptr != weight.ptr)
+    return 0;
+  if (!valueShape(resultOf(user), &moved) || moved.rank == 0)
     return 0;
   int axis = outputAxisOf(graph, resultOf(user), depth + 1);
-  if (role == ROLE_RESHAPE)
-    return axisBeforeReshape(&own, &moved, axis);
-  Shape permutation;
-  return describePermutation(graph, user, &permutation) ? (int)permutation.dims[axis] : 0;
+  return reshapes ? axisBeforeReshape(&own, &moved, axis) : axisBeforeRearrangement(&targets, axis);
 }
 
 static bool isLargeWeight(Graph *graph, MlirOperation op, DType to) {
@@ -122,13 +145,19 @@ static bool plan(Compression *compression, DType to, Guess demand) {
   return success;
 }
 
+static MlirValue buildWidening(Builder *b, MlirValue narrow, DType to) {
+  if (b->dialect->emitCastInBody)
+    return b->dialect->emitCastInBody(&b->emitter, narrow, to);
+  return buildCast(b, narrow, to);
+}
+
 static void apply(Compression *compression) {
   MlirOperation op = compression->op;
   const EncodedWeight *encoded = &compression->encoded;
   Builder *b = &compression->widener;
   Builder own = builderBefore(b->graph, op);
   MlirValue narrow = buildConstant(&own, &encoded->narrow, compression->storage);
-  MlirValue wide = buildCast(b, narrow, valueDType(resultOf(op)));
+  MlirValue wide = buildWidening(b, narrow, valueDType(resultOf(op)));
   // The cast may take two steps, and folding must not undo the first.
   for (MlirValue cast = wide; cast.ptr != narrow.ptr; cast = operandOf(definingOp(cast), 0))
     addMark(definingOp(cast), COMPRESSED_ATTR);
@@ -141,13 +170,35 @@ static void apply(Compression *compression) {
   replaceOp(b->graph, op, wide);
 }
 
+// The dialects that can widen a weight whose own and whose user's cannot.
+typedef struct Wideners {
+  const Dialect *usual;
+  const Dialect *structured; // null if the module has no structured op
+} Wideners;
+
+static Wideners findWideners(Graph *graph) {
+  Wideners wideners = {.usual = usualCastDialect(graph)};
+  FOR_EACH (MlirOperation, op, &graph->ops)
+    if (dialectOf(graph, *op)->emitCastInBody)
+      wideners.structured = dialectOf(graph, *op);
+  return wideners;
+}
+
+static const Dialect *widenerOf(Graph *graph, MlirValue weight, const Wideners *wideners) {
+  const Dialect *dialect = castDialect(graph, weight, firstUser(weight), wideners->usual);
+  bool isTensor = mlirTypeIsARankedTensor(mlirValueGetType(weight));
+  if (dialect == fallbackDialect() && wideners->structured && isTensor)
+    return wideners->structured;
+  return dialect;
+}
+
 static void compressWeight(Leftovers *leftovers, MlirOperation op, DType to, Guess demand,
-                           const Dialect *usual) {
+                           const Wideners *wideners) {
   Graph *graph = leftovers->graph;
   MlirValue weight = resultOf(op);
   Compression compression = {
       .op = op, .widener = builderBefore(graph, op), .storage = STORAGE_INLINE};
-  compression.widener.dialect = castDialect(graph, weight, firstUser(weight), usual);
+  compression.widener.dialect = widenerOf(graph, weight, wideners);
   bool isPlanned = plan(&compression, to, demand);
   bool isElided = isElidedConstant(graph, weight);
   // An elided weight has a warning of its own.
@@ -165,7 +216,7 @@ static void compressWeight(Leftovers *leftovers, MlirOperation op, DType to, Gue
 }
 
 void compressWeights(Graph *graph, const Options *options) {
-  const Dialect *usual = usualCastDialect(graph);
+  Wideners wideners = findWideners(graph);
   Bounds sketch;
   Demands demands = {0};
   Leftovers leftovers = {.graph = graph};
@@ -174,7 +225,7 @@ void compressWeights(Graph *graph, const Options *options) {
     FOR_EACH (MlirOperation, op, &graph->ops)
       if (isLive(graph, *op) && isLargeWeight(graph, *op, options->target))
         compressWeight(&leftovers, *op, options->target, demandOnConstant(&demands, resultOf(*op)),
-                       usual);
+                       &wideners);
   warnOfLeftovers(&leftovers);
   demandsRelease(&demands);
   boundsRelease(&sketch);

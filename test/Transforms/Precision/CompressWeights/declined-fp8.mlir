@@ -9,6 +9,7 @@
 
 // CHECK-LABEL: @a_scale_for_every_value
 func.func @a_scale_for_every_value() -> tensor<1024xf32> {
+  // expected-warning @+2 {{100% of the weight bytes stay wide, mainly as this tosa.const does: its scales}}
   // expected-remark @+1 {{left tosa.const: its scales would take the space that fp8 saves}}
   %a = "tosa.const"() {values = dense<1.0> : tensor<512xf32>} : () -> tensor<512xf32>
   %b = "tosa.const"() {values = dense<2.0> : tensor<512xf32>} : () -> tensor<512xf32>

@@ -49,6 +49,7 @@ func.func @a_value_would_overflow() -> !weight {
 // 52 of 1024 is just over 5%.
 // CHECK-LABEL: @too_many_values_would_become_zero
 func.func @too_many_values_would_become_zero() -> !weight {
+  // expected-warning @+2 {{of the weight bytes stay wide, mainly as this tosa.const does: its values are too small}}
   // expected-remark @+1 {{left tosa.const: its values are too small for f16}}
   %tiny = "tosa.const"() {values = dense<1.0e-10> : tensor<52xf32>} : () -> tensor<52xf32>
   %ones = "tosa.const"() {values = dense<1.0> : tensor<972xf32>} : () -> tensor<972xf32>
