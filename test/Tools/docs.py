@@ -31,9 +31,11 @@ for page in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:
         done = subprocess.run(shlex.split(command), input=before, capture_output=True, text=True)
         assert done.stdout.strip() == after.strip(), (page, command, done.stdout, done.stderr)
         examples += 1
-    for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+    # Deploy/recipes.py runs that page's commands, each on a model of its dialect.
+    scripts = [] if page.name == "deploying.md" else re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
+    for block in scripts:
         for line in block.replace("\\\n", "").splitlines():
-            if line.startswith("build/bin/"):
+            if line.startswith(("build/bin/", "iree-")):
                 subprocess.run(shlex.split(line, comments=True), cwd=folder, check=True)
                 commands += 1
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):

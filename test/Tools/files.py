@@ -2,6 +2,7 @@
 """Ordinary files work in every tool, bad ones get an error, and no old output is ever lost."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -42,6 +43,31 @@ bytecode = folder / "model.mlirbc"
 tool("precast-opt", clean, "--emit-bytecode", "-o", bytecode)
 tool("precast-opt", bytecode, "--emit-bytecode", "-o", bytecode)
 assert tool("precast-opt", bytecode) == tool("precast-opt", clean)
+
+# The name alone asks for bytecode, and for a version without properties unless a flag names one.
+BYTECODE_4, BYTECODE_6 = b"ML\xefR\x09", b"ML\xefR\x0d"
+for flags, start in [([], BYTECODE_4), (["--emit-bytecode-version=6"], BYTECODE_6)]:
+    tool("precast-opt", OPTIMIZE, clean, *flags, "-o", bytecode)
+    assert bytecode.read_bytes().startswith(start) and tool("precast-opt", bytecode) == optimized
+tool("precast-translate", "--import-tosa", "-o", bytecode, input=exported)
+assert bytecode.read_bytes().startswith(BYTECODE_4)
+imported = tool("precast-translate", "--import-tosa", input=exported)
+assert tool("precast-opt", bytecode) == tool("precast-opt", input=imported)
+
+# That version would drop the properties of an op that MLIR does not know.
+iota = b'%0 = "stablehlo.iota"() <{iota_dimension = 0 : i64}> : () -> tensor<4xi32>'
+tool("precast-opt", "-o", bytecode, input=iota)
+assert b"{iota_dimension = 0 : i64}" in tool(
+    "precast-opt", "--allow-unregistered-dialect", bytecode
+)
+nameless = iota.replace(b"{iota_dimension = 0 : i64}", b"0")
+assert "add --emit-bytecode" in tool("precast-opt", "-o", bytecode, input=nameless, status=1)
+
+# IREE fails on a small bf16 resource.
+for storage, is_resource in [("keep", False), ("resource", True)]:
+    text = tool("precast-opt", f"--precast-optimize=precision=bf16 storage={storage}", clean)
+    assert bool(re.search(rb"dense_resource<\w+> : tensor<16xbf16>", text)) == is_resource
+    assert re.search(rb"dense_resource<\w+> : tensor<16x3x3x1xbf16>", text)
 
 old = write("old.mlir", b"precious")
 files = sorted(folder.iterdir())
