@@ -113,6 +113,7 @@ assert not faults, "\n".join(faults)
 
 mirrors = {path.name for path in (root / "test").iterdir() if path.is_dir()}
 others = {
+    "Deploy",
     "Compatibility",
     "Differential",
     "Faults",

@@ -16,7 +16,8 @@ def constant(name, value):
 
 
 def op(name, kind, *operands):
-    return f'{name} = "relay.{kind}"({", ".join(operands)}) : ({", ".join([T] * len(operands))}) -> {T}'
+    types = ", ".join([T] * len(operands))
+    return f'{name} = "relay.{kind}"({", ".join(operands)}) : ({types}) -> {T}'
 
 
 def scaled(name, value, factor):

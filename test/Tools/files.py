@@ -57,9 +57,7 @@ assert tool("precast-opt", bytecode) == tool("precast-opt", input=imported)
 # That version would drop the properties of an op that MLIR does not know.
 iota = b'%0 = "stablehlo.iota"() <{iota_dimension = 0 : i64}> : () -> tensor<4xi32>'
 tool("precast-opt", "-o", bytecode, input=iota)
-assert b"{iota_dimension = 0 : i64}" in tool(
-    "precast-opt", "--allow-unregistered-dialect", bytecode
-)
+assert b"{iota_dimension = 0 : i64}" in tool("precast-opt", bytecode)
 nameless = iota.replace(b"{iota_dimension = 0 : i64}", b"0")
 assert "add --emit-bytecode" in tool("precast-opt", "-o", bytecode, input=nameless, status=1)
 
