@@ -30,14 +30,15 @@ static void printAdvice(const OptDriver *driver, MlirStringRef source) {
   mlirContextDestroy(context);
 }
 
-static bool optimize(const OptDriver *driver, MlirStringRef source) {
+static bool optimize(OptDriver *driver, MlirStringRef source) {
   Error error;
   OutputFile output;
   if (!outputOpen(&output, driver->outputPath, &error))
     return failWith(&error);
   if (!bridgeRunOpt(driver, source, usesFrontEndOps(source), output.stream)) {
     outputDiscard(&output);
-    printAdvice(driver, source);
+    if (!driver->hasParsed)
+      printAdvice(driver, source);
     return false;
   }
   if (!outputCommit(&output, &error))
@@ -52,7 +53,7 @@ static Buffer *readInput(const OptDriver *driver, Error *error) {
   return fileRead(driver->inputPath, error);
 }
 
-static bool run(const OptDriver *driver) {
+static bool run(OptDriver *driver) {
   Error error;
   Buffer *input = readInput(driver, &error);
   if (!input)

@@ -96,13 +96,16 @@ static void writeToFile(MlirStringRef part, void *file) {
   fwrite(part.data, 1, part.length, static_cast<FILE *>(file));
 }
 
-bool bridgeRunOpt(const OptDriver *driver, MlirStringRef source, bool allowUnregistered,
-                  FILE *output) {
+bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, bool allowUnregistered, FILE *output) {
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (allowUnregistered)
     config.allowUnregisteredDialects(true);
   if (driver->prefersBytecode && !config.shouldEmitBytecode())
     emitPortableBytecode(config);
+  config.setPassPipelineSetupFn([driver, asGiven = config](PassManager &passes) {
+    driver->hasParsed = true;
+    return asGiven.setupPassPipeline(passes);
+  });
   constexpr size_t OUTPUT_BUFFER_BYTES = 64 << 10;
   detail::CallbackOstream stream(writeToFile, output);
   stream.SetBufferSize(OUTPUT_BUFFER_BYTES);

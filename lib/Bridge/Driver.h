@@ -26,13 +26,13 @@ typedef struct OptDriver {
   char *inputPath, *outputPath; // to free
   bool onlyLists;               // of dialects or passes, for which no input is read
   bool prefersBytecode;         // set by the caller: portable bytecode, unless a flag names a form
+  bool hasParsed;               // the run came as far as the passes
 } OptDriver;
 
 // Registers all of MLIR, and parses mlir-opt's command line. May exit, as for --help.
 void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title);
 // Runs the passes that the command line named. `source` must stay mapped until this returns.
-bool bridgeRunOpt(const OptDriver *driver, MlirStringRef source, bool allowUnregistered,
-                  FILE *output);
+bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, bool allowUnregistered, FILE *output);
 
 #ifdef __cplusplus
 }

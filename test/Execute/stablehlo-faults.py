@@ -82,7 +82,7 @@ def test_malformed_ops():
         ('%y = "stablehlo.constant"() : () -> !v', "it has no value"),
         (
             '%y = "stablehlo.constant"() {value = dense<1> : tensor<4xi32>} : () -> !v',
-            "not of type",
+            "does not have the type of its result",
         ),
         (
             '%y = "stablehlo.add"(%x, %s) : (!v, !s) -> !v',

@@ -1,5 +1,5 @@
 # RUN: %python %s
-"""The roundings, exponentials, logarithms and remainders fold to NumPy's values, and are bounded."""
+"""Roundings, exponentials, logarithms and remainders fold to NumPy's values, and are bounded."""
 
 import re
 import subprocess
@@ -49,9 +49,7 @@ for op, function in FUNCTIONS.items():
         promise = f"%x: {T} {{precast.range = array<f64: {low}, {high}>}}"
         printed = run(["test-print-bounds", "-"], promise, "", op)
         found = re.search(rf"{op.split()[0]}: \[(\S+), (\S+)\](.*)", printed)
-        values = function(
-            np.float64([*X[(X >= low) & (X <= high)], np.nextafter(np.float32(low), 9)])
-        )
+        values = function(np.float64([*X.clip(low, high), np.nextafter(np.float32(low), 9)]))
         finite = values[np.isfinite(values)]
         assert float(found[1]) <= finite.min() and finite.max() <= float(found[2]), found[0]
         assert " nan" in found[3] or not np.isnan(values).any(), found[0]
