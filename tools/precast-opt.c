@@ -3,6 +3,7 @@
 // so that it is written whole or not at all.
 #include "Bridge/Driver.h"
 #include "Support/File.h"
+#include "Transforms/Passes.h"
 #include "Translate/ModuleFile.h"
 #include "Translate/ParseAdvice.h"
 #include "Translate/Source.h"
@@ -15,6 +16,27 @@ static const char TITLE[] =
     "Prepares trained networks for deployment; takes all of mlir-opt's flags.\n\n"
     "  precast-opt --precast-optimize=precision=f16 model.mlir -o small.mlir\n\n"
     "An output named *.mlirbc gets bytecode that later compilers, such as IREE, read too.\n";
+
+static void describePass(Text *help, const PassSpec *pass) {
+  textFormat(help, "\n  --%s: %s\n", pass->name, pass->summary);
+  Text names = {0};
+  for (size_t i = 0; pass->options[i]; ++i)
+    textAppendItem(&names, pass->options[i]->name);
+  if (names.length)
+    textFormat(help, "      options: %s", textString(&names));
+  textFree(&names);
+}
+
+// MLIR's own help follows it, and is over a thousand lines.
+static Text describePrecast(void) {
+  Text help = {0};
+  textFormat(&help, "%s\nPrecast's passes, whose options are explained below among MLIR's:\n",
+             TITLE);
+  describePass(&help, &OPTIMIZE_PIPELINE);
+  for (size_t i = 0; passAt(i); ++i)
+    describePass(&help, passAt(i));
+  return help;
+}
 
 // Always false.
 static bool failWith(const Error *error) {
@@ -62,6 +84,11 @@ static bool run(OptDriver *driver) {
   Buffer *copy;
   bool success = prepareSource(driver->inputPath, &source, &copy, &error) ? optimize(driver, source)
                                                                           : failWith(&error);
+  if (success && copy && !driver->prefersBytecode)
+    fputs(
+        "precast-opt: warning: JAX and IREE cannot read this model's masks as MLIR 22 prints them; "
+        "for those, name the output .mlirbc\n",
+        stderr);
   bufferRelease(copy);
   bufferRelease(input);
   return success;
@@ -73,7 +100,9 @@ int main(int argc, char **argv) {
   precastRegisterPasses();
   OptDriver driver = {.registry = mlirDialectRegistryCreate()};
   precastRegisterDialects(driver.registry);
-  bridgeStartOpt(&driver, argc, argv, TITLE);
+  Text help = describePrecast();
+  bridgeStartOpt(&driver, argc, argv, textString(&help));
+  textFree(&help);
   driver.prefersBytecode = namesBytecode(driver.outputPath);
   bool success = run(&driver);
   free(driver.inputPath);

@@ -124,6 +124,19 @@ private:
   TableOptions<TablePass> options;
 };
 
+// A pipeline is built before there is a context to take a diagnostic.
+struct WarningPass : PassWrapper<WarningPass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(WarningPass)
+  explicit WarningPass(const char *text) : message(text) {}
+
+  void runOnOperation() override {
+    emitWarning(UnknownLoc::get(&getContext()), message);
+    markAllAnalysesPreserved();
+  }
+
+  std::string message;
+};
+
 struct Pipeline : detail::PassOptions {
   explicit Pipeline(const PassSpec *spec) : table(*this, spec) {}
 
@@ -135,7 +148,11 @@ struct Pipeline : detail::PassOptions {
     if (failed(table.parse(text, report, [&] { return parseFromString(text); })))
       return failure();
     Text passes = {};
-    table.spec->expand(table.spec, table.read(), &passes);
+    Text warning = {};
+    table.spec->expand(table.spec, table.read(), &passes, &warning);
+    if (warning.length)
+      manager.addPass(std::make_unique<WarningPass>(textString(&warning)));
+    textFree(&warning);
     LogicalResult result =
         passes.failed ? report("out of memory") : parsePassPipeline(textString(&passes), manager);
     textFree(&passes);

@@ -33,7 +33,7 @@ typedef struct RunState {
   Map madeBlobs;
   int64_t blobsNamed;
   bool warnedOfMissingWeights, warnedOfMalformedOps, warnedOfCycles, warnedOfEncodings;
-  bool remarkedOnNorms;
+  bool warnedOfLevel, remarkedOnNorms;
 } RunState;
 
 typedef struct PassSpec PassSpec;
@@ -47,8 +47,8 @@ struct PassSpec {
   void (*addDialects)(MlirDialectRegistry registry);
   bool (*run)(const PassSpec *spec, const OptionValue *values, MlirOperation module,
               RunState *state);
-  // A pipeline has this one, which writes its passes in MLIR's syntax.
-  void (*expand)(const PassSpec *spec, const OptionValue *values, Text *pipeline);
+  // A pipeline has this one, which writes its passes in MLIR's syntax, and perhaps a warning.
+  void (*expand)(const PassSpec *spec, const OptionValue *values, Text *pipeline, Text *warning);
 };
 
 // Does nothing if the name is taken.

@@ -11,6 +11,7 @@
 #include "Execute/Interpreter.h"
 
 #include "Bridge/Bridge.h"
+#include "Dialects/Dialect.h"
 #include "Execute/Direct.h"
 #include "Execute/Evaluation.h"
 #include "Execute/TensorStore.h"
@@ -376,8 +377,26 @@ static bool fetchCaptures(Interpreter *in, MlirOperation site, size_t first, Mli
 }
 
 // `inputs` holds the operands, and gains the captures.
+// MLIR's lowering takes the first operand's other sizes for those of all.
+static bool checkConcatenation(Interpreter *in, MlirOperation op, const TensorList *inputs) {
+  const OpInfo *info = findOpKind(opName(op)).info;
+  if (info->role != ROLE_CONCAT)
+    return true;
+  const Shape *first = &inputs->items[0].shape;
+  int axis = normalizeAxis(integerOr(op, info->attr, 0), first->rank);
+  FOR_EACH (const Tensor, input, inputs) {
+    Shape shape = input->shape;
+    if (axis >= 0)
+      shape.dims[axis] = first->dims[axis];
+    if (!shapeEqual(&shape, first))
+      return FAIL(errorOf(in), "shapes %s and %s cannot be joined along axis %d",
+                  shapeText(first).text, shapeText(&input->shape).text, axis);
+  }
+  return true;
+}
+
 static bool runKernel(Interpreter *in, MlirOperation op, TensorList *inputs, TensorList *results) {
-  return fetchCaptures(in, op, inputs->count, op, inputs) &&
+  return checkConcatenation(in, op, inputs) && fetchCaptures(in, op, inputs->count, op, inputs) &&
          jitRun(in->jit, op, inputs->items, results);
 }
 

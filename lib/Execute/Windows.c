@@ -145,12 +145,22 @@ static Shape sizesAlong(const Shape *shape, const Shape *axes) {
   return sizes;
 }
 
+static bool listHolds(const Shape *list, int axis) {
+  for (int i = 0; i < list->rank; ++i)
+    if (list->dims[i] == axis)
+      return true;
+  return false;
+}
+
 bool gatherWindows(const Evaluation *e, const WindowLayout *layout, const Tensor *data,
                    const Tensor *indices, const Shape *sizes) {
   Windows w = {.layout = layout, .data = data, .indices = indices};
   if (!pairAxes(&w) || sizes->rank != data->shape.rank)
     return refuseLayout(e, &w);
   Shape spans = sizesAlong(sizes, &w.spannedAxes);
+  for (int axis = 0; axis < sizes->rank; ++axis)
+    if (sizes->dims[axis] > 1 && !listHolds(&w.spannedAxes, axis))
+      return refuseLayout(e, &w);
   if (!measureWindows(&w, &spans))
     return refuseLayout(e, &w);
   Tensor result;

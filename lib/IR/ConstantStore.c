@@ -99,6 +99,11 @@ static bool isSmallBf16(const Tensor *tensor) {
   return tensor->dtype == DTYPE_BF16 && tensorBytes(tensor) <= MOST_BYTES_IN_KERNEL;
 }
 
+// IREE fails on a resource of truth values too.
+static bool isShortMask(const Tensor *tensor) {
+  return tensor->dtype == DTYPE_I1 && tensorCount(tensor) <= LONGEST_PORTABLE_MASK;
+}
+
 static Storage chooseStorage(const ConstantStore *store, const Tensor *tensor, Storage sources) {
   if (tensorStoredCount(tensor) <= 1)
     return STORAGE_INLINE;
@@ -107,7 +112,7 @@ static Storage chooseStorage(const ConstantStore *store, const Tensor *tensor, S
   case CHOOSE_RESOURCE: return STORAGE_RESOURCE;
   case CHOOSE_AS_SOURCES: break;
   }
-  return isSmallBf16(tensor) ? STORAGE_INLINE : sources;
+  return isSmallBf16(tensor) || isShortMask(tensor) ? STORAGE_INLINE : sources;
 }
 
 bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage sources) {

@@ -5,6 +5,8 @@
 //   - any other infinity that does harm, by leading to one of those or to a result. A -inf that
 //     constants give, or that an op only hands on, is never to blame.
 //
+// Nor is a value that only goes on to selections that leave it out: JAX computes both branches.
+//
 // One pass from the last value to the first finds what does harm.
 //
 //   %masked = add %scores, %mask    hands on the -inf of a constant
@@ -19,7 +21,7 @@
 typedef struct Search {
   const Trace *trace;
   MlirOperation entry;
-  bool *doesHarm; // for each record that has been visited
+  bool *doesHarm, *isLeftOut; // for each record that has been visited
 } Search;
 
 static const OpInfo *refinedRowOf(MlirOperation op) {
@@ -95,6 +97,20 @@ static bool harmsAnyUser(const Search *search, MlirValue value) {
   return false;
 }
 
+static bool isLeftOutByUsers(const Search *search, MlirValue value) {
+  FOR_EACH_USE (use, value) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    const Record *next = resultCount(user) == 1 ? traceFind(search->trace, resultOf(user)) : NULL;
+    if (!next)
+      return false;
+    bool leavesOut = recordIsFinite(next) ? refinedRowOf(user)->op == OPERATOR_SELECT
+                                          : search->isLeftOut[next - search->trace->records.items];
+    if (!leavesOut)
+      return false;
+  }
+  return isUsed(value);
+}
+
 static bool isCertainAccident(const Record *record) {
   return isPlainAccident(record) || isSum(definingOp(record->value));
 }
@@ -110,12 +126,16 @@ bool findFirstAccident(const Trace *trace, MlirOperation entry, const Record **f
   size_t count = trace->records.count;
   if (!count)
     return true;
-  Search search = {.trace = trace, .entry = entry, .doesHarm = calloc(count, sizeof(bool))};
+  Search search = {.trace = trace, .entry = entry, .doesHarm = calloc(2 * count, sizeof(bool))};
   if (!search.doesHarm)
     return false;
+  search.isLeftOut = search.doesHarm + count;
   for (size_t left = count; left > 0; --left) {
     const Record *record = &trace->records.items[left - 1];
-    if (!recordIsFinite(record))
+    if (recordIsFinite(record))
+      continue;
+    search.isLeftOut[left - 1] = isLeftOutByUsers(&search, record->value);
+    if (!search.isLeftOut[left - 1])
       search.doesHarm[left - 1] = isCertainAccident(record) || harmsAnyUser(&search, record->value);
   }
   for (size_t i = 0; i < count && !*first; ++i)

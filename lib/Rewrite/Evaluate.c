@@ -194,8 +194,7 @@ bool checkNotWidened(Evaluator *evaluator, MlirOperation op, const Tensor *tenso
   // As precast-compress-weights counts a weight.
   enum { LEAST_ELEMENTS = 1024 };
   Graph *graph = evaluator->graph;
-  if (dialectOf(graph, op)->broadcasting != BROADCAST_EXPLICIT ||
-      evaluator->mostElementsRead < LEAST_ELEMENTS ||
+  if (!repeatsExplicitly(graph, op) || evaluator->mostElementsRead < LEAST_ELEMENTS ||
       listOfAxes(longAxesOf(&tensor->shape)).rank < 2 ||
       tensorStoredCount(tensor) < evaluator->mostElementsRead ||
       dtypeSize(tensor->dtype) <= dtypeSize(evaluator->dtypeOfMost))

@@ -73,6 +73,12 @@ static inline bool isOperator(Graph *graph, MlirOperation op, Operator which) {
   return info->role == ROLE_ELEMENTWISE && info->op == which;
 }
 
+// Whether the op is of StableHLO, or of linalg and its like, where a broadcast is an op or a map.
+static inline bool repeatsExplicitly(Graph *graph, MlirOperation op) {
+  OpKind kind = kindOf(graph, op);
+  return kind.dialect->broadcasting == BROADCAST_EXPLICIT || kind.info->body.isStructured;
+}
+
 // Whether the op has regions that a pass must reckon with.
 static inline bool hasOpenRegions(Graph *graph, MlirOperation op) {
   return mlirOperationGetNumRegions(op) > 0 && !infoOf(graph, op)->hidesRegions;

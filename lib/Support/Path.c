@@ -80,27 +80,48 @@ void freeDestination(Destination *destination) {
   *destination = (Destination){.descriptor = NO_DESCRIPTOR};
 }
 
-static bool readStatus(const Destination *destination, struct stat *status) {
-  return destination->path ? stat(destination->path, status) == 0
-                           : fstat(destination->descriptor, status) == 0;
+typedef struct Identity {
+  Destination destination;
+  struct stat status;
+  bool exists;
+} Identity;
+
+// A path that leads nowhere has none, and fails when it is opened.
+static void identify(const char *path, int standard, Identity *identity) {
+  Destination *found = &identity->destination;
+  identity->exists = findDestination(path, standard, found) &&
+                     (found->path ? stat(found->path, &identity->status)
+                                  : fstat(found->descriptor, &identity->status)) == 0;
 }
 
 // A terminal or /dev/null takes any number of outputs.
-static bool isSameDestination(const Destination *a, const Destination *b) {
-  struct stat first;
-  struct stat second;
-  if (readStatus(a, &first) && readStatus(b, &second))
-    return first.st_dev == second.st_dev && first.st_ino == second.st_ino &&
-           !S_ISCHR(first.st_mode);
-  return a->path && b->path && strcmp(a->path, b->path) == 0;
+static bool isSameOutput(const Identity *a, const Identity *b) {
+  if (a->exists && b->exists)
+    return a->status.st_dev == b->status.st_dev && a->status.st_ino == b->status.st_ino &&
+           !S_ISCHR(a->status.st_mode);
+  return a->destination.path && b->destination.path &&
+         strcmp(a->destination.path, b->destination.path) == 0;
 }
 
-bool isSameOutput(const char *path, const char *otherPath) {
-  Destination a = {0};
-  Destination b = {0};
-  bool isSame = findDestination(path, STDOUT_FILENO, &a) &&
-                findDestination(otherPath, STDOUT_FILENO, &b) && isSameDestination(&a, &b);
-  freeDestination(&a);
-  freeDestination(&b);
-  return isSame;
+const char *findRepeatedOutput(const char *const *paths, size_t count) {
+  Identity *identities = calloc(count + 1, sizeof *identities);
+  const char *repeated = NULL;
+  for (size_t i = 0; identities && !repeated && i < count; ++i) {
+    identify(paths[i], STDOUT_FILENO, &identities[i]);
+    for (size_t earlier = 0; earlier < i; ++earlier)
+      if (isSameOutput(&identities[earlier], &identities[i]))
+        repeated = paths[i];
+  }
+  for (size_t i = 0; identities && i < count; ++i)
+    freeDestination(&identities[i].destination);
+  free(identities);
+  return repeated;
+}
+
+bool canBeReadAgain(const char *path) {
+  Identity identity;
+  identify(path, STDIN_FILENO, &identity);
+  bool isFile = identity.exists && identity.destination.path && S_ISREG(identity.status.st_mode);
+  freeDestination(&identity.destination);
+  return isFile;
 }

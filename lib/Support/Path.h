@@ -3,6 +3,7 @@
 #define PRECAST_SUPPORT_PATH_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { NO_DESCRIPTOR = -1 };
 
@@ -13,11 +14,14 @@ typedef struct Destination {
   char *path;   // in that folder. It is no link, and need not exist
 } Destination;
 
-// Follows links, dangling ones too. "-" is the `standard` descriptor. False with the cause in errno.
+// Follows links, dangling ones too. "-" is the `standard` descriptor. False with the cause in
+// errno.
 bool findDestination(const char *path, int standard, Destination *destination);
 void freeDestination(Destination *destination);
 
-// Whether what is written to one would replace, or be mixed with, what is written to the other.
-bool isSameOutput(const char *path, const char *otherPath);
+// The first path whose output would replace, or be mixed with, that of an earlier one. Else null.
+const char *findRepeatedOutput(const char *const *paths, size_t count);
+// Whether reading the path again would give its contents again.
+bool canBeReadAgain(const char *path);
 
 #endif

@@ -7,6 +7,7 @@
 #include "Transforms/OptionText.h"
 
 #include <string.h>
+#include <strings.h>
 
 typedef struct Pass {
   PassSpec spec;
@@ -121,14 +122,34 @@ static void appendStage(Text *text, PassId id, const PassSpec *pipeline,
   textFormat(text, "}");
 }
 
+static void warnOfUnusedOptions(const PassSpec *spec, const OptionValue *values, Text *warning) {
+  const OptionSpec *const ofNarrowing[] = {OPTION(KEEP), OPTION(EVIDENCE), OPTION(CONVERT_IO),
+                                           OPTION(ACCUMULATE)};
+  Text names = {0};
+  for (size_t i = 0; spec->options[i]; ++i) {
+    bool isGiven =
+        values[i].count && strcasecmp(values[i].items[0], spec->options[i]->initial) != 0;
+    for (size_t known = 0; isGiven && known < COUNT_OF(ofNarrowing); ++known)
+      if (spec->options[i] == ofNarrowing[known])
+        textAppendItem(&names, spec->options[i]->name);
+  }
+  if (names.length)
+    textFormat(warning, "%s only folds without precision=f16 or precision=bf16, and so ignores: %s",
+               spec->name, textString(&names));
+  textFree(&names);
+}
+
 // The values have been checked.
-static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text *text) {
+static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text *text,
+                           Text *warning) {
   for (size_t i = 0; i < COUNT_OF(FOLDING_STAGES); ++i)
     appendStage(text, FOLDING_STAGES[i], spec, values);
   Options options;
   Error ignored;
-  if (!parseOptions(spec, values, &options, &ignored) || options.target == DTYPE_F32)
+  if (!parseOptions(spec, values, &options, &ignored) || options.target == DTYPE_F32) {
+    warnOfUnusedOptions(spec, values, warning);
     return;
+  }
   // bf16 has the range of f32.
   if (options.target == DTYPE_F16)
     appendStage(text, RESCALE, spec, values);

@@ -80,7 +80,10 @@ static const char *adviseOnBytecode(MlirStringRef bytecode) {
            "in Python: from jaxlib.mlir.dialects import stablehlo; from jax.interpreters import "
            "mlir; stablehlo.deserialize_portable_artifact(mlir.make_ir_context(), data)"
            ".operation.get_asm(print_generic_op_form=True)";
-  return NULL;
+  bool isOfOtherMlir = contains(producerOfBytecode(bytecode), "git");
+  return isOfOtherMlir ? "this bytecode is from another version of MLIR; print the model as text, "
+                         "with --mlir-print-op-generic or get_asm(print_generic_op_form=True)"
+                       : NULL;
 }
 
 static const char *adviseOnText(MlirStringRef text, const Failure *failure) {

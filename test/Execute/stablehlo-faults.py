@@ -2,6 +2,7 @@
 """StableHLO that JAX does not write: rare forms that must run, and malformed ones that must not."""
 
 import os
+import subprocess
 from pathlib import Path
 from unittest import mock
 
@@ -105,6 +106,30 @@ def test_malformed_ops():
     ]:
         write(body)
         refuses("m.mlir", message)
+
+
+def test_joined_shapes_must_fit():
+    kind = "tensor<?x?xf32>"
+    np.save("a", np.ones((2, 3), np.float32))
+    np.save("b", np.ones((2, 5), np.float32))
+    for op in '"stablehlo.concatenate"(%a, %b) {dimension = 0}', "tensor.concat dim(0) %a, %b":
+        Path("m.mlir").write_text(f"""func.func @main(%a: {kind}, %b: {kind}) -> {kind} {{
+          %y = {op} : ({kind}, {kind}) -> {kind}
+          return %y : {kind}
+        }}""")
+        refuses("m.mlir --input a.npy --input b.npy", "[2, 3] and [2, 5] cannot be joined")
+
+
+def test_an_infinity_that_no_selection_takes_is_no_accident():
+    for taken, is_accident in ("%x, %huge", False), ("%huge, %x", True):
+        write(f"""%k = "stablehlo.constant"() {{value = dense<3.0e38> : !v}} : () -> !v
+          %true = "stablehlo.constant"() {{value = dense<true> : !b}} : () -> !b
+          %huge = "stablehlo.multiply"(%x, %k) : (!v, !v) -> !v
+          %y = "stablehlo.select"(%true, {taken}) : (!b, !v, !v) -> !v""")
+        result()
+        command = ["precast-run", "m.mlir", *(f"--input={name}.npy" for name in "xis")]
+        said = subprocess.run(command, capture_output=True, text=True).stderr
+        assert ("non-finite" in said) == is_accident, said
 
 
 def test_a_function_must_return():

@@ -48,3 +48,18 @@ stored = subprocess.check_output(["precast-opt", "--emit-bytecode"], input=late)
 assert b"stablehlo.abs" in subprocess.check_output(["precast-opt"], input=stored)
 for length in range(4, 200, 13):
     complaint(["precast-opt"], stored[:length])
+
+
+def warnings(options):
+    command = ["precast-opt", f"--precast-optimize={options}"]
+    return subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr
+
+
+assert "and so ignores: keep, convert-io" in warnings("keep=tosa.add convert-io")
+assert warnings("convert-io=false evidence=assumed") == warnings("precision=f16 convert-io") == ""
+
+first_page = "".join(
+    subprocess.check_output(["precast-opt", "--help"], text=True).splitlines(True)[:40]
+)
+for phrase in "precision=f16 model.mlir", "--precast-fold-constants", "--precast-summary":
+    assert phrase in first_page, first_page

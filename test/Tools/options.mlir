@@ -24,7 +24,7 @@
 // TIMING: precast-mixed-precision
 // PIPELINE: precast-fold-constants{{{.*}}max-growth=2k
 // PIPELINE: precast-mixed-precision{{{.*}}keep={a,b}{{.*}}to=bf16
-// HELP: --precast-fold-constants
+// HELP: --precast-fold-constants - Fold
 // HELP-NEXT: --explain
 // HELP-NEXT: --max-growth=<string>
 // VERSION: Precast {{[0-9]+\.[0-9]+\.[0-9]+}}

@@ -2,6 +2,9 @@
 // come last, and not at all if --help or --version was given.
 #include "CommandLine.h"
 
+#include "Support/Checked.h"
+#include "Support/Path.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
@@ -169,6 +172,22 @@ static bool applyOption(Parser *parser, int option, const char *word, const char
   }
 }
 
+static bool checkOutputsDiffer(const RunOptions *options, Error *error) {
+  const char *others[] = {options->rangesPath, options->reportPath};
+  size_t count = options->outputs.count;
+  PathList paths = {0};
+  bool success = true;
+  for (size_t i = 0; success && i < count + COUNT_OF(others); ++i) {
+    const char *path = i < count ? options->outputs.items[i] : others[i - count];
+    success = !path || addPath(&paths, path, error);
+  }
+  const char *repeated = success ? findRepeatedOutput(paths.items, paths.count) : NULL;
+  VECTOR_FREE(&paths);
+  if (repeated)
+    return FAIL(error, "%s is given for two outputs", repeated);
+  return success;
+}
+
 static bool checkCombination(const Parser *parser) {
   const RunOptions *options = &parser->command->options;
   Error *error = parser->error;
@@ -180,7 +199,7 @@ static bool checkCombination(const Parser *parser) {
     return FAIL(error, "-o goes with --record-ranges; results are written with --output");
   if (parser->comparisonOption && !options->referencePath)
     return FAIL(error, "%s goes with --compare", parser->comparisonOption);
-  return true;
+  return checkOutputsDiffer(options, error);
 }
 
 bool parseCommand(int argc, char **argv, Command *command, Error *error) {

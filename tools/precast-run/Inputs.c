@@ -1,12 +1,15 @@
 // The files come sample by sample: for a function of two arguments, a0 b0 a1 b1 are two samples.
 // Each is read twice, to check it and to run it, so that only one sample is ever in memory.
+// Only what comes from a pipe is held in between.
 #include "Inputs.h"
 
 #include "Bridge/Bridge.h"
 #include "Formats/Npy/Npy.h"
 #include "Measure/RandomSample.h"
+#include "Support/File.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 bool inputsOpen(Inputs *inputs, const RunOptions *options, ProgramPair programs, Error *error) {
   *inputs = (Inputs){.options = options, .programs = programs, .sampleCount = 1};
@@ -24,7 +27,26 @@ bool inputsOpen(Inputs *inputs, const RunOptions *options, ProgramPair programs,
                 typeText(programArgumentType(model, firstMissing)).text, arguments, files,
                 files == 1 ? "was" : "were");
   inputs->sampleCount = files / arguments;
-  return true;
+  inputs->held = (Buffer **)calloc(files, sizeof(Buffer *));
+  return inputs->held || outOfMemory(error);
+}
+
+void inputsClose(Inputs *inputs) {
+  for (size_t i = 0; inputs->held && i < inputs->options->inputs.count; ++i)
+    bufferRelease(inputs->held[i]);
+  free((void *)inputs->held);
+}
+
+static bool readInput(const Inputs *inputs, size_t file, Compute *compute, DType dtype,
+                      Tensor *tensor, NpyNote *note) {
+  const char *path = inputs->options->inputs.items[file];
+  Buffer **held = &inputs->held[file];
+  if (!*held && canBeReadAgain(path))
+    return npyRead(compute, path, dtype, tensor, note);
+  if (!*held)
+    *held = fileRead(path, &compute->error);
+  return *held && (npyParse(compute, *held, dtype, tensor, note) ||
+                   FAIL(&compute->error, "%s: %s", path, compute->error.message));
 }
 
 // Lines about conversions are added to `notes`, unless that is null.
@@ -36,7 +58,8 @@ static bool readSample(const Inputs *inputs, size_t index, Compute *compute, Ten
     const char *path = inputs->options->inputs.items[index * arguments + i];
     Tensor tensor;
     NpyNote note = {0};
-    if (!npyRead(compute, path, sampleDType(programs, i), &tensor, &note))
+    if (!readInput(inputs, index * arguments + i, compute, sampleDType(programs, i), &tensor,
+                   &note))
       return false;
     if (!tensorListPush(sample, tensor, &compute->error))
       return false;

@@ -6,15 +6,17 @@
 
 #include "Measure/Measure.h"
 
-// It owns nothing.
 typedef struct Inputs {
   const RunOptions *options;
   ProgramPair programs;
   size_t sampleCount;
+  Buffer **held; // for each file that cannot be read twice, its bytes once they are read
 } Inputs;
 
 // Fails unless the files make whole samples. It reads none of them.
 bool inputsOpen(Inputs *inputs, const RunOptions *options, ProgramPair programs, Error *error);
+// Accepts zeroed inputs.
+void inputsClose(Inputs *inputs);
 
 // Reads every file, since a bad last sample should not cost the time of all those before it. Prints
 // a note for each that must be converted. False after a diagnostic.

@@ -201,6 +201,7 @@ bool runSession(MlirContext context, const RunOptions *options) {
   Session s = {.context = context, .options = options};
   bool ok = runSteps(&s);
   measurementFree(&s.measurement);
+  inputsClose(&s.inputs);
   modelClose(&s.model);
   modelClose(&s.reference);
   return ok;

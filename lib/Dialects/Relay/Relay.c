@@ -5,6 +5,8 @@
 #include "Dialects/Relay/RelayWindow.h"
 #include "Support/Checked.h"
 
+#include <string.h>
+
 // Where NHWC data and an OHWI weight have their channels.
 enum { NHWC_CHANNELS = 3, OHWI_OUTPUTS = 0, OHWI_INPUTS = 3, WINDOW_RANK = 4 };
 
@@ -36,9 +38,13 @@ static bool describeConvolution(const Query *query, Contraction *convolution) {
                       .output = (int)window.toNhwc.dims[NHWC_CHANNELS],
                       .weightInput = (int)window.toOhwi.dims[OHWI_INPUTS],
                       .weightOutput = (int)window.toOhwi.dims[OHWI_OUTPUTS]};
+  if (window.hasMultiplier) {
+    axes.weightInput = (int)window.toOhwi.dims[OHWI_OUTPUTS];
+    axes.weightOutput = (int)window.toOhwi.dims[OHWI_INPUTS];
+  }
   *convolution = plainConvolution(axes, WINDOW_RANK);
   convolution->groups = window.groups;
-  convolution->outputsPerGroup = window.transposed;
+  convolution->outputsPerGroup = window.transposed || window.hasMultiplier;
   convolution->seesAllTaps = !window.transposed && !windowIsPadded(&window);
   return true;
 }
@@ -68,6 +74,22 @@ static int64_t lengthOfSecondOperand(const Query *query) {
 #define ACCUMULATES .names.accumulator = "acc_type"
 #define LAYER(describe) ACCUMULATES, .describeContraction = (describe)
 
+// With both results, it keeps its row.
+static const OpInfo *refineTopK(MlirOperation op) {
+  static const OpInfo VALUES_ALONE = {
+      .name = "relay.topk", .role = ROLE_MOVE, .ports = "T:T", .types = NUMBERS, AXIS(-1)};
+  static const OpInfo INDICES_ALONE = {.name = "relay.topk",
+                                       .role = ROLE_OTHER,
+                                       .ports = "T:I",
+                                       .types = NUMBERS,
+                                       AXIS(-1),
+                                       INDICES(lastIndexOfRowAxis)};
+  const char *wanted = stringOr(op, "ret_type", "both");
+  if (strcmp(wanted, "values") == 0)
+    return &VALUES_ALONE;
+  return strcmp(wanted, "indices") == 0 ? &INDICES_ALONE : findOpKind(opName(op)).info;
+}
+
 static const OpInfo OPS[] = {
 #define X(name_, verifier, operands, results, role_, op_, ports_, types_, ...)                     \
   {.name = "relay." #name_,                                                                        \
@@ -88,6 +110,15 @@ static bool readAxisList(MlirOperation op, Shape *list) {
   return readList(op, "axis", list);
 }
 
+// In relay IR 0.1 an empty list meant no axis. That holds where the result may have the data's
+// shape.
+static bool showsNoReduction(MlirOperation op) {
+  Shape data;
+  Shape result;
+  return valueShape(operandOf(op, 0), &data) && valueShape(resultOf(op), &result) &&
+         shapeCompatible(&data, &result);
+}
+
 bool describeRelayReducedAxes(const Query *query, AxisSet *axes) {
   MlirOperation op = query->op;
   int rank = valueRank(operandOf(op, 0));
@@ -97,7 +128,7 @@ bool describeRelayReducedAxes(const Query *query, AxisSet *axes) {
     return FAIL(query->error, "attribute 'axis' must be a list of integers");
   if (!readFlag(op, "exclude", &exclude))
     return FAIL(query->error, "attribute 'exclude' must be true or false");
-  if (!hasAttr(op, "axis")) {
+  if (!hasAttr(op, "axis") || (list.rank == 0 && !showsNoReduction(op))) {
     *axes = allAxes(rank);
     return true;
   }

@@ -54,7 +54,7 @@
   X(all, Reduce, 1, 1, REDUCE, LOGICAL_AND, "B:B", TRUTH_DTYPES, ) \
   X(any, Reduce, 1, 1, REDUCE, LOGICAL_OR, "B:B", TRUTH_DTYPES, ) \
   X(shape_of, ShapeOf, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize)) \
-  X(topk, TopK, 1, 2, OTHER, NONE, "T:TI", NUMBERS, AXIS(-1), INDICES(lastIndexOfRowAxis)) \
+  X(topk, TopK, 1, 2, OTHER, NONE, "T:TI", NUMBERS, AXIS(-1), INDICES(lastIndexOfRowAxis), .refine = refineTopK) \
   X(nonzero, NonZero, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize), .countsData = true) \
   X(bucketize, Bucketize, 2, 1, OTHER, NONE, "T:I", NUMBERS, INDICES(lengthOfSecondOperand)) \
   X(non_max_suppression, Suppression, 2, 1, OTHER, NONE, "T:I", REAL_DTYPES, INDICES(lengthOfSecondOperand), .countsData = true)
@@ -62,8 +62,8 @@
 
 #define NUMBERS (REAL_DTYPES | SIGNED_DTYPES | UNSIGNED_DTYPES)
 
-// The axes in an op's `axis` attribute: one, a list, or all if it is absent. With `exclude`, the
-// others.
+// The axes in an op's `axis` attribute: one, a list, or all if it is absent or empty. With
+// `exclude`, the others.
 bool describeRelayReducedAxes(const Query *query, AxisSet *axes);
 
 // For the plugin's dialect registration.

@@ -148,6 +148,8 @@ static bool verifyOp(const OpSpec *spec, MlirOperation op, Error *error) {
   if (!verifyCounts(row, op, error))
     return false;
   Check check = {.op = op, .info = &RELAY_DIALECT.ops[row - OPS], .error = error};
+  if (check.info->refine)
+    check.info = check.info->refine(op);
   if (!verifyPorts(&check))
     return false;
   if (operandCount(op) > 0)

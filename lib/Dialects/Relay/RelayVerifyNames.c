@@ -37,7 +37,7 @@ static const KnownAttributes KNOWN[] = {
     {.ops = "avg_pool2d", .attributes = POOL_ATTRIBUTES ", count_include_pad, acc_type"},
     {.ops = "sum, mean", .attributes = "axis, keepdims, exclude, acc_type"},
     {.ops = "all, any", .attributes = "axis, keepdims, exclude"},
-    {.ops = "topk", .attributes = "k, axis, is_ascend, dtype"},
+    {.ops = "topk", .attributes = "k, axis, is_ascend, dtype, ret_type"},
     {.ops = "bucketize", .attributes = "right"},
     {.ops = "non_max_suppression", .attributes = "iou_threshold"},
 };

@@ -5,6 +5,7 @@
 //
 //   concatenate of [2, ?] and [3, 4] along axis 0    must give [5, 4], so [5, ?] is valid too
 #include "Dialects/Relay/RelayOps.h"
+#include "Dialects/Relay/RelayReshape.h"
 #include "Dialects/Relay/RelayVerify.h"
 #include "Dialects/Relay/RelayWindow.h"
 #include "IR/Constant.h"
@@ -13,6 +14,7 @@
 #include <assert.h>
 #include <float.h>
 #include <inttypes.h>
+#include <string.h>
 
 // What the rules are made of.
 
@@ -276,8 +278,7 @@ bool verifyRelayJoin(const Check *check) {
   return expectResult(check, 0, &joined);
 }
 
-// In `newshape`, 0 copies a size and -1 infers one, so those say nothing of the result. Relay's
-// other codes, from -2 down, change the rank; the result type says what they came to.
+// Only the plain sizes in `newshape` must be the result's, and only if no code changes the rank.
 static bool verifyNewShape(const Check *check, int resultRank) {
   enum { INFERRED_SIZE = -1 };
   Shape written = shapeFilled(resultRank, INFERRED_SIZE);
@@ -292,6 +293,20 @@ static bool verifyNewShape(const Check *check, int resultRank) {
   return expectResult(check, 0, &written);
 }
 
+// Stored files may have such a result, so it is no error.
+static void warnIfCodesDiffer(const Check *check, const Shape *result) {
+  Shape codes;
+  Shape coded;
+  if (!hasAttr(check->op, "newshape") || !readList(check->op, "newshape", &codes) ||
+      shapeCount(result) == 0)
+    return;
+  if (!applyNewShape(&check->data, &codes, flagOr(check->op, "allowzero", false), &coded) ||
+      !shapeCompatible(&coded, result))
+    emitWarning(mlirOperationGetLocation(check->op),
+                "in Relay, this 'newshape' would not take %s to %s; the result's type holds",
+                shapeText(&check->data).text, shapeText(result).text);
+}
+
 bool verifyRelayReshape(const Check *check) {
   Shape result = resultShape(check, 0);
   if (!verifyNewShape(check, result.rank))
@@ -302,6 +317,7 @@ bool verifyRelayReshape(const Check *check) {
   if (bothKnown && before != after)
     return FAIL(check->error, "operand #0 has %" PRId64 " elements, but the result has %" PRId64,
                 before, after);
+  warnIfCodesDiffer(check, &result);
   return true;
 }
 
@@ -366,8 +382,14 @@ bool verifyRelayShapeOf(const Check *check) {
 }
 
 bool verifyRelayTopK(const Check *check) {
-  if (resultCount(check->op) != 2)
-    return FAIL(check->error, "must have 2 results: the values and their indices");
+  const char *wanted = "both";
+  bool isWord = readString(check->op, "ret_type", &wanted);
+  if (!isWord || (strcmp(wanted, "both") != 0 && check->info->refine))
+    return FAIL(check->error, "attribute 'ret_type' must be \"both\", \"values\" or \"indices\"");
+  if (resultCount(check->op) != (check->info->refine ? 2 : 1))
+    return FAIL(
+        check->error,
+        "must have 2 results, the values and their indices, or the 1 that 'ret_type' names");
   Shape shape = check->data;
   int axis;
   if (!readAxis(check, shape.rank, &axis))
@@ -375,11 +397,15 @@ bool verifyRelayTopK(const Check *check) {
   if (!expectFlag(check, "is_ascend"))
     return false;
   int64_t largestK = shape.dims[axis] == DYNAMIC ? INT32_MAX : shape.dims[axis];
-  if (!expectNumber(check, "k", 0, (double)largestK))
+  int64_t k = 1;
+  bool isInteger = readInteger(check->op, "k", &k);
+  if (k >= 0 && !expectNumber(check, "k", 0, (double)largestK))
     return false;
-  // Zero asks for the whole axis.
-  int64_t k = integerOr(check->op, "k", 1);
-  if (k != 0)
+  if (!isInteger)
+    emitWarning(mlirOperationGetLocation(check->op),
+                "attribute 'k' is no integer, and counts as 1");
+  // Less than one asks for the whole axis.
+  if (k > 0)
     shape.dims[axis] = k;
   return expectEveryResult(check, &shape);
 }

@@ -122,6 +122,12 @@ static bool readChannels(MlirOperation op, Window *window, Error *error) {
   bool isInteger = readInteger(op, "groups", &window->groups);
   if (!isInteger || window->groups < 1 || ofAllGroups % window->groups != 0)
     return FAIL(error, "attribute 'groups' must be a positive divisor of the channels");
+  window->hasMultiplier = !window->transposed && window->groups > 1 && inputs > 1 &&
+                          outputs == window->groups && window->data.dims[DATA_CHANNELS] == outputs;
+  if (window->hasMultiplier) {
+    window->result.dims[DATA_CHANNELS] = outputs * inputs;
+    return true;
+  }
   if (window->transposed)
     outputs *= window->groups;
   else

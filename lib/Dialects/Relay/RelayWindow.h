@@ -15,6 +15,7 @@ typedef struct Window {
   WindowAxis axes[2];
   int64_t groups;
   bool transposed;
+  bool hasMultiplier; // a depthwise weight whose O is the channels, and whose I the outputs of each
 } Window;
 
 // Checks the attributes and operands, and works out the result's shape.

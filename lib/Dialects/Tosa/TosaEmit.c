@@ -67,9 +67,10 @@ MlirValue emitTosaElementwise(Emitter *emitter, Operator op, MlirType type,
     MlirValue zero = emitTosaZeroPoint(emitter, valueDType(x));
     return emitOp(emitter, "tosa.negate", type, VALUES(x, zero, zero), NULL);
   }
+  // TOSA leaves a power of a negative or infinite number undefined.
   case OPERATOR_SQRT: {
-    MlirValue half = emitScalarLike(emitter, x, 0.5);
-    return emitOp(emitter, "tosa.pow", type, VALUES(x, half), NULL);
+    MlirValue inverse = emitOp(emitter, "tosa.rsqrt", type, VALUES(x), NULL);
+    return emitOp(emitter, "tosa.reciprocal", type, VALUES(inverse), NULL);
   }
   case OPERATOR_NOT_EQUAL: return emitNotEqual(emitter, type, x, y);
   case OPERATOR_LESS: return emitOp(emitter, "tosa.greater", type, VALUES(y, x), NULL);

@@ -96,8 +96,12 @@ static bool checkIntegersFit(const Tensor *source, DType to, Error *error) {
     bool negative = value < 0 && source->dtype != DTYPE_U64;
     uint64_t magnitude = negative ? 0 - (uint64_t)value : (uint64_t)value;
     if (!integerFits(negative, magnitude, to))
-      return FAIL(error, "element %" PRId64 " is %s%" PRIu64 ", which does not fit %s", i,
-                  negative ? "-" : "", magnitude, dtypeName(to));
+      return FAIL(
+          error, "element %" PRId64 " is %s%" PRIu64 ", which does not fit %s%s", i,
+          negative ? "-" : "", magnitude, dtypeName(to),
+          source->dtype == DTYPE_U8 && to == DTYPE_I8
+              ? "; if the model reads it as unsigned, as torch-mlir's do, save x.view(np.int8)"
+              : "");
   }
   return true;
 }

@@ -101,12 +101,12 @@ static bool transposesSharedWeight(Graph *graph, MlirOperation op) {
   return listOfAxes(varyingAxesOf(graph, weight)).rank > 1 && !onlyUse(weight).ptr;
 }
 
-// MLIR 22 prints a longer one in a hex form that JAX and IREE cannot read.
+// IREE reads a mask only inline, and neither it nor JAX reads a long one as MLIR 22 prints it.
 static bool makesLongMask(const Evaluator *evaluator, MlirOperation op, const Tensor *value) {
-  enum { MOST_IN_WORDS = 100 };
-  return value->dtype == DTYPE_I1 && tensorStoredCount(value) > MOST_IN_WORDS &&
-         evaluator->dtypeOfMost != DTYPE_I1 &&
-         dialectOf(evaluator->graph, op)->broadcasting == BROADCAST_EXPLICIT;
+  bool wasLong =
+      evaluator->dtypeOfMost == DTYPE_I1 && evaluator->mostElementsRead > LONGEST_PORTABLE_MASK;
+  return value->dtype == DTYPE_I1 && tensorStoredCount(value) > LONGEST_PORTABLE_MASK && !wasLong &&
+         repeatsExplicitly(evaluator->graph, op);
 }
 
 // Leaves a compact tensor only where the dialect can repeat it.

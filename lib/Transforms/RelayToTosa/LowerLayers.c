@@ -215,15 +215,19 @@ static MlirValue buildTransposed(Builder *b, Convolution *conv, MlirValue x, Mli
   return x;
 }
 
-// [groups * M, H, W, 1] becomes [H, W, groups, M].
+// [groups * M, H, W, 1] or [groups, H, W, M] becomes [H, W, groups, M].
 static MlirValue buildDepthwise(Builder *b, const Convolution *conv, MlirValue x,
                                 MlirValue weight) {
   const Window *window = &conv->window;
-  int64_t outputs = window->weight.dims[KERNEL_OUTPUTS];
+  int64_t outputs = window->result.dims[CHANNELS];
   const int64_t *kernel = &window->weight.dims[FIRST_SPATIAL];
-  weight = buildReshape(b, weight,
-                        &SHAPE(window->groups, outputs / window->groups, kernel[0], kernel[1]));
-  weight = buildTranspose(b, weight, &SHAPE(2, 3, 0, 1));
+  if (window->hasMultiplier) {
+    weight = buildTranspose(b, weight, &SHAPE(1, 2, 0, 3));
+  } else {
+    weight = buildReshape(b, weight,
+                          &SHAPE(window->groups, outputs / window->groups, kernel[0], kernel[1]));
+    weight = buildTranspose(b, weight, &SHAPE(2, 3, 0, 1));
+  }
   return buildConvolution(b, conv, "tosa.depthwise_conv2d", x, weight, outputs);
 }
 
@@ -232,7 +236,7 @@ static MlirValue buildForward(Builder *b, Convolution *conv, MlirValue x, MlirVa
   x = fitWindow(b, x, window, false);
   if (!x.ptr)
     return NO_VALUE;
-  if (window->groups > 1 && window->weight.dims[KERNEL_INPUTS] == 1)
+  if (window->hasMultiplier || (window->groups > 1 && window->weight.dims[KERNEL_INPUTS] == 1))
     return buildDepthwise(b, conv, x, weight);
   return buildGroups(b, conv, x, weight);
 }

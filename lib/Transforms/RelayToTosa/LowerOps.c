@@ -9,6 +9,7 @@
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
+#include "Transforms/RelayToTosa/Exactness.h"
 #include "Transforms/RelayToTosa/Lowering.h"
 #include "Transforms/RelayToTosa/TosaMoves.h"
 
@@ -90,14 +91,14 @@ static DType operandType(const OpInfo *info, int index, DType dtype) {
   return arithmeticType(dtype);
 }
 
-static MlirValue lowerElementwise(Builder *b, MlirOperation op) {
+static MlirValue lowerElementwise(Builder *b, MlirOperation op, bool inF64) {
   enum { MOST_OPERANDS = 3 };
   const OpInfo *info = infoOf(b->graph, op);
   MlirValue operands[MOST_OPERANDS] = {0};
   assert(operandCount(op) <= MOST_OPERANDS);
   for (int i = 0; i < operandCount(op); ++i) {
     MlirValue operand = operandOf(op, i);
-    DType dtype = operandType(info, i, valueDType(operand));
+    DType dtype = inF64 ? DTYPE_F64 : operandType(info, i, valueDType(operand));
     if (!dtype)
       return CANNOT_BUILD(b, "TOSA has no type that holds %s",
                           typeText(mlirValueGetType(operand)).text);
@@ -138,7 +139,7 @@ static DType reductionType(MlirOperation op, Operator combiner) {
 }
 
 // TOSA reduces one axis at a time.
-static MlirValue lowerReduction(Builder *b, MlirOperation op) {
+static MlirValue lowerReduction(Builder *b, MlirOperation op, bool inF64) {
   const OpInfo *info = infoOf(b->graph, op);
   bool averages = info->role == ROLE_MEAN;
   AxisSet axes;
@@ -154,7 +155,7 @@ static MlirValue lowerReduction(Builder *b, MlirOperation op) {
     x = buildReduceAxis(b, info->op, x, axis);
   }
   if (averages)
-    x = divideByLength(b, x, summedLength(b->graph, op));
+    x = divideByLength(b, inF64 ? buildCast(b, x, DTYPE_F64) : x, summedLength(b->graph, op));
   return buildCast(b, x, valueDType(resultOf(op)));
 }
 
@@ -230,13 +231,20 @@ static MlirValue lowerShapeOf(Builder *b, MlirOperation op) {
   return attr.ptr ? buildTosaConstant(b, type, attr) : NO_VALUE;
 }
 
-MlirValue lowerOp(Builder *b, MlirOperation op) {
+// f64 has over twice the digits of the other types, so its error does not survive the cast back.
+MlirValue lowerOp(Builder *b, MlirOperation op, bool strict) {
+  bool inF64 = mustBeExact(b->graph, op);
+  if (inF64 && (strict || valueDType(resultOf(op)) == DTYPE_F64))
+    return CANNOT_BUILD(b,
+                        "TOSA cannot compute it exactly, and a cast to an integer after it could "
+                        "then give one less%s",
+                        strict ? "; strict=false computes it in f64" : "");
   switch (roleOf(b->graph, op)) {
   case ROLE_CONSTANT: return lowerConstant(b, op);
   case ROLE_CAST: return lowerCast(b, operandOf(op, 0), valueDType(resultOf(op)));
-  case ROLE_ELEMENTWISE: return lowerElementwise(b, op);
+  case ROLE_ELEMENTWISE: return lowerElementwise(b, op, inF64);
   case ROLE_REDUCE:
-  case ROLE_MEAN: return lowerReduction(b, op);
+  case ROLE_MEAN: return lowerReduction(b, op, inF64);
   case ROLE_SOFTMAX: return lowerSoftmax(b, op);
   // The caller gives every value its result's shape.
   case ROLE_RESHAPE: return operandOf(op, 0);

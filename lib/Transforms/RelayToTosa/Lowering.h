@@ -7,7 +7,7 @@
 
 // LowerOps.c: any op but a norm or a dropout. The value may still need the shape of the op's
 // result.
-MlirValue lowerOp(Builder *b, MlirOperation op);
+MlirValue lowerOp(Builder *b, MlirOperation op, bool strict);
 
 // LowerLayers.c
 MlirValue lowerConvolution(Builder *b, MlirOperation op);

@@ -12,6 +12,7 @@
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
+#include "Transforms/RelayToTosa/Level.h"
 #include "Transforms/RelayToTosa/Lowering.h"
 #include "Transforms/RelayToTosa/TosaMoves.h"
 
@@ -60,7 +61,7 @@ static bool checkBuilt(Graph *graph, MlirOperation built, bool strict) {
 }
 
 // Null if the op cannot be lowered. Lists the new ops either way.
-static MlirValue buildReplacement(Graph *graph, MlirOperation op, OpList *built) {
+static MlirValue buildReplacement(Graph *graph, MlirOperation op, bool strict, OpList *built) {
   if (!checkReshape(graph, op))
     return NO_VALUE;
   // The C API cannot step back from an op, so this marks where the new ones start.
@@ -69,7 +70,7 @@ static MlirValue buildReplacement(Graph *graph, MlirOperation op, OpList *built)
   mlirBlockInsertOwnedOperationBefore(mlirOperationGetBlock(op), op, marker);
   Builder b = builderBefore(graph, op);
   b.dialect = &TOSA_DIALECT;
-  MlirValue value = lowerOp(&b, op);
+  MlirValue value = lowerOp(&b, op, strict);
   if (value.ptr) {
     Shape shape = rankedShapeOf(resultOf(op));
     value = buildReshape(&b, value, &shape);
@@ -88,15 +89,30 @@ static bool checkAllBuilt(Graph *graph, const OpList *built, bool strict) {
   return true;
 }
 
+// One warning is enough to send the user to the validator.
+static void warnOfLevel(Graph *graph, const OpList *built) {
+  RunState *run = graph->constants.run;
+  FOR_EACH (const MlirOperation, op, built) {
+    if (run->warnedOfLevel || checkLevel(graph, *op))
+      continue;
+    run->warnedOfLevel = true;
+    emitWarning(mlirOperationGetLocation(*op),
+                "the TOSA for this op is past level 8K, and needs level none: it has %s",
+                graphError(graph)->message);
+  }
+}
+
 static void refuse(Graph *graph, MlirOperation op) {
   failPass(graph, op, "cannot lower %s: %s", opName(op), graphError(graph)->message);
 }
 
 static void lowerRelayOp(Graph *graph, const Options *options, MlirOperation op) {
   OpList built = {0};
-  MlirValue value = buildReplacement(graph, op, &built);
+  MlirValue value = buildReplacement(graph, op, options->strict, &built);
   if (value.ptr && checkAllBuilt(graph, &built, options->strict)) {
     explain(graph, op, "lowered %s to %zu TOSA op(s)", opName(op), built.count);
+    if (options->strict)
+      warnOfLevel(graph, &built);
     if (built.count) {
       copyMark(definingOp(value), op, RANGE_ATTR);
       copyMark(definingOp(value), op, COMPRESSED_ATTR);

@@ -51,10 +51,10 @@ func.func @float_quotient_is_a_product_with_a_reciprocal(%a: tensor<2xf16>, %b: 
   return %y : tensor<2xf16>
 }
 
-// CHECK-LABEL: @root_is_a_power
-// CHECK: %[[HALF:.+]] = "tosa.const"() <{values = dense<5.000000e-01> : tensor<1xf32>}>
-// CHECK: tosa.pow %{{.+}}, %[[HALF]]
-func.func @root_is_a_power(%x: !floats) -> !floats {
+// CHECK-LABEL: @root_is_an_inverse
+// CHECK: %[[INVERSE:.+]] = tosa.rsqrt
+// CHECK: tosa.reciprocal %[[INVERSE]]
+func.func @root_is_an_inverse(%x: !floats) -> !floats {
   %y = "relay.sqrt"(%x) : (!floats) -> !floats
   return %y : !floats
 }
