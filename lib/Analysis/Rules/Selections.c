@@ -31,10 +31,12 @@ static Picks picksOf(const Rule *rule) {
 // The elements of `own` that can win against `rival`. The comparison may be narrowed where the
 // selection is not, and then takes two numbers that round alike for equal.
 static Bound winners(const Rule *rule, Picks picks, const Bound *own, const Bound *rival) {
+  if (picks == PICKS_EITHER)
+    return *own;
   Precision compared = precisionOf(rule->precision.own.dtype, rule->bounds->options.narrowing.type);
   double limit = picks == PICKS_GREATER ? rival->extent.low : rival->extent.high;
   bool maySaturate = compared.narrow.dtype && fabs(limit) >= compared.narrow.max;
-  if (picks == PICKS_EITHER || rival->specials || extentIsEmpty(rival->extent) || maySaturate)
+  if (rival->specials || extentIsEmpty(rival->extent) || maySaturate)
     return *own;
   double slack = 2 * (compared.unit * fabs(limit) + compared.flush);
   Bound part = withoutAxes(own);
