@@ -9,6 +9,7 @@ typedef struct Planner {
   Graph *graph;
   // Both by the characters of a symbol's name, which are interned. A pinned symbol keeps its types.
   Map nodeOfSymbol, pinnedSymbols;
+  bool castsUnranked; // some dialect of the module can cast a tensor that has no rank
   int node;
   MlirOperation op;
   OpKind kind;

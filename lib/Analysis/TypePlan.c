@@ -219,6 +219,9 @@ bool planTypes(TypePlan *plan, Graph *graph) {
   if (!checkMemory(graph, plan->nodes != NULL))
     return false;
   Planner planner = {.plan = plan, .graph = graph};
+  MlirType unranked = mlirUnrankedTensorTypeGet(scalarType(graph->context, DTYPE_F32));
+  for (size_t i = 0; !planner.castsUnranked && i < graph->ops.count; ++i)
+    planner.castsUnranked = canCast(dialectOf(graph, graph->ops.items[i]), unranked);
   forEachOp(&planner, declareOp);
   forEachOp(&planner, planOp);
   mapFree(&planner.nodeOfSymbol);

@@ -44,7 +44,7 @@ public:
       entry.items.clear();
       if (entry.flag)
         entry.items.push_back(*entry.flag ? "true" : "false");
-      if (entry.isMode && entry.text->empty())
+      if (entry.text && entry.isMode && entry.text->empty())
         *entry.text = std::string("true");
       if (entry.text)
         entry.items.push_back(entry.text->c_str());

@@ -181,6 +181,10 @@ static inline bool hasCast(const Dialect *dialect) {
   return dialect->emitCast || dialect->createCast;
 }
 
+static inline bool canCast(const Dialect *dialect, MlirType tensor) {
+  return hasCast(dialect) && (!dialect->takesShapeOf || dialect->takesShapeOf(tensor));
+}
+
 // An op's row and the row's dialect. Unknown ops get a row whose role is ROLE_UNKNOWN.
 typedef struct OpKind {
   const OpInfo *info;

@@ -80,48 +80,51 @@ void freeDestination(Destination *destination) {
   *destination = (Destination){.descriptor = NO_DESCRIPTOR};
 }
 
+// A file that does not exist yet goes by its folder and its name.
 typedef struct Identity {
-  Destination destination;
   struct stat status;
-  bool exists;
+  char name[NAME_MAX + 1];
+  bool isKnown, isDescriptor;
 } Identity;
 
 // A path that leads nowhere has none, and fails when it is opened.
-static void identify(const char *path, int standard, Identity *identity) {
-  Destination *found = &identity->destination;
-  identity->exists = findDestination(path, standard, found) &&
-                     (found->path ? stat(found->path, &identity->status)
-                                  : fstat(found->descriptor, &identity->status)) == 0;
+static Identity identify(const char *path, int standard) {
+  Identity identity = {0};
+  Destination found;
+  if (!findDestination(path, standard, &found))
+    return identity;
+  identity.isDescriptor = !found.path;
+  identity.isKnown = (found.path ? stat(found.path, &identity.status)
+                                 : fstat(found.descriptor, &identity.status)) == 0;
+  if (!identity.isKnown && found.path) {
+    snprintf(identity.name, sizeof identity.name, "%s", basename(found.path));
+    identity.isKnown = stat(found.folder, &identity.status) == 0;
+  }
+  freeDestination(&found);
+  return identity;
 }
 
 // A terminal or /dev/null takes any number of outputs.
 static bool isSameOutput(const Identity *a, const Identity *b) {
-  if (a->exists && b->exists)
-    return a->status.st_dev == b->status.st_dev && a->status.st_ino == b->status.st_ino &&
-           !S_ISCHR(a->status.st_mode);
-  return a->destination.path && b->destination.path &&
-         strcmp(a->destination.path, b->destination.path) == 0;
+  return a->isKnown && b->isKnown && !S_ISCHR(a->status.st_mode) &&
+         a->status.st_dev == b->status.st_dev && a->status.st_ino == b->status.st_ino &&
+         strcmp(a->name, b->name) == 0;
 }
 
 const char *findRepeatedOutput(const char *const *paths, size_t count) {
   Identity *identities = calloc(count + 1, sizeof *identities);
   const char *repeated = NULL;
   for (size_t i = 0; identities && !repeated && i < count; ++i) {
-    identify(paths[i], STDOUT_FILENO, &identities[i]);
+    identities[i] = identify(paths[i], STDOUT_FILENO);
     for (size_t earlier = 0; earlier < i; ++earlier)
       if (isSameOutput(&identities[earlier], &identities[i]))
         repeated = paths[i];
   }
-  for (size_t i = 0; identities && i < count; ++i)
-    freeDestination(&identities[i].destination);
   free(identities);
   return repeated;
 }
 
 bool canBeReadAgain(const char *path) {
-  Identity identity;
-  identify(path, STDIN_FILENO, &identity);
-  bool isFile = identity.exists && identity.destination.path && S_ISREG(identity.status.st_mode);
-  freeDestination(&identity.destination);
-  return isFile;
+  Identity identity = identify(path, STDIN_FILENO);
+  return identity.isKnown && !identity.isDescriptor && S_ISREG(identity.status.st_mode);
 }

@@ -52,13 +52,14 @@ static MlirStringRef takeCode(MlirStringRef *text) {
   const char *newline = memchr(text->data, '\n', text->length);
   size_t length = newline ? (size_t)(newline - text->data) + 1 : text->length;
   const char *comment = memmem(text->data, length, "//", 2);
-  MlirStringRef code = {text->data, comment ? (size_t)(comment - text->data) : length};
+  MlirStringRef code =
+      mlirStringRefCreate(text->data, comment ? (size_t)(comment - text->data) : length);
   *text = mlirStringRefCreate(text->data + length, text->length - length);
   return code;
 }
 
 static MlirStringRef codeOnLine(MlirStringRef text, int line) {
-  MlirStringRef code = {"", 0};
+  MlirStringRef code = mlirStringRefCreate("", 0);
   for (int i = 0; i < line; ++i)
     code = takeCode(&text);
   return code;

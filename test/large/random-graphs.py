@@ -16,6 +16,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent / "helpers"))
 
 from differential import GENERATORS, check_graphs, dialect_of, make_graph, module_of
+from odd_graphs import check_odd_graphs
+
+ODD_BATCH, ODD_EVERY = 96, 500
 
 
 def main():
@@ -43,6 +46,11 @@ def main():
             for fault in batch.faults:
                 failed.add(fault.seed)
                 print(fault, flush=True)
+    for start in range(0, len(seeds) - ODD_BATCH + 1, ODD_EVERY):
+        counts["batches with encodings, variables, quantised types and cycles"] += 1
+        for fault in check_odd_graphs(seeds[start : start + ODD_BATCH]):
+            failed.add(fault.seed)
+            print(fault, flush=True)
     print(f"{total - len(failed)} of {total} graphs pass")
     for name, count in counts.items():
         print(f"{count:8} {name}")

@@ -51,7 +51,7 @@ MlirOperation createCast(MlirLocation location, MlirValue value, MlirType type) 
 
 constexpr uint32_t FLOATS = PRECAST_TYPE_F16 | PRECAST_TYPE_F32;
 
-PrecastTypedOp elementwise(const char *name, PrecastFunction function) {
+constexpr PrecastTypedOp elementwise(const char *name, PrecastFunction function) noexcept {
   return {.op = {.name = name, .role = PRECAST_ROLE_ELEMENTWISE},
           .ports = "T:T",
           .types = FLOATS,

@@ -190,6 +190,8 @@ static MlirValue emitCast(Emitter *emitter, MlirValue value, DType to) {
   return dtypeIsUnsigned(to) ? emitSameBits(emitter, value, CLASS_UNSIGNED) : value;
 }
 
+static bool takesShapeOf(MlirType tensor) { return !mlirTypeIsAUnrankedTensor(tensor); }
+
 const Dialect ARITH_DIALECT = {
     .name = "arith",
     .ops = OPS,
@@ -200,5 +202,6 @@ const Dialect ARITH_DIALECT = {
     .readsTrueAsMinusOne = true,
     .describeFormula = describeArithFormula,
     .limitTypes = limitTypes,
+    .takesShapeOf = takesShapeOf,
     .emitCast = emitCast,
 };

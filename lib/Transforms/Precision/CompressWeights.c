@@ -132,6 +132,8 @@ static bool plan(Compression *compression, DType to, Guess demand) {
   MlirValue value = resultOf(compression->op);
   if (isKept(compression->op))
     return GRAPH_FAIL(graph, "it or its user is marked " KEEP_ATTR);
+  if (hasEncoding(mlirValueGetType(value)))
+    return GRAPH_FAIL(graph, "its tensor has an encoding");
   if (demand)
     return GRAPH_FAIL(graph, "%s [a guess]", guessReason(demand));
   if (encodingHasScales(to) && !canBuild(compression->widener.dialect, OPERATOR_MULTIPLY, value))

@@ -9,10 +9,6 @@
 #include "IR/Marks.h"
 #include "Support/Checked.h"
 
-static bool canCast(const Dialect *dialect, MlirType tensor) {
-  return hasCast(dialect) && (!dialect->takesShapeOf || dialect->takesShapeOf(tensor));
-}
-
 const Dialect *castDialect(Graph *graph, MlirValue value, MlirOperation user,
                            const Dialect *usual) {
   MlirType type = mlirValueGetType(value);

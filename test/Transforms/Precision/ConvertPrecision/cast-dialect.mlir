@@ -87,3 +87,13 @@ func.func private @front_ends(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32
   %c = "tf.Sqrt"(%b) : (tensor<2xf32>) -> tensor<2xf32>
   return %a, %b, %c : tensor<2xf32>, tensor<2xf32>, tensor<2xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @arith_casts_no_unranked_tensor
+// CHECK-NEXT: math.absf %arg0 : tensor<*xf32>
+// CHECK-NEXT: return
+func.func private @arith_casts_no_unranked_tensor(%x: tensor<*xf32>) -> tensor<*xf32> {
+  %y = math.absf %x : tensor<*xf32>
+  return %y : tensor<*xf32>
+}
