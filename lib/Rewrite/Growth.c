@@ -58,7 +58,7 @@ typedef struct Descent {
 
 static double bytesOf(MlirValue value) {
   DType dtype = carrierDTypeOf(mlirValueGetType(value));
-  return dtype && valueCount(value) > 0 ? (double)valueCount(value) * dtypeSize(dtype) : 0;
+  return dtype && valueCount(value) > 0 ? (double)valueCount(value) * (double)dtypeSize(dtype) : 0;
 }
 
 // Whether the op is foreseen to fold. If so, `freed` has the bytes of the constants that go with

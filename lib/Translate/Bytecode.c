@@ -13,7 +13,7 @@ enum { STRING_SECTION = 0, DIALECT_SECTION = 1, IS_ALIGNED = 0x80 };
 // The versions that added to the section of dialects.
 enum { WITH_DIALECT_VERSIONS = 1, WITH_OP_COUNT = 4, WITH_PROPERTIES = 5 };
 
-static const MlirStringRef NOTHING = {"", 0};
+static const MlirStringRef NOTHING = {.data = ""};
 
 typedef struct Reader {
   MlirStringRef file;

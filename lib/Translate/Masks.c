@@ -56,7 +56,7 @@ static void pack(const char *digits, int64_t count, char *packed) {
 }
 
 bool packMasks(MlirStringRef text, Buffer **copy, Error *error) {
-  Cursor cursor = {text.data, text.data + text.length};
+  Cursor cursor = {.at = text.data, .end = text.data + text.length};
   *copy = NULL;
   while ((cursor.at = memchr(cursor.at, '"', (size_t)(cursor.end - cursor.at)))) {
     ++cursor.at;

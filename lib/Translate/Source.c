@@ -22,32 +22,35 @@ typedef struct Foreign {
   const char *what;
 } Foreign;
 
-#define BYTES(literal) {(literal), sizeof(literal) - 1}
+#define BYTES(literal) {.data = (literal), .length = sizeof(literal) - 1}
+#define FOREIGN(offset_, magic_, what_)                                                            \
+  {.offset = (offset_), .magic = BYTES(magic_), .what = (what_)}
 #define EXPORT_FROM_PYTORCH                                                                        \
   "; load the model in Python and export it with torch-mlir, or give its folder to precast-export"
 
 static const Foreign FOREIGN_FILES[] = {
-    {0, BYTES("\xFF\xFE"), "UTF-16; save it as UTF-8"},
-    {0, BYTES("\xFE\xFF"), "UTF-16; save it as UTF-8"},
+    FOREIGN(0, "\xFF\xFE", "UTF-16; save it as UTF-8"),
+    FOREIGN(0, "\xFE\xFF", "UTF-16; save it as UTF-8"),
     // The byte before an identifier is the top of the root's reference.
-    {FLAT_IDENTIFIER_AT - 1, BYTES("\0" TOSA_IDENTIFIER),
-     "a .tosa file; convert it with precast-translate --import-tosa"},
-    {FLAT_IDENTIFIER_AT - 1, BYTES("\0TFL3"),
-     "a TensorFlow Lite model; convert it to TOSA with tosa-converter-for-tflite --text"},
-    {4, BYTES("\0\0\0\0{"),
-     "a safetensors file, which has weights but no graph" EXPORT_FROM_PYTORCH},
-    {0, BYTES("PK\3\4"), "a zip archive, as a PyTorch checkpoint is" EXPORT_FROM_PYTORCH},
-    {0, BYTES("\x80\2"), "a pickle, as an old PyTorch checkpoint is" EXPORT_FROM_PYTORCH},
-    {0, BYTES("GGUF\3\0"), "a GGUF file, which has weights but no graph" EXPORT_FROM_PYTORCH},
-    {0, BYTES("\x93NUMPY"), "a NumPy array; precast-run takes one with --input"},
+    FOREIGN(FLAT_IDENTIFIER_AT - 1, "\0" TOSA_IDENTIFIER,
+            "a .tosa file; convert it with precast-translate --import-tosa"),
+    FOREIGN(FLAT_IDENTIFIER_AT - 1, "\0TFL3",
+            "a TensorFlow Lite model; convert it to TOSA with tosa-converter-for-tflite --text"),
+    FOREIGN(4, "\0\0\0\0{",
+            "a safetensors file, which has weights but no graph" EXPORT_FROM_PYTORCH),
+    FOREIGN(0, "PK\3\4", "a zip archive, as a PyTorch checkpoint is" EXPORT_FROM_PYTORCH),
+    FOREIGN(0, "\x80\2", "a pickle, as an old PyTorch checkpoint is" EXPORT_FROM_PYTORCH),
+    FOREIGN(0, "GGUF\3\0", "a GGUF file, which has weights but no graph" EXPORT_FROM_PYTORCH),
+    FOREIGN(0, "\x93NUMPY", "a NumPy array; precast-run takes one with --input"),
     // Both start with a protocol buffer's first field, a version.
-    {0, BYTES("\x08\x01"),
-     "a TensorFlow SavedModel; convert it to TensorFlow Lite, and that to "
-     "TOSA with tosa-converter-for-tflite --text"},
-    {0, BYTES("\x08"),
-     "an ONNX model; import it with python -m torch_mlir.tools.import_onnx, and lower that with "
-     "torch-mlir-opt --torch-onnx-to-torch-backend-pipeline "
-     "--torch-backend-to-linalg-on-tensors-backend-pipeline"},
+    FOREIGN(0, "\x08\x01",
+            "a TensorFlow SavedModel; convert it to TensorFlow Lite, and that to "
+            "TOSA with tosa-converter-for-tflite --text"),
+    FOREIGN(
+        0, "\x08",
+        "an ONNX model; import it with python -m torch_mlir.tools.import_onnx, and lower that with "
+        "torch-mlir-opt --torch-onnx-to-torch-backend-pipeline "
+        "--torch-backend-to-linalg-on-tensors-backend-pipeline"),
 };
 
 static bool holdsAt(MlirStringRef source, size_t offset, MlirStringRef bytes) {

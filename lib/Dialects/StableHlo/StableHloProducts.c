@@ -121,6 +121,11 @@ static double dilatedSize(int64_t size, int64_t dilation) {
   return size == 0 ? 0 : (double)(size - 1) * (double)dilation + 1;
 }
 
+// The layout has been checked.
+static int64_t *sizeAt(Shape *shape, const Shape *layout, int64_t entry) {
+  return &shape->dims[maxInt(axisOf(layout, entry), 0)];
+}
+
 static bool verifyWindow(const Query *query, int64_t batchGroups) {
   MlirOperation op = query->op;
   Layouts layouts;
@@ -138,17 +143,17 @@ static bool verifyWindow(const Query *query, int64_t batchGroups) {
   Shape input = shapeOfOperand(op, 0);
   Shape weight = shapeOfOperand(op, 1);
   Shape shape = shapeFilled(layouts.output.rank, DYNAMIC);
-  int64_t batch = input.dims[axisOf(&layouts.input, LETTER('b'))];
+  int64_t batch = *sizeAt(&input, &layouts.input, LETTER('b'));
   if (batch != DYNAMIC)
-    shape.dims[axisOf(&layouts.output, LETTER('b'))] = batch / batchGroups;
+    *sizeAt(&shape, &layouts.output, LETTER('b')) = batch / batchGroups;
   for (int64_t i = 0; i < rank; ++i) {
-    double padded = dilatedSize(input.dims[axisOf(&layouts.input, i)], spreads.dims[i]) +
+    double padded = dilatedSize(*sizeAt(&input, &layouts.input, i), spreads.dims[i]) +
                     (double)padding.dims[2 * i] + (double)padding.dims[2 * i + 1];
-    double window = dilatedSize(weight.dims[axisOf(&layouts.weight, i)], dilations.dims[i]);
+    double window = dilatedSize(*sizeAt(&weight, &layouts.weight, i), dilations.dims[i]);
     double steps =
         padded == 0 || window > padded ? 0 : floor((padded - window) / (double)strides.dims[i]) + 1;
     if (steps < 0x1p53)
-      shape.dims[axisOf(&layouts.output, i)] = (int64_t)steps;
+      *sizeAt(&shape, &layouts.output, i) = (int64_t)steps;
   }
   return checkResultShape(query, &shape);
 }

@@ -110,8 +110,8 @@ static MlirAttribute parallelIterators(MlirContext context, int rank) {
 static MlirValue emitGeneric(Emitter *emitter, const char *scalarOp, MlirType type,
                              const MlirValue *inputs, int count) {
   MlirContext context = emitter->context;
-  MlirValue operands[MOST_INPUTS + 1];
-  MlirAttribute maps[MOST_INPUTS + 1];
+  MlirValue operands[MAX_OPERATOR_ARITY + 1];
+  MlirAttribute maps[MAX_OPERATOR_ARITY + 1];
   Shape result;
   shapeOf(type, &result);
   for (int i = 0; i <= count; ++i) {
