@@ -10,8 +10,6 @@
 #include <mlir-c/AffineExpr.h>
 #include <mlir-c/AffineMap.h>
 
-enum { MOST_INPUTS = 2 };
-
 static const char *scalarOpFor(Operator op) {
   switch (op) {
   case OPERATOR_ADD: return "arith.addf";
@@ -71,7 +69,7 @@ static MlirOperation emitStructured(Emitter *emitter, const char *name, const ch
   MlirOperation op = createOpWithRegions(name, emitter->location, &list, &type, 1, 1);
   MlirBlock body = mlirBlockCreate(0, NULL, NULL);
   mlirRegionAppendOwnedBlock(mlirOperationGetRegion(op, 0), body);
-  MlirValue arguments[MOST_INPUTS + 1] = {0};
+  MlirValue arguments[MAX_OPERATOR_ARITY + 1] = {0};
   for (int i = 0; i < count; ++i)
     arguments[i] =
         mlirBlockAddArgument(body, elementTypeOf(mlirValueGetType(operands[i])), emitter->location);
