@@ -6,6 +6,7 @@
 #include "Support/Checked.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 // Negative if the shape is dynamic or too large.
@@ -86,6 +87,14 @@ bool tensorIsAll(const Tensor *tensor, double value) {
   int64_t count = tensorStoredCount(tensor);
   for (int64_t i = 0; i < count; ++i)
     if (tensorGetReal(tensor, i) != value)
+      return false;
+  return true;
+}
+
+bool tensorHoldsPowersOfTwo(const Tensor *tensor) {
+  int exponent;
+  for (int64_t i = 0, count = tensorStoredCount(tensor); i < count; ++i)
+    if (fabs(frexp(tensorGetReal(tensor, i), &exponent)) != 0.5)
       return false;
   return true;
 }

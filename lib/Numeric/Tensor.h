@@ -52,5 +52,7 @@ int64_t tensorGetInteger(const Tensor *tensor, int64_t index);
 // Whether there are elements, and all have the same bits.
 bool tensorIsUniform(const Tensor *tensor);
 bool tensorIsAll(const Tensor *tensor, double value);
+// Whether each element is one, of either sign. A product with such a number's inverse is exact.
+bool tensorHoldsPowersOfTwo(const Tensor *tensor);
 
 #endif

@@ -62,7 +62,10 @@ static bool copyAccessList(const char *path, int descriptor) {
   static const char NAME[] = "system.posix_acl_access";
   char list[XATTR_SIZE_MAX];
   ssize_t size = getxattr(path, NAME, list, sizeof list);
-  return size < 0 || fsetxattr(descriptor, NAME, list, (size_t)size, 0) == 0;
+  // The new file may have taken one from its folder.
+  if (size < 0)
+    return fremovexattr(descriptor, NAME) == 0 || errno == ENODATA || errno == EOPNOTSUPP;
+  return fsetxattr(descriptor, NAME, list, (size_t)size, 0) == 0;
 }
 
 static int openReplacement(OutputFile *file, const struct stat *old) {

@@ -31,9 +31,13 @@ static bool resolveFolder(char path[PATH_MAX], char folder[PATH_MAX]) {
   return realpath(dirname(forFolder), folder) && joinPath(folder, basename(forName), path);
 }
 
+static bool isFolder(const char *resolved, const char *other) {
+  char otherResolved[PATH_MAX];
+  return realpath(other, otherResolved) && strcmp(resolved, otherResolved) == 0;
+}
+
 static int descriptorAt(const char *folder, const char *path) {
-  char own[PATH_MAX];
-  if (!realpath("/proc/self/fd", own) || strcmp(folder, own) != 0)
+  if (!isFolder(folder, "/proc/self/fd") && !isFolder(folder, "/proc/thread-self/fd"))
     return NO_DESCRIPTOR;
   char *end;
   long number = strtol(path + strlen(folder) + 1, &end, 10);

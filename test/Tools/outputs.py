@@ -4,6 +4,7 @@
 import os
 import shutil
 import stat
+import struct
 import subprocess
 import sys
 import tempfile
@@ -42,9 +43,11 @@ def descriptors_append(write, folder):
     log = folder / "log"
     log.write_bytes(b"before\n")
     with log.open("ab") as file:
-        for prefix in "/dev/fd", "/proc/self/fd":
-            assert write(f"{prefix}/{file.fileno()}", file.fileno()) is None
-    assert log.read_bytes() == b"before\n" + 2 * PRINTED
+        (folder / "link").symlink_to(f"/dev/fd/{file.fileno()}")
+        prefixes = "/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"
+        for path in [folder / "link", *(f"{prefix}/{file.fileno()}" for prefix in prefixes)]:
+            assert write(path, file.fileno()) is None
+    assert log.read_bytes() == b"before\n" + 4 * PRINTED
     assert "Bad file descriptor" in write("/dev/fd/987")
 
 
@@ -76,6 +79,22 @@ def modes_and_owners_stay(write, folder):
         )
 
 
+def access_lists_stay(write, folder):
+    """Linux stores a list as a version, and then a kind, rights and an id for each entry."""
+    entries = [(1, 6, -1), (2, 6, NOBODY), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    stored = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    for name in "listed", "plain":
+        (folder / name).touch()
+    try:
+        os.setxattr(folder / "listed", "system.posix_acl_access", stored)
+    except OSError:
+        return  # This file system has none.
+    os.setxattr(folder, "system.posix_acl_default", stored)
+    assert write(folder / "listed") is None and write(folder / "plain") is None
+    assert os.getxattr(folder / "listed", "system.posix_acl_access") == stored
+    assert "system.posix_acl_access" not in os.listxattr(folder / "plain")
+
+
 def without_rights(write, folder):
     """What only a user other than root meets. As root, the files are another user's too."""
     folder.chmod(0o777)
@@ -105,7 +124,13 @@ def without_rights(write, folder):
 
 
 TOOL = os.open(shutil.which("precast-opt"), os.O_RDONLY)
-for check in descriptors_append, links_stay, modes_and_owners_stay, without_rights:
+for check in (
+    descriptors_append,
+    links_stay,
+    modes_and_owners_stay,
+    access_lists_stay,
+    without_rights,
+):
     for write in by_tool, by_exporter:
         # lit keeps its own temporary folder private.
         with tempfile.TemporaryDirectory(dir="/tmp") as name:

@@ -3,7 +3,6 @@
 import contextlib
 import errno
 import os
-import re
 import shutil
 import stat
 import tempfile
@@ -13,13 +12,23 @@ from typing import IO
 
 from . import ExportError
 
-_STANDARD_STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 _NEW_FILE_MODE = 0o666
+_MOST_LINKS = 40
+_ACCESS_LIST = "system.posix_acl_access"
 
 
 def _descriptor_of(path: Path) -> int | None:
-    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", str(path))
-    return int(numbered[1]) if numbered else _STANDARD_STREAMS.get(str(path))
+    """Follows links one at a time, since resolving them would go on to the descriptor's file."""
+    if str(path) == "-":
+        return 1
+    own = {Path(f"/proc/{name}/fd").resolve() for name in ("self", "thread-self")}
+    for _ in range(_MOST_LINKS):
+        if path.name.isdecimal() and Path(os.path.realpath(path.parent)) in own:
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
 
 
 def _takes_place_of(file: IO[bytes], target: Path) -> bool:
@@ -34,6 +43,11 @@ def _takes_place_of(file: IO[bytes], target: Path) -> bool:
         os.fchown(file.fileno(), old.st_uid, old.st_gid)
     except PermissionError:
         return False
+    # The mode alone would give the file's group all that its access list gives to anyone.
+    if _ACCESS_LIST in os.listxattr(target):
+        os.setxattr(file.fileno(), _ACCESS_LIST, os.getxattr(target, _ACCESS_LIST))
+    elif _ACCESS_LIST in os.listxattr(file.fileno()):
+        os.removexattr(file.fileno(), _ACCESS_LIST)
     os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
     return True
 

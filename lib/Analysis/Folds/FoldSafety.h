@@ -72,6 +72,8 @@ bool checkScaledWeights(Graph *graph, const ScaledWeights *weights);
 
 // Whether the value reaches a division, or another op that tells -0 from 0.
 bool signOfZeroMatters(Graph *graph, MlirValue value);
+// Whether it reaches a rounding or a cast to an integer, where its last digit can make it one less.
+bool wholeNumbersMatter(Graph *graph, MlirValue value);
 // Whether a channel that is far smaller than the value's others may still show in a result.
 bool faintChannelMatters(Graph *graph, MlirValue value);
 

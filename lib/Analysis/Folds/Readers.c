@@ -1,4 +1,4 @@
-// Two questions about the ops that read a value. Each follows the value through the ops that hand
+// Three questions about the ops that read a value. Each follows the value through the ops that hand
 // the matter on, until one of them shows it or hides it.
 //
 //                                  a faint channel            the sign of a zero
@@ -46,9 +46,25 @@ static MlirValue crossBorderOfBody(Graph *graph, const Reader *reader) {
              : NO_VALUE;
 }
 
+// The argument that the value becomes, if the reader calls a function of the module. Else null.
+static MlirValue crossIntoCallee(Graph *graph, const Reader *reader) {
+  const OpInfo *call = infoOf(graph, reader->op);
+  if (call->role != ROLE_CALL)
+    return NO_VALUE;
+  const void *name = symbolKey(getAttr(reader->op, call->attr));
+  FOR_EACH_OP_IN (op, entryBlock(graph->module, 0)) {
+    const OpInfo *info = infoOf(graph, op);
+    MlirBlock body = info->role == ROLE_FUNCTION ? entryBlock(op, 0) : (MlirBlock){0};
+    if (body.ptr && symbolKey(getAttr(op, info->attr)) == name &&
+        reader->operand < mlirBlockGetNumArguments(body))
+      return mlirBlockGetArgument(body, reader->operand);
+  }
+  return NO_VALUE;
+}
+
 // HANDS_ON if the search gave up.
 static Verdict followReaders(Graph *graph, MlirValue start, Judge *judge) {
-  Reached pending[MOST_READERS + 1] = {{.value = start, .gain = 1}};
+  Reached pending[2 * MOST_READERS + 1] = {{.value = start, .gain = 1}};
   int pendingCount = 1;
   int judged = 0;
   while (pendingCount > 0) {
@@ -65,6 +81,12 @@ static Verdict followReaders(Graph *graph, MlirValue start, Judge *judge) {
       if (across.ptr || roleOf(graph, reader.op) == ROLE_AXIS_SIZE)
         continue;
       Verdict verdict = judge(graph, &reader);
+      // A function may also give back what it is given.
+      MlirValue inCallee = verdict == HIDES ? crossIntoCallee(graph, &reader) : NO_VALUE;
+      if (inCallee.ptr) {
+        pending[pendingCount++] = (Reached){.value = inCallee, .gain = reader.gain};
+        verdict = HANDS_ON;
+      }
       if (verdict == SHOWS)
         return SHOWS;
       if (verdict == HANDS_ON && resultCount(reader.op) > 0)
@@ -100,7 +122,10 @@ static bool keepsSmallValues(const OpInfo *info) {
 
 static Verdict judgeSignOfZero(Graph *graph, Reader *reader) {
   const OpInfo *info = infoOf(graph, reader->op);
-  if (info->role == ROLE_BITCAST)
+  // Such as atan2 and copysign.
+  bool isUnknownPair = info->role == ROLE_OTHER && info->op == OPERATOR_NONE && !info->compares &&
+                       !info->body.isStructured && operandCount(reader->op) == 2;
+  if (info->role == ROLE_BITCAST || isUnknownPair)
     return SHOWS;
   switch (operatorFamily(info->op)) {
   case OPERATOR_RECIPROCAL:
@@ -114,6 +139,36 @@ static Verdict judgeSignOfZero(Graph *graph, Reader *reader) {
   case OPERATOR_CEIL: return HANDS_ON;
   default: return keepsSmallValues(info) ? HANDS_ON : HIDES;
   }
+}
+
+static Verdict judgeWholeNumbers(Graph *graph, Reader *reader) {
+  const OpInfo *info = infoOf(graph, reader->op);
+  if (info->role == ROLE_CAST || info->converts) {
+    DType to = valueDType(resultOf(reader->op));
+    if (dtypeIsFloat(to))
+      return HANDS_ON;
+    return to == DTYPE_I1 ? HIDES : SHOWS;
+  }
+  if (roleMovesData(info->role) || info->role == ROLE_BIAS_ADD || info->role == ROLE_REDUCE ||
+      info->role == ROLE_MEAN)
+    return HANDS_ON;
+  switch (operatorFamily(info->op)) {
+  case OPERATOR_CEIL:
+  case OPERATOR_REMAINDER: return SHOWS;
+  case OPERATOR_ABS:
+  case OPERATOR_NEGATE:
+  case OPERATOR_RELU:
+  case OPERATOR_SELECT:
+  case OPERATOR_ADD:
+  case OPERATOR_SUBTRACT:
+  case OPERATOR_MULTIPLY:
+  case OPERATOR_DIVIDE: return HANDS_ON;
+  default: return operatorLimits(info->op) ? HANDS_ON : HIDES;
+  }
+}
+
+bool wholeNumbersMatter(Graph *graph, MlirValue value) {
+  return followReaders(graph, value, judgeWholeNumbers) == SHOWS;
 }
 
 bool signOfZeroMatters(Graph *graph, MlirValue value) {

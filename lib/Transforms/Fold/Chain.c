@@ -90,7 +90,9 @@ static bool appendPair(Chain *chain, Step step, const ScaleShift *pair) {
     chain->axis = pair->axis;
     chain->channels = scaleShiftChannels(pair);
   }
-  chain->adds |= lookAtStep(graph, step).shifts;
+  StepLook look = lookAtStep(graph, step);
+  chain->adds |= look.shifts;
+  chain->roundsQuotient |= look.divides && !tensorHoldsPowersOfTwo(&pair->scale);
   chain->negates |= tensorExtent(graph->compute.pool, &pair->scale).low < 0;
   segment->last = step.op;
   segment->pair.axis = chain->axis;

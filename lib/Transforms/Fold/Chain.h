@@ -34,6 +34,7 @@ typedef struct Chain {
   int axis;
   int64_t channels, repeat;
   MlirOperation refused; // ended the chain for the reason in the graph's error; may be null
+  bool roundsQuotient;   // a division has become a product with an inverse that is not exact
 } Chain;
 
 // Starts a chain at the value. Release it even if this fails.

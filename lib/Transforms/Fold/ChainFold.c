@@ -46,11 +46,14 @@ bool checkCanBuild(Graph *graph, MlirOperation op, Operator needed) {
 
 // A sum that cancels is +0. Only a negative scale after it makes that -0, and only an add turns a
 // -0 that comes in into +0.
-bool checkSignOfZero(const Chain *chain) {
+bool checkReadersOfChain(const Chain *chain) {
   Graph *graph = chain->evaluator.graph;
   bool dropsAdd = chain->adds && isNoShift(&chain->segments[chain->side].pair.shift);
   if ((chain->negates || dropsAdd) && signOfZeroMatters(graph, chain->end))
     return GRAPH_FAIL(graph, "a zero could change its sign, which a division after it would show");
+  if (chain->roundsQuotient && wholeNumbersMatter(graph, chain->end))
+    return GRAPH_FAIL(graph,
+                      "a quotient could miss a whole number, which a rounding after it would show");
   return true;
 }
 

@@ -36,8 +36,9 @@ bool multiplyScales(Fold *fold);
 bool isProgress(const Fold *fold, size_t addsLeft);
 // Fails unless the op's dialect can apply a vector to its result with this operator.
 bool checkCanBuild(Graph *graph, MlirOperation op, Operator needed);
-// Fails if the chain's result may change from -0 to 0 or back, where that matters.
-bool checkSignOfZero(const Chain *chain);
+// Fails if the chain's result may change from -0 to 0 or back, or miss a whole number, where that
+// matters.
+bool checkReadersOfChain(const Chain *chain);
 // Plans an add in the place of that side's last step.
 bool leaveShift(Fold *fold, Side side, const Tensor *shift);
 void declineFold(const Fold *fold, MlirOperation op);

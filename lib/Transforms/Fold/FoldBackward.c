@@ -18,7 +18,7 @@ static bool checkSafety(Fold *fold) {
                      .scaled = resultOf(chainLastStep(chain)),
                      .scale = &fold->scale,
                      .shift = shift};
-  return checkLayerMayGive(fold->folder->safety, &scaling) && checkSignOfZero(chain);
+  return checkLayerMayGive(fold->folder->safety, &scaling) && checkReadersOfChain(chain);
 }
 
 static bool plan(Fold *fold) {

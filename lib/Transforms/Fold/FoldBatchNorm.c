@@ -54,7 +54,7 @@ static bool planCollapse(Graph *graph, const Chain *chain, Affine *affine) {
   if (!checkCanBuild(graph, segment->last, OPERATOR_MULTIPLY) ||
       !checkCanBuild(graph, segment->last, OPERATOR_ADD))
     return false;
-  if (!checkSignOfZero(chain))
+  if (!checkReadersOfChain(chain))
     return false;
   if (!roundScaleShift(graph, &segment->pair, valueDType(resultOf(segment->last)), affine))
     return false;

@@ -176,6 +176,7 @@ StepLook lookAtStep(Graph *graph, Step step) {
     Parameter parameter;
     findParameter(graph, parts.steps[i].op, parts.steps[i].dataOperand, &parameter);
     look.scalesByChannel |= multiplies(graph, parts.steps[i].op) && parameter.axis != NO_AXIS;
+    look.divides |= isOperator(graph, parts.steps[i].op, OPERATOR_DIVIDE);
     look.shifts |= !multiplies(graph, parts.steps[i].op);
     look.takesParameters &= isParameterExpression(graph, parameter.value);
   }

@@ -61,6 +61,7 @@ typedef struct StepLook {
   bool isWholeNorm; // a batch norm, or a body that spells one out
   bool scalesByChannel, shifts;
   bool takesParameters; // constants or arguments, and nothing that is computed from data
+  bool divides;
 } StepLook;
 StepLook lookAtStep(Graph *graph, Step step);
 // Reads the pair of such an op. Release it even if this fails.

@@ -1,8 +1,8 @@
 #include "Transforms/RelayToTosa/Exactness.h"
 
+#include "Analysis/Folds/FoldSafety.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
-#include "Rewrite/Remarks.h"
 
 #include <math.h>
 
@@ -15,9 +15,7 @@ static bool holdsPowersOfTwo(Graph *graph, MlirValue value) {
   Tensor tensor;
   if (!isConstant(graph, value) || !readConstant(graph, value, &tensor, NULL))
     return false;
-  bool holds = true;
-  for (int64_t i = 0; holds && i < tensorStoredCount(&tensor); ++i)
-    holds = isPowerOfTwo(tensorGetReal(&tensor, i));
+  bool holds = tensorHoldsPowersOfTwo(&tensor);
   tensorRelease(&tensor);
   return holds;
 }
@@ -32,42 +30,6 @@ static bool isApproximated(Graph *graph, MlirOperation op) {
   return isOperator(graph, op, OPERATOR_SQRT);
 }
 
-// Whether the op gives whole numbers for whole numbers.
-static bool keepsWholeNumbers(const OpInfo *info) {
-  if (info->role == ROLE_ELEMENTWISE)
-    return info->op != OPERATOR_DIVIDE && info->op != OPERATOR_SQRT;
-  return roleMovesData(info->role) || info->role == ROLE_CAST || info->role == ROLE_BIAS_ADD ||
-         info->role == ROLE_REDUCE;
-}
-
-// Lists the floats that the value's users make of it. True at a cast to an integer.
-static bool visitUsers(Graph *graph, MlirValue value, ValueList *values, Map *isListed) {
-  FOR_EACH_USE (use, value) {
-    MlirOperation user = mlirOpOperandGetOwner(use);
-    const OpInfo *info = infoOf(graph, user);
-    if (resultCount(user) == 0 || !keepsWholeNumbers(info))
-      continue;
-    MlirValue result = resultOf(user);
-    DType dtype = valueDType(result);
-    if (info->role == ROLE_CAST && !dtypeIsFloat(dtype) && dtype != DTYPE_I1)
-      return true;
-    if (dtypeIsFloat(dtype) && !mapGet(isListed, result.ptr, false))
-      checkMemory(graph, VECTOR_PUSH(values, result) && mapSet(isListed, result.ptr, true));
-  }
-  return false;
-}
-
 bool mustBeExact(Graph *graph, MlirOperation op) {
-  // A residual stream would lead each norm's search to the model's end.
-  enum { MOST_VALUES = 64 };
-  if (!isApproximated(graph, op))
-    return false;
-  ValueList values = {0};
-  Map isListed = {0};
-  bool reachesCast = visitUsers(graph, resultOf(op), &values, &isListed);
-  for (size_t next = 0; !reachesCast && next < values.count && next < MOST_VALUES; ++next)
-    reachesCast = visitUsers(graph, values.items[next], &values, &isListed);
-  VECTOR_FREE(&values);
-  mapFree(&isListed);
-  return reachesCast;
+  return isApproximated(graph, op) && wholeNumbersMatter(graph, resultOf(op));
 }

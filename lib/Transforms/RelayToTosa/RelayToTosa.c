@@ -130,12 +130,21 @@ static bool isLiveRelayOp(Graph *graph, MlirOperation op) {
   return isLive(graph, op) && dialectOf(graph, op) == &RELAY_DIALECT;
 }
 
+static bool checkPlain(Graph *graph, MlirOperation op) {
+  if (roleOf(graph, op) == ROLE_UNKNOWN)
+    return GRAPH_FAIL(graph, "it depends on a cycle of ops");
+  for (int i = 0; i < touchedValueCount(op); ++i)
+    if (hasEncoding(mlirValueGetType(touchedValue(op, i))))
+      return GRAPH_FAIL(graph, "a tensor has an encoding, which its TOSA ops would lose");
+  return true;
+}
+
 static void simplifyRelayOps(Graph *graph, const Options *options) {
   FOR_EACH (MlirOperation, op, &graph->ops) {
     if (!isLiveRelayOp(graph, *op))
       continue;
     eraseIfDead(graph, *op);
-    if (!isErased(*op) && !simplifyOp(graph, options, *op))
+    if (!isErased(*op) && !(checkPlain(graph, *op) && simplifyOp(graph, options, *op)))
       refuse(graph, *op);
   }
   graphRefresh(graph);

@@ -105,6 +105,29 @@ def test_whole_numbers_stay_whole():
         assert done.returncode == 1 and "TOSA cannot compute it exactly" in done.stderr
 
 
+def test_a_quotient_stays_exact_through_folds_and_calls():
+    n = np.float32([41, 47, 55, 61])
+    kind = tensor(n)
+    body = f"""{constant("%n", n)}\n{constant("%half", np.full(4, 0.5, "f4"))}
+      %0 = "relay.divide"(%x, %n) : (!x, !x) -> !x
+      %1 = "relay.divide"(%0, %half) : (!x, !x) -> !x
+      %y = func.call @whole(%1) : ({kind}) -> !y
+      return %y : !y
+    }}
+    func.func private @whole(%x: !x) -> !y {{
+      %y = "relay.cast"(%x) : (!x) -> !y"""
+    check(body, n, np.full(4, 2, "i4"))
+
+
+def test_an_encoding_is_not_lowered():
+    kind = 'tensor<2xf32, "tag">'
+    Path("m.mlir").write_text(f"""func.func @main(%x: {kind}) -> {kind} {{
+      %y = "relay.negative"(%x) : ({kind}) -> {kind}
+      return %y : {kind}
+    }}""")
+    assert "a tensor has an encoding" in opt("--precast-relay-to-tosa").stderr
+
+
 def test_what_is_past_level_8k_is_said():
     validate = "--tosa-attach-target=profiles=pro_fp,pro_int level=8k", "--tosa-validate"
     pools = [
