@@ -119,6 +119,7 @@ def main():
     parser.add_argument("--folder", type=Path, default=ROOT / "build" / "broken")
     options = parser.parse_args()
     folder = options.folder.resolve()
+    shutil.rmtree(folder / "lib", ignore_errors=True)
     copy_checkout(folder)
     os.environ["PATH"] = f"{folder / 'build' / 'bin'}{os.pathsep}{os.environ['PATH']}"
     if fault := first_fault(folder, BATCH_SIZE):
