@@ -7,14 +7,6 @@
 
 static int nextSlot(const Planner *planner) { return (int)planner->plan->slots.count; }
 
-static bool touchesUnranked(const Planner *planner) {
-  for (int i = 0; i < touchedValueCount(planner->op); ++i)
-    if (mlirTypeIsAUnrankedTensor(mlirValueGetType(touchedValue(planner->op, i))))
-      return true;
-  const char *signature = planner->kind.info->names.signature;
-  return signature && attrMentions(planner->op, signature, "<*x");
-}
-
 int addSlot(Planner *planner, SlotKind kind, DType from, DTypeSet legal) {
   Slot slot = {.kind = kind,
                .from = from,
@@ -27,7 +19,7 @@ int addSlot(Planner *planner, SlotKind kind, DType from, DTypeSet legal) {
     Query query = queryAbout(planner->graph, planner->op);
     slot.limit = dialect->limitTypes(&query, from, &slot.legal);
   }
-  if (from && !planner->castsUnranked && touchesUnranked(planner))
+  if (from && planner->lacksCast)
     slot.limit = "no dialect here can cast a tensor that has no rank";
   int index = nextSlot(planner);
   Node *node = currentNode(planner);

@@ -13,6 +13,7 @@ typedef struct Planner {
   int node;
   MlirOperation op;
   OpKind kind;
+  bool lacksCast; // the op has such a tensor, and no dialect can
 } Planner;
 
 static inline Node *currentNode(const Planner *planner) {

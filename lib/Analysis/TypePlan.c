@@ -203,12 +203,21 @@ static void declareOp(Planner *planner) {
   declareSymbols(planner);
 }
 
+static bool touchesUnranked(const Planner *planner) {
+  for (int i = 0; i < touchedValueCount(planner->op); ++i)
+    if (mlirTypeIsAUnrankedTensor(mlirValueGetType(touchedValue(planner->op, i))))
+      return true;
+  const char *signature = planner->kind.info->names.signature;
+  return signature && attrMentions(planner->op, signature, "<*x");
+}
+
 static void forEachOp(Planner *planner, void (*visit)(Planner *)) {
   Graph *graph = planner->graph;
   for (int node = 0; node < (int)graph->ops.count && !graph->failed; ++node) {
     planner->node = node;
     planner->op = graph->ops.items[node];
     planner->kind = kindOf(graph, planner->op);
+    planner->lacksCast = !planner->castsUnranked && touchesUnranked(planner);
     visit(planner);
   }
 }

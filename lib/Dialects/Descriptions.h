@@ -59,4 +59,15 @@ typedef struct Loops {
 // that runs along it, or one of these.
 enum { INDEX_ZERO = -1, INDEX_COMPUTED = -2 };
 
+// False unless the list's entries are distinct axes of that rank.
+static inline bool axesOfList(const Shape *list, int rank, AxisSet *axes) {
+  *axes = 0;
+  for (int i = 0; i < list->rank; ++i) {
+    if (list->dims[i] < 0 || list->dims[i] >= rank || axisIn((int)list->dims[i], *axes))
+      return false;
+    *axes |= onlyAxis((int)list->dims[i]);
+  }
+  return true;
+}
+
 #endif

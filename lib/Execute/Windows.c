@@ -20,15 +20,15 @@ typedef struct Windows {
   int64_t vectorStride;
   Shape spannedAxes, vectorsAxes; // of the data and of the indices, in the windows' order
   AxisSet windowAxes;
+  AxisSet lackedAxes; // of the data, which no window spans
 } Windows;
 
 // False unless they are new to the set, and axes of that rank.
 static bool addAxes(AxisSet *axes, const Shape *list, int rank) {
-  for (int i = 0; i < list->rank; ++i) {
-    if (list->dims[i] < 0 || list->dims[i] >= rank || axisIn((int)list->dims[i], *axes))
-      return false;
-    *axes |= onlyAxis((int)list->dims[i]);
-  }
+  AxisSet listed;
+  if (!axesOfList(list, rank, &listed) || (listed & *axes))
+    return false;
+  *axes |= listed;
   return true;
 }
 
@@ -63,6 +63,7 @@ static bool pairAxes(Windows *w) {
     return false;
   bool hasVectorAxis = layout->vectorAxis < indices->rank;
   w->vectorStride = hasVectorAxis ? shapeStrides(indices).dims[layout->vectorAxis] : 0;
+  w->lackedAxes = lacked;
   w->spannedAxes = listOfAxes(allAxes(rank) & ~lacked);
   w->vectorsAxes = listOfAxes(allAxes(indices->rank) & ~onlyAxis((int)layout->vectorAxis));
   w->shape.rank = w->spannedAxes.rank + w->vectorsAxes.rank;
@@ -145,13 +146,6 @@ static Shape sizesAlong(const Shape *shape, const Shape *axes) {
   return sizes;
 }
 
-static bool listHolds(const Shape *list, int axis) {
-  for (int i = 0; i < list->rank; ++i)
-    if (list->dims[i] == axis)
-      return true;
-  return false;
-}
-
 bool gatherWindows(const Evaluation *e, const WindowLayout *layout, const Tensor *data,
                    const Tensor *indices, const Shape *sizes) {
   Windows w = {.layout = layout, .data = data, .indices = indices};
@@ -159,7 +153,7 @@ bool gatherWindows(const Evaluation *e, const WindowLayout *layout, const Tensor
     return refuseLayout(e, &w);
   Shape spans = sizesAlong(sizes, &w.spannedAxes);
   for (int axis = 0; axis < sizes->rank; ++axis)
-    if (sizes->dims[axis] > 1 && !listHolds(&w.spannedAxes, axis))
+    if (sizes->dims[axis] > 1 && axisIn(axis, w.lackedAxes))
       return refuseLayout(e, &w);
   if (!measureWindows(&w, &spans))
     return refuseLayout(e, &w);

@@ -11,11 +11,11 @@
 #include "Bridge/Registration.h"
 #include "IR/Constant.h"
 
-// How new constants are stored: as those that they were made from, or all in one way. The first
-// choice leaves small bf16 constants inline.
 // MLIR prints a longer one in hex, which later versions spell in another way.
 enum { LONGEST_PORTABLE_MASK = 100 };
 
+// How new constants are stored: as those that they were made from, or all in one way. The first
+// choice leaves small bf16 constants and short masks inline.
 typedef enum StorageChoice { CHOOSE_AS_SOURCES, CHOOSE_INLINE, CHOOSE_RESOURCE } StorageChoice;
 
 typedef struct PendingConstant {

@@ -22,8 +22,6 @@ bool checkResultShape(const Query *query, const Shape *shape);
 bool requireList(const Query *query, const char *name, int length, Shape *list);
 // False unless it has `rank` entries above zero. If it is not there, they are ones.
 bool readPositives(MlirOperation op, const char *name, int rank, Shape *list);
-// False unless the list's entries are distinct axes of that rank.
-bool axesOfList(const Shape *list, int rank, AxisSet *axes);
 Shape shapeOfOperand(MlirOperation op, int operand);
 
 bool verifyHloConstant(const Query *query);

@@ -47,16 +47,6 @@ bool readPositives(MlirOperation op, const char *name, int rank, Shape *list) {
   return true;
 }
 
-bool axesOfList(const Shape *list, int rank, AxisSet *axes) {
-  *axes = 0;
-  for (int i = 0; i < list->rank; ++i) {
-    if (list->dims[i] < 0 || list->dims[i] >= rank || axisIn((int)list->dims[i], *axes))
-      return false;
-    *axes |= onlyAxis((int)list->dims[i]);
-  }
-  return true;
-}
-
 Shape shapeOfOperand(MlirOperation op, int operand) {
   Shape shape = {0};
   valueShape(operandOf(op, operand), &shape);

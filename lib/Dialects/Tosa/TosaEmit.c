@@ -48,8 +48,8 @@ static MlirValue emitFloatQuotient(Emitter *emitter, MlirType type, MlirValue x,
   // A root is the reciprocal of an rsqrt, so a norm multiplies by that rsqrt.
   MlirOperation root = definingOp(y);
   MlirOperation inverseRoot =
-      root.ptr && opIs(root, "tosa.reciprocal") ? definingOp(operandOf(root, 0)) : NO_OP;
-  if (inverseRoot.ptr && opIs(inverseRoot, "tosa.rsqrt"))
+      opIs(root, "tosa.reciprocal") ? definingOp(operandOf(root, 0)) : NO_OP;
+  if (opIs(inverseRoot, "tosa.rsqrt"))
     return emitProduct(emitter, type, x, resultOf(inverseRoot));
   MlirType inverseType = plainTypeLike(emitter, y, valueDType(y));
   MlirValue inverse = emitOp(emitter, "tosa.reciprocal", inverseType, VALUES(y), NULL);
