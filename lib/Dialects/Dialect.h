@@ -63,6 +63,7 @@ struct OpInfo {
   bool countsLoop;         // in a body, it gives the step of the loop that `attr` names
   bool looksUp;            // it gives one element: (tensor, an index for each axis...)
   bool countsData;         // the values of its operands decide how large its result is
+  bool clamps;             // operand 0, between the other two
   bool compares;           // its two operands, in a way that an attribute chooses
   Reading reading;
   bool converts; // it only changes a value's type, but in a way that ROLE_CAST cannot make again

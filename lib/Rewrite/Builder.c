@@ -9,6 +9,7 @@
 
 #include "IR/Marks.h"
 #include "IR/Regions.h"
+#include "Rewrite/Constants.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
 #include "Support/Checked.h"
@@ -34,6 +35,7 @@ Builder builderBefore(Graph *graph, MlirOperation op) {
                         mlirOperationGetLocation(op));
   // A mark on an op that holds this one covers the new ops already.
   b.emitter.keep = hasAttr(op, KEEP_ATTR);
+  b.keepsConstants = isKeptConstant(graph, op);
   return b;
 }
 
@@ -67,6 +69,8 @@ MlirValue buildConstantOfType(Builder *b, MlirType type, const Tensor *tensor, S
   const OpInfo *info = constantRow(b);
   MlirValue value = emitOp(&b->emitter, info->name, type, NULL, 0, NULL);
   MlirOperation op = definingOp(value);
+  if (b->keepsConstants)
+    addMark(op, KEEP_ATTR);
   if (!storeSet(&graph->constants, op, info->attr, type, tensor, sources, graphError(graph)))
     reportError(graph, op);
   return value;

@@ -13,6 +13,7 @@ typedef struct Builder {
   Graph *graph;
   const Dialect *dialect;
   Emitter emitter;
+  bool keepsConstants; // those of buildConstant get precast.keep
 } Builder;
 
 // Both take the op's dialect, its location, and its own precast.keep.

@@ -2,6 +2,7 @@
 // closes, in the store. Each function here looks in the store first.
 #include "Rewrite/Constants.h"
 
+#include "IR/Marks.h"
 #include "Rewrite/Erase.h"
 
 // A front end's result type may say less than its value, and a shape need be no tensor at all.
@@ -62,6 +63,20 @@ bool isSplatConstant(Graph *graph, MlirValue value) {
   return attr.ptr && mlirAttributeIsADenseElements(attr) && mlirDenseElementsAttrIsSplat(attr);
 }
 
+bool isKeptConstant(Graph *graph, MlirOperation op) {
+  return roleOf(graph, op) == ROLE_CONSTANT && hasAttr(op, KEEP_ATTR);
+}
+
+// A narrow user would round the constant all the same.
+const char *whyKept(Graph *graph, MlirOperation op) {
+  if (isMarkedKeep(op))
+    return "it is marked " KEEP_ATTR;
+  for (int i = 0; i < operandCount(op); ++i)
+    if (isKeptConstant(graph, definingOp(operandOf(op, i))))
+      return "its constant is marked " KEEP_ATTR;
+  return NULL;
+}
+
 static void raiseStorage(Storage *storage, Storage source) {
   if (storage)
     *storage = storageOfBoth(*storage, source);
@@ -95,7 +110,7 @@ int64_t bytesFreedWith(Graph *graph, MlirValue constant) {
 // Of two constant ops with the same value.
 static bool canStandIn(MlirOperation earlier, MlirOperation later) {
   return mlirOperationGetBlock(earlier).ptr == mlirOperationGetBlock(later).ptr &&
-         opIs(earlier, opName(later)) &&
+         opIs(earlier, opName(later)) && !hasAttr(earlier, KEEP_ATTR) &&
          mlirTypeEqual(mlirValueGetType(resultOf(earlier)), mlirValueGetType(resultOf(later)));
 }
 

@@ -13,6 +13,10 @@ bool isConstant(Graph *graph, MlirValue value);
 const char *whyUnreadable(Graph *graph, MlirOperation op);
 bool isElidedConstant(Graph *graph, MlirValue value);
 bool isSplatConstant(Graph *graph, MlirValue value);
+// Whether the op is a constant with a precast.keep of its own.
+bool isKeptConstant(Graph *graph, MlirOperation op);
+// Why the user wants the op's types and scale left as they are, or null.
+const char *whyKept(Graph *graph, MlirOperation op);
 // Raises `*storage`, which may be null, to the constant's own. The tensor is zeroed on failure.
 bool readConstant(Graph *graph, MlirValue value, Tensor *tensor, Storage *storage);
 // What the module would shrink by if this constant were erased.

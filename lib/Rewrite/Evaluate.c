@@ -355,6 +355,7 @@ static bool evaluateOp(Evaluator *evaluator, MlirOperation op, Tensor *result) {
 static bool evaluateConstant(Evaluator *evaluator, MlirValue value, Tensor *result) {
   if (!readConstant(evaluator->graph, value, result, &evaluator->storage))
     return false;
+  evaluator->hasReadKept |= isKeptConstant(evaluator->graph, definingOp(value));
   if (computingDTypeOf(value))
     result->dtype = computingDTypeOf(value);
   if (tensorStoredCount(result) > evaluator->mostElementsRead) {

@@ -11,6 +11,7 @@ typedef struct Evaluator {
   Graph *graph;
   int64_t maxGrowth;
   Storage storage;          // a resource if any constant that was read is one
+  bool hasReadKept;         // a constant that is marked precast.keep
   Missing missing;          // what an evaluation failed at
   int64_t mostElementsRead; // of one constant
   DType dtypeOfMost;        // that constant's

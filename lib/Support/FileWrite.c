@@ -80,11 +80,19 @@ static int openReplacement(OutputFile *file, const struct stat *old) {
   return descriptor;
 }
 
+// fdopen would call a descriptor that is open only for reading an invalid argument.
+static int duplicateToWrite(int descriptor) {
+  if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY)
+    return dup(descriptor);
+  errno = EBADF;
+  return -1;
+}
+
 static int openDescriptor(OutputFile *file) {
   if (!findDestination(file->path, STDOUT_FILENO, &file->target))
     return -1;
   if (!file->target.path)
-    return dup(file->target.descriptor);
+    return duplicateToWrite(file->target.descriptor);
   struct stat status;
   if (stat(file->path, &status) != 0)
     return errno == ENOENT ? openBesideTarget(file, NEW_FILE_MODE) : -1;

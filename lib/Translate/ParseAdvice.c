@@ -58,6 +58,24 @@ static MlirStringRef takeCode(MlirStringRef *text) {
   return code;
 }
 
+// A location or an attribute may hold any words, so the code keeps no string but an op's generic
+// name, which a bracket follows.
+static void appendWithoutStrings(Text *text, MlirStringRef code) {
+  for (size_t at = 0; at < code.length;) {
+    size_t end = at + 1;
+    if (code.data[at] == '"') {
+      while (end < code.length && code.data[end] != '"')
+        end += code.data[end] == '\\' ? 2 : 1;
+      end = (size_t)minInt((int64_t)end + 1, (int64_t)code.length);
+    }
+    bool namesOp =
+        end < code.length && code.data[end] == '(' && (at == 0 || code.data[at - 1] != '(');
+    if (code.data[at] != '"' || namesOp)
+      textAppend(text, code.data + at, end - at);
+    at = end;
+  }
+}
+
 static MlirStringRef codeOnLine(MlirStringRef text, int line) {
   MlirStringRef code = mlirStringRefCreate("", 0);
   for (int i = 0; i < line; ++i)
@@ -87,8 +105,7 @@ static const char *adviseOnBytecode(MlirStringRef bytecode) {
                        : NULL;
 }
 
-static const char *adviseOnText(MlirStringRef text, const Failure *failure) {
-  MlirStringRef code = codeOnLine(text, failure->line);
+static const char *adviseOnCode(MlirStringRef text, MlirStringRef code, const Failure *failure) {
   MlirStringRef message = mlirStringRefCreateFromCString(textString(&failure->message));
   if (contains(code, "!torch.") || contains(code, " torch.") || contains(code, "\"torch."))
     return "this is the torch dialect, which Precast does not read. Lower it as you export it: "
@@ -111,6 +128,14 @@ static const char *adviseOnText(MlirStringRef text, const Failure *failure) {
            "that it does not know. Inline such calls first: iree-opt --inline "
            "--mlir-print-op-generic";
   return NULL;
+}
+
+static const char *adviseOnText(MlirStringRef text, const Failure *failure) {
+  Text code = {0};
+  appendWithoutStrings(&code, codeOnLine(text, failure->line));
+  const char *advice = adviseOnCode(text, stringRef(textString(&code)), failure);
+  textFree(&code);
+  return advice;
 }
 
 const char *explainParseFailure(MlirContext context, MlirStringRef source) {

@@ -39,7 +39,7 @@ static const Foreign FOREIGN_FILES[] = {
     FOREIGN(4, "\0\0\0\0{",
             "a safetensors file, which has weights but no graph" EXPORT_FROM_PYTORCH),
     FOREIGN(0, "PK\3\4", "a zip archive, as a PyTorch checkpoint is" EXPORT_FROM_PYTORCH),
-    FOREIGN(0, "\x80\2", "a pickle, as an old PyTorch checkpoint is" EXPORT_FROM_PYTORCH),
+    FOREIGN(0, "\x80", "a pickle, as an old PyTorch checkpoint is" EXPORT_FROM_PYTORCH),
     FOREIGN(0, "GGUF\3\0", "a GGUF file, which has weights but no graph" EXPORT_FROM_PYTORCH),
     FOREIGN(0, "\x93NUMPY", "a NumPy array; precast-run takes one with --input"),
     // Both start with a protocol buffer's first field, a version.
@@ -75,13 +75,20 @@ static bool checkBytecode(const char *path, MlirStringRef bytecode, Error *error
                        path, name);
 }
 
+const char *describeForeignFile(MlirStringRef source) {
+  for (size_t i = 0; i < COUNT_OF(FOREIGN_FILES); ++i)
+    if (holdsAt(source, FOREIGN_FILES[i].offset, FOREIGN_FILES[i].magic))
+      return FOREIGN_FILES[i].what;
+  return NULL;
+}
+
 bool prepareSource(const char *path, MlirStringRef *source, Buffer **copy, Error *error) {
   *copy = NULL;
   if (isBytecode(*source))
     return checkBytecode(path, *source, error);
-  for (size_t i = 0; i < COUNT_OF(FOREIGN_FILES); ++i)
-    if (holdsAt(*source, FOREIGN_FILES[i].offset, FOREIGN_FILES[i].magic))
-      return FAIL(error, "%s is %s", path, FOREIGN_FILES[i].what);
+  const char *foreign = describeForeignFile(*source);
+  if (foreign)
+    return FAIL(error, "%s is %s", path, foreign);
   if (holdsAt(*source, 0, (MlirStringRef)BYTES(UTF8_MARK))) {
     source->data += strlen(UTF8_MARK);
     source->length -= strlen(UTF8_MARK);

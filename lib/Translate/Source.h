@@ -14,5 +14,7 @@ bool prepareSource(const char *path, MlirStringRef *source, Buffer **copy, Error
 bool usesFrontEndOps(MlirStringRef source);
 // Whether, somewhere in the text, the name of such an op comes right after `before`.
 bool hasFrontEndOp(MlirStringRef text, char before);
+// What the file is and how to get MLIR from it, or null if it is of no kind that Precast knows.
+const char *describeForeignFile(MlirStringRef source);
 
 #endif

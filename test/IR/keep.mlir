@@ -47,3 +47,20 @@ func.func @marked(%x: tensor<1x1x2xf32>) -> tensor<1x1x512xf32> attributes {prec
   %1 = tosa.mul %0, %scale, %shift : (tensor<1x1x512xf32>, tensor<1x1x1xf32>, tensor<1xi8>) -> tensor<1x1x512xf32>
   return %1 : tensor<1x1x512xf32>
 }
+
+// A constant's mark covers its readers, and passes to the constants that folds make of it.
+// CHECK-LABEL: func.func @marked_weight
+// CHECK:       %[[WEIGHT:.*]] = "tosa.const"{{.*}} {precast.keep} : () -> tensor<1x2x512xf32>
+// CHECK-NEXT:  tosa.matmul %arg0, %[[WEIGHT]], {{.*}} : (tensor<1x1x2xf32>, tensor<1x2x512xf32>
+func.func @marked_weight(%x: tensor<1x1x2xf32>) -> tensor<1x1x512xf32> {
+  %zero = "tosa.const"() {values = dense<0.0> : tensor<1xf32>} : () -> tensor<1xf32>
+  %shift = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
+  %scale = "tosa.const"() {values = dense<4.0> : tensor<1x1x1xf32>} : () -> tensor<1x1x1xf32>
+  %column = "tosa.const"() {precast.keep, values = dense<[[[1.0], [2.0]]]> : tensor<1x2x1xf32>} : () -> tensor<1x2x1xf32>
+  %times = tosa.const_shape {values = dense<[1, 1, 512]> : tensor<3xindex>} : () -> !tosa.shape<3>
+  %w = tosa.tile %column, %times : (tensor<1x2x1xf32>, !tosa.shape<3>) -> tensor<1x2x512xf32>
+  %0 = tosa.matmul %x, %w, %zero, %zero
+    : (tensor<1x1x2xf32>, tensor<1x2x512xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1x512xf32>
+  %1 = tosa.mul %0, %scale, %shift : (tensor<1x1x512xf32>, tensor<1x1x1xf32>, tensor<1xi8>) -> tensor<1x1x512xf32>
+  return %1 : tensor<1x1x512xf32>
+}

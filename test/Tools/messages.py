@@ -25,8 +25,9 @@ FOREIGN = {
     "is a safetensors file": len(HEADER).to_bytes(8, "little") + HEADER + bytes(4),
     "is a zip archive, as a PyTorch checkpoint is; load": archive.getvalue(),
     "is a pickle": pickle.dumps({}, 2),
+    "is a pickle, as": pickle.dumps({}, 5),
 }
-for tool in TOOLS:
+for tool in (*TOOLS, ["precast-translate", "--import-tosa"]):
     for message, data in FOREIGN.items():
         assert message in complaint(tool, data), (tool, message)
 
@@ -36,6 +37,7 @@ COMMENTS = (
 MISTAKES = (
     b"%0 = tosa.abs %nothing : (tensor<f32>) -> tensor<f32>",
     b"%0 = tosa.abs // new_shape = [",
+    b'%0 = tosa.abs %nothing {name = "torch.abs"} : (f32) -> f32 loc("from torch.abs"("a":1:1))',
 )
 for tool in TOOLS:
     for mistake in MISTAKES:

@@ -49,6 +49,8 @@ def descriptors_append(write, folder):
             assert write(path, file.fileno()) is None
     assert log.read_bytes() == b"before\n" + 4 * PRINTED
     assert "Bad file descriptor" in write("/dev/fd/987")
+    with log.open("rb") as file:
+        assert "Bad file descriptor" in write(f"/dev/fd/{file.fileno()}", file.fileno())
 
 
 def links_stay(write, folder):

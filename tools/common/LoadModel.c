@@ -5,6 +5,7 @@
 #include "Support/File.h"
 #include "Translate/ModuleFile.h"
 #include "Translate/ParseAdvice.h"
+#include "Translate/Source.h"
 #include "Translate/Tosa/Import.h"
 
 #include <stdio.h>
@@ -21,10 +22,14 @@ static Buffer *readFile(MlirContext context, const char *path) {
 static MlirModule importFile(MlirContext context, const char *path, Buffer *file) {
   Error error;
   MlirModule module = importTosa(context, file, &error);
-  if (!module.ptr) {
-    const char *name = strcmp(path, "-") == 0 ? "<stdin>" : path;
+  if (module.ptr)
+    return module;
+  const char *name = strcmp(path, "-") == 0 ? "<stdin>" : path;
+  const char *foreign = describeForeignFile(mlirStringRefCreate(file->data, file->size));
+  if (foreign && !isTosaFile(spanOfBytes(file->data, file->size)))
+    emitError(mlirLocationUnknownGet(context), "%s is %s", name, foreign);
+  else
     emitError(mlirLocationUnknownGet(context), "%s: %s", name, error.message);
-  }
   return module;
 }
 

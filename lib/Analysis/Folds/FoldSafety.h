@@ -74,6 +74,8 @@ bool checkScaledWeights(Graph *graph, const ScaledWeights *weights);
 bool signOfZeroMatters(Graph *graph, MlirValue value);
 // Whether it reaches a rounding or a cast to an integer, where its last digit can make it one less.
 bool wholeNumbersMatter(Graph *graph, MlirValue value);
+// Whether it reaches a comparison, where its last digit decides between equal sides.
+bool tiesMatter(Graph *graph, MlirValue value);
 // Whether a channel that is far smaller than the value's others may still show in a result.
 bool faintChannelMatters(Graph *graph, MlirValue value);
 

@@ -1,4 +1,4 @@
-// Three questions about the ops that read a value. Each follows the value through the ops that hand
+// Questions about the ops that read a value. Each follows the value through the ops that hand
 // the matter on, until one of them shows it or hides it.
 //
 //                                  a faint channel            the sign of a zero
@@ -167,6 +167,26 @@ static Verdict judgeWholeNumbers(Graph *graph, Reader *reader) {
   }
 }
 
+// As in a ReLU that is spelled x > 0 ? x : 0, where the selection hands the value on.
+static bool onlySteersOwnSelection(Graph *graph, const Reader *reader) {
+  MlirOpOperand use = onlyUse(resultOf(reader->op));
+  MlirOperation user = use.ptr ? mlirOpOperandGetOwner(use) : NO_OP;
+  MlirValue value = operandOf(reader->op, reader->operand);
+  return isOperator(graph, user, OPERATOR_SELECT) &&
+         (operandOf(user, 1).ptr == value.ptr || operandOf(user, 2).ptr == value.ptr);
+}
+
+static Verdict judgeTies(Graph *graph, Reader *reader) {
+  const OpInfo *info = infoOf(graph, reader->op);
+  if (info->compares || operatorCompares(info->op))
+    return onlySteersOwnSelection(graph, reader) ? HIDES : SHOWS;
+  return judgeWholeNumbers(graph, reader) == HANDS_ON ? HANDS_ON : HIDES;
+}
+
+bool tiesMatter(Graph *graph, MlirValue value) {
+  return followReaders(graph, value, judgeTies) == SHOWS;
+}
+
 bool wholeNumbersMatter(Graph *graph, MlirValue value) {
   return followReaders(graph, value, judgeWholeNumbers) == SHOWS;
 }
@@ -185,15 +205,6 @@ static Extent factorsOf(Graph *graph, const Reader *reader) {
   Extent extent = tensorExtent(graph->compute.pool, &factors);
   tensorRelease(&factors);
   return intervalAbs(extent);
-}
-
-// As in a ReLU that is spelled x > 0 ? x : 0, where the selection hands the value on.
-static bool onlySteersOwnSelection(Graph *graph, const Reader *reader) {
-  MlirOpOperand use = onlyUse(resultOf(reader->op));
-  MlirOperation user = use.ptr ? mlirOpOperandGetOwner(use) : NO_OP;
-  MlirValue value = operandOf(reader->op, reader->operand);
-  return isOperator(graph, user, OPERATOR_SELECT) &&
-         (operandOf(user, 1).ptr == value.ptr || operandOf(user, 2).ptr == value.ptr);
 }
 
 static Verdict judgeFaintChannel(Graph *graph, Reader *reader) {

@@ -38,6 +38,7 @@ static const OpInfo OPS[] = {
     {FUNCTION("sin", SIN)},
     {FUNCTION("cos", COS)},
     {FUNCTION("tan", TAN)},
+    {OP("clampf", "T:T", REAL_DTYPES), .clamps = true},
     // Its second result takes the same angle, and has the same range.
     {OP("sincos", "T:T", REAL_DTYPES), .op = OPERATOR_SIN},
     {OP("fpowi", "TI:T", REAL_DTYPES), .op = OPERATOR_POW},

@@ -12,6 +12,7 @@
 #include "IR/Location.h"
 #include "IR/Marks.h"
 #include "Numeric/Extent.h"
+#include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
@@ -101,8 +102,9 @@ static bool appendPair(Chain *chain, Step step, const ScaleShift *pair) {
 }
 
 static bool addStep(Chain *chain, Step step) {
-  if (isMarkedKeep(step.op))
-    return GRAPH_FAIL(chain->evaluator.graph, "it is marked " KEEP_ATTR);
+  const char *wish = whyKept(chain->evaluator.graph, step.op);
+  if (wish)
+    return GRAPH_FAIL(chain->evaluator.graph, "%s", wish);
   ScaleShift pair;
   bool success = readScaleShift(&chain->evaluator, step.op, step.dataOperand, &pair);
   if (success)

@@ -54,6 +54,8 @@ bool checkReadersOfChain(const Chain *chain) {
   if (chain->roundsQuotient && wholeNumbersMatter(graph, chain->end))
     return GRAPH_FAIL(graph,
                       "a quotient could miss a whole number, which a rounding after it would show");
+  if (chain->roundsQuotient && tiesMatter(graph, chain->end))
+    return GRAPH_FAIL(graph, "a quotient could miss a tie, which a comparison after it would show");
   return true;
 }
 

@@ -143,14 +143,17 @@ static MlirValue buildFolded(Builder *b, MlirValue result, const Tensor *value, 
   return constant;
 }
 
-static void replaceResults(Graph *graph, MlirOperation op, const Tensor *values, Storage sources) {
+static void replaceResults(const Evaluator *evaluator, MlirOperation op, const Tensor *values) {
+  Graph *graph = evaluator->graph;
   Builder b = builderBefore(graph, op);
+  b.keepsConstants = evaluator->hasReadKept;
   int operands = isStructured(graph, op) ? inputCountOf(op) : dataOperandCount(graph, op);
   b.emitter.location = fuseWithOperands(op, operands);
   for (int i = 0; i < resultCount(op); ++i) {
     MlirValue result = mlirOperationGetResult(op, i);
     if (isUsed(result))
-      mlirValueReplaceAllUsesOfWith(result, buildFolded(&b, result, &values[i], sources));
+      mlirValueReplaceAllUsesOfWith(result,
+                                    buildFolded(&b, result, &values[i], evaluator->storage));
   }
   eraseIfDead(graph, op);
 }
@@ -168,7 +171,7 @@ static bool foldOp(Graph *graph, const Options *options, MlirOperation op) {
     success = evaluateResult(&evaluator, mlirOperationGetResult(op, i), &values[i]);
   if (success) {
     explain(graph, op, "folded %s into a constant", opName(op));
-    replaceResults(graph, op, values, evaluator.storage);
+    replaceResults(&evaluator, op, values);
   } else if (evaluator.missing) {
     declineForMissingWeights(graph, op);
   } else {

@@ -67,8 +67,10 @@ static bool simplifyLayoutOp(Graph *graph, MlirOperation op) {
   if (!findRun(graph, op, &run))
     return false;
   Builder b = builderBefore(graph, op);
-  if (run.previous.ptr)
+  if (run.previous.ptr) {
     b.emitter.location = fuseLocations(mlirOperationGetLocation(run.previous), b.emitter.location);
+    b.emitter.keep |= hasAttr(run.previous, KEEP_ATTR);
+  }
   MlirValue value =
       roleOf(graph, op) == ROLE_RESHAPE ? buildOneReshape(&b, &run) : buildOneTranspose(&b, &run);
   if (!value.ptr)

@@ -314,6 +314,7 @@ bool layerPassShift(Layer *layer, const Tensor *shift, Tensor *outputShift) {
 
 static Builder builderOfParameter(Layer *layer, int operand, MlirLocation folded) {
   Builder b = builderBefore(graphOf(layer), layer->op);
+  b.keepsConstants = layer->evaluator.hasReadKept;
   b.emitter.location = fuseLocations(mlirValueGetLocation(operandOf(layer->op, operand)), folded);
   return b;
 }

@@ -269,6 +269,7 @@ static MlirValue buildBroadcastAnew(Builder *b, const Group *group, MlirValue in
 static void transposeInput(const Group *group, MlirValue input) {
   Graph *graph = group->graph;
   Builder b = builderAfterValue(graph, input, dialectOf(graph, group->ops.items[0]));
+  b.keepsConstants = isKeptConstant(graph, definingOp(input));
   MlirValue moved = NO_VALUE;
   Shape targets;
   if (isBroadcastAnew(group, input, &targets))

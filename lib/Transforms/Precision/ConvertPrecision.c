@@ -8,7 +8,7 @@
 //
 // Whether the values fit is a question of its own (Misfits.c). Under overflow=keep it is one more
 // reason to keep a type, and otherwise the cause of a warning.
-#include "IR/Marks.h"
+#include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
@@ -17,6 +17,7 @@
 #include "Transforms/Precision/Misfits.h"
 #include "Transforms/Precision/Retype.h"
 #include "Transforms/Precision/RetypeCast.h"
+#include "Transforms/Precision/StoredValues.h"
 
 #include <math.h>
 
@@ -112,8 +113,8 @@ static bool dependsOnWidth(const OpInfo *info, const Slot *slot, DType to) {
 static bool checkMayConvert(const Policy *policy, const Slot *slot, DType to) {
   Graph *graph = policy->graph;
   MlirOperation op = opOfNode(&policy->plan, slot->node);
-  if (isMarkedKeep(op))
-    return GRAPH_FAIL(graph, "it is marked " KEEP_ATTR);
+  if (whyKept(graph, op))
+    return GRAPH_FAIL(graph, "%s", whyKept(graph, op));
   if (slot->limit)
     return GRAPH_FAIL(graph, "%s", slot->limit);
   MlirOperation fixed = findOpOnFixedTypes(policy, op);
@@ -234,8 +235,10 @@ static void runPolicy(Policy *policy) {
   if (!checkMemory(graph, policy->misfits != NULL))
     return;
   chooseTypes(policy);
-  if (policy->options->overflow != OVERFLOW_KEEP)
+  if (policy->options->overflow != OVERFLOW_KEEP) {
+    checkStoredValues(&policy->plan, policy->options);
     warnOfWraps(&policy->plan);
+  }
   if (graph->failed)
     return;
   warnOfWidePlan(&policy->plan, wideFloatsOf(policy), findExcuse, policy);

@@ -16,6 +16,7 @@
 #include "IR/Location.h"
 #include "IR/Marks.h"
 #include "Rewrite/Bodies.h"
+#include "Rewrite/Constants.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
@@ -69,9 +70,11 @@ static void applyKeepPattern(Policy *policy, const char *pattern) {
 
 static void applyUsersWishes(Policy *policy) {
   const Options *options = policy->options;
-  for (int node = 0; node < nodeCount(policy); ++node)
-    if (isMarkedKeep(opOfNode(&policy->plan, node)))
-      policy->verdicts[node].reason = "it is marked " KEEP_ATTR;
+  for (int node = 0; node < nodeCount(policy); ++node) {
+    const char *wish = whyKept(policy->graph, opOfNode(&policy->plan, node));
+    if (wish)
+      policy->verdicts[node].reason = wish;
+  }
   for (size_t i = 0; i < options->keep.count; ++i)
     applyKeepPattern(policy, options->keep.items[i]);
   for (int node = 0; node < nodeCount(policy); ++node)

@@ -39,6 +39,11 @@ static MlirValue handedOnAs(Graph *graph, MlirOpOperand use) {
   return NO_VALUE;
 }
 
+// OPERATOR_CLAMP has its bounds in attributes.
+static bool takesBound(const OpInfo *info) {
+  return info->clamps || (operatorLimits(info->op) && info->op != OPERATOR_CLAMP);
+}
+
 // Each use is by a maximum or a minimum, which may be spelled as a comparison and a selection.
 static bool servesAsBound(Graph *graph, MlirValue value, int stepsLeft) {
   bool isCompared = false;
@@ -54,7 +59,7 @@ static bool servesAsBound(Graph *graph, MlirValue value, int stepsLeft) {
       isSelected = true;
     } else if (resultCount(user) == 1 && valueDType(resultOf(user)) == DTYPE_I1) {
       isCompared = true;
-    } else if (info->op == OPERATOR_CLAMP || !operatorLimits(info->op)) {
+    } else if (!takesBound(info)) {
       return false;
     }
   }

@@ -85,3 +85,15 @@ func.func @no_channels(%x: !none) -> !none {
   %y = "relay.batch_norm"(%x, %c, %c, %c, %c) {axis = 0} : (!none, !none, !none, !none, !none) -> !none
   return %y : !none
 }
+
+// 41 times the inverse of 41 is less than 1.
+// CHECK-LABEL: @quotient_before_a_comparison
+func.func @quotient_before_a_comparison(%x: !x) -> tensor<2x2xi1> {
+  %one = "relay.const"() {value = dense<1.0> : !x} : () -> !x
+  %c = "relay.const"() {value = dense<41.0> : !x} : () -> !x
+  %sum = "relay.dense"(%x, %one) : (!x, !x) -> !x
+  // expected-remark @+1 {{left relay.divide: a quotient could miss a tie}}
+  %quotient = "relay.divide"(%sum, %c) : (!x, !x) -> !x
+  %y = "relay.greater_equal"(%quotient, %one) : (!x, !x) -> tensor<2x2xi1>
+  return %y : tensor<2x2xi1>
+}

@@ -73,3 +73,11 @@ func.func @tiny_factor_is_no_bound(%x: f32) -> f32 {
   %y = arith.mulf %x, %factor : f32
   return %y : f32
 }
+
+// CHECK-LABEL: @tiny_operand_of_clampf
+// CHECK-NEXT: arith.constant 5.960460e-08 : f16
+func.func @tiny_operand_of_clampf(%x: f32, %most: f32) -> f32 {
+  %least = arith.constant 1.0e-12 : f32
+  %y = math.clampf %x to [%least, %most] : f32
+  return %y : f32
+}

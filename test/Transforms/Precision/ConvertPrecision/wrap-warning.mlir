@@ -44,6 +44,7 @@ func.func @position_in_a_linalg_body() -> tensor<100xi64> {
 
 // -----
 
+// expected-warning @+1 {{2 of this ml_program.global's values do not fit i32}}
 ml_program.global public @keeps_its_type(dense<5000000000> : tensor<2xi64>) : tensor<2xi64>
 // CHECK-LABEL: @large_value_of_a_public_global
 func.func @large_value_of_a_public_global(%x: tensor<2xi64>) -> tensor<2xi64> {
