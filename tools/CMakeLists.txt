@@ -1,4 +1,4 @@
-add_library(PrecastTools STATIC common/LoadModel.c common/ToolContext.c)
+add_library(PrecastTools STATIC common/LoadModel.c common/StatusLine.c common/ToolContext.c)
 target_include_directories(PrecastTools PUBLIC .)
 target_link_libraries(PrecastTools PUBLIC PrecastTranslate PrecastApi)
 
@@ -10,4 +10,4 @@ add_executable(precast-run ${run_sources})
 target_link_libraries(precast-run PRIVATE PrecastMeasure PrecastTools)
 
 add_executable(precast-opt precast-opt.c)
-target_link_libraries(precast-opt PRIVATE PrecastTranslate PrecastApi)
+target_link_libraries(precast-opt PRIVATE PrecastTools)

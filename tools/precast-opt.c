@@ -5,8 +5,10 @@
 #include "Support/File.h"
 #include "Transforms/Passes.h"
 #include "Translate/ModuleFile.h"
+#include "Translate/ModuleWriter.h"
 #include "Translate/ParseAdvice.h"
 #include "Translate/Source.h"
+#include "common/StatusLine.h"
 #include "precast/Precast.h"
 
 #include <signal.h>
@@ -52,12 +54,33 @@ static void printAdvice(const OptDriver *driver, MlirStringRef source) {
   mlirContextDestroy(context);
 }
 
+// Leaves the cause of a failed write in errno.
+static bool runPasses(OptDriver *driver, MlirStringRef source, FILE *output) {
+  // A smaller model is done before a line could be read.
+  enum { SMALLEST_WITH_PROGRESS = 64 << 20 };
+  Deferrals deferrals = {0};
+  StatusLine line = {0};
+  driver->services.deferrals = &deferrals;
+  if (source.length >= SMALLEST_WITH_PROGRESS)
+    driver->services.progress = statusLineAsProgress(&line);
+  driver->allowsUnregistered = usesFrontEndOps(source);
+  Error error;
+  ModuleWriter writer;
+  bool success = writerOpen(&writer, output, &deferrals, driver->services.progress, &error)
+                     ? bridgeRunOpt(driver, source, writerAsSink(&writer))
+                     : failWith(&error);
+  deferralsRelease(&deferrals);
+  writerClose(&writer);
+  driver->services = (Services){0};
+  return success;
+}
+
 static bool optimize(OptDriver *driver, MlirStringRef source) {
   Error error;
   OutputFile output;
   if (!outputOpen(&output, driver->outputPath, &error))
     return failWith(&error);
-  if (!bridgeRunOpt(driver, source, usesFrontEndOps(source), output.stream)) {
+  if (!runPasses(driver, source, output.stream)) {
     outputDiscard(&output);
     if (!driver->hasParsed)
       printAdvice(driver, source);

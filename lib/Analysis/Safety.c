@@ -18,6 +18,7 @@
 #include "Dialects/Ports.h"
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
+#include "Rewrite/Measures.h"
 #include "Rewrite/Views.h"
 
 static bool mayMove(const void *opaque, MlirOperation op) {
@@ -157,12 +158,8 @@ static Verdict checkBound(const Safety *safety, double magnitude, int looseness)
 // The least magnitude but zero. One tiny factor ruins its whole channel, whereas a tiny weight or
 // addend is lost among others.
 static double leastFactorOf(const Safety *safety, MlirValue constant) {
-  Tensor tensor;
-  if (!readConstant(safety->graph, constant, &tensor, NULL))
-    return INFINITY;
-  double least = tensorLeastMagnitude(&tensor);
-  tensorRelease(&tensor);
-  return least;
+  double least;
+  return constantLeastMagnitude(safety->graph, constant, &least) ? least : INFINITY;
 }
 
 static Verdict checkConstant(const Safety *safety, MlirOperation op, int operand,

@@ -2,6 +2,8 @@
 // opens the files, so it can map the input, and leave no output behind after a failure.
 #include "Bridge/Driver.h"
 
+#include "Bridge/PlainRun.h"
+
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/Bytecode/BytecodeReader.h>
@@ -54,6 +56,7 @@ namespace {
 // A pass is the only way to the module between the driver's pipeline and its writer.
 struct SpillProperties : PassWrapper<SpillProperties, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SpillProperties)
+  StringRef getName() const override { return "precast-spill-properties"; }
 
   void runOnOperation() override {
     if (!bridgeSpillProperties(wrap(getOperation())))
@@ -91,14 +94,18 @@ void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title)
   driver->onlyLists = config.shouldShowDialects() || config.shouldListPasses();
 }
 
-// The file remembers a failed write, for its owner to find.
-static void writeToFile(MlirStringRef part, void *file) {
-  fwrite(part.data, 1, part.length, static_cast<FILE *>(file));
+static LogicalResult runWithAllFlags(const MlirOptMainConfig &config, const OptDriver &driver,
+                                     std::unique_ptr<llvm::MemoryBuffer> input, Sink output) {
+  detail::CallbackOstream stream(output.take, output.argument);
+  stream.SetBufferSize(TEXT_BUFFER_BYTES);
+  LogicalResult result = MlirOptMain(stream, std::move(input), *unwrap(driver.registry), config);
+  stream.flush();
+  return result;
 }
 
-bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, bool allowUnregistered, FILE *output) {
+bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, Sink output) {
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
-  if (allowUnregistered)
+  if (driver->allowsUnregistered)
     config.allowUnregisteredDialects(true);
   if (driver->prefersBytecode && !config.shouldEmitBytecode())
     emitPortableBytecode(config);
@@ -106,11 +113,6 @@ bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, bool allowUnregistere
     driver->hasParsed = true;
     return asGiven.setupPassPipeline(passes);
   });
-  constexpr size_t OUTPUT_BUFFER_BYTES = 64 << 10;
-  detail::CallbackOstream stream(writeToFile, output);
-  stream.SetBufferSize(OUTPUT_BUFFER_BYTES);
-  LogicalResult result =
-      MlirOptMain(stream, bufferOf(driver->inputPath, source), *unwrap(driver->registry), config);
-  stream.flush();
-  return succeeded(result);
+  auto *run = isPlainRun(config) ? runPlainly : runWithAllFlags;
+  return succeeded(run(config, *driver, bufferOf(driver->inputPath, source), output));
 }

@@ -2,6 +2,9 @@
 #ifndef PRECAST_BRIDGE_DRIVER_H
 #define PRECAST_BRIDGE_DRIVER_H
 
+#include "Bridge/Bridge.h"
+#include "Bridge/Registration.h"
+
 #include <mlir-c/IR.h>
 #include <stdio.h>
 
@@ -21,18 +24,29 @@ enum { PORTABLE_BYTECODE_VERSION = 4 };
 // become its attributes. False after reporting an op whose properties have no names.
 bool bridgeSpillProperties(MlirOperation module);
 
+// Where a run's output goes.
+typedef struct Sink {
+  // Comes before the bytes, if their number is known. The pool lasts until the last of them.
+  void (*begin)(void *argument, ThreadPool pool, size_t total);
+  // In bytecode, gets each blob in one piece, which nobody has read.
+  MlirStringCallback take;
+  void *argument;
+} Sink;
+
 typedef struct OptDriver {
   MlirDialectRegistry registry;
   char *inputPath, *outputPath; // to free
   bool onlyLists;               // of dialects or passes, for which no input is read
   bool prefersBytecode;         // set by the caller: portable bytecode, unless a flag names a form
-  bool hasParsed;               // the run came as far as the passes
+  bool allowsUnregistered;      // set by the caller, to do so without the flag
+  Services services; // set by the caller; the passes get those that the flags leave room for
+  bool hasParsed;    // the run came as far as the passes
 } OptDriver;
 
 // Registers all of MLIR, and parses mlir-opt's command line. May exit, as for --help.
 void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title);
 // Runs the passes that the command line named. `source` must stay mapped until this returns.
-bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, bool allowUnregistered, FILE *output);
+bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, Sink output);
 
 #ifdef __cplusplus
 }

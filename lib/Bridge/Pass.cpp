@@ -6,6 +6,7 @@
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassManager.h>
@@ -80,11 +81,24 @@ private:
   std::vector<OptionValue> values;
 };
 
+// A context has no place for a user's data, but each of its dialects has.
+struct OfferedServices : DialectInterface::Base<OfferedServices> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OfferedServices)
+  OfferedServices(Dialect *dialect, Services offered) : Base(dialect), services(offered) {}
+  Services services;
+};
+
 // An analysis that is never invalidated lasts exactly as long as the pass manager's run.
 struct RunStateHolder {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RunStateHolder)
-  explicit RunStateHolder(Operation *) {}
-  ~RunStateHolder() { mapFree(&state.madeBlobs); }
+  explicit RunStateHolder(Operation *module) {
+    if (auto *offered = module->getDialect()->getRegisteredInterface<OfferedServices>())
+      state.services = offered->services;
+  }
+  ~RunStateHolder() {
+    mapFree(&state.madeBlobs);
+    spillClose(&state.spill);
+  }
   bool isInvalidated(const AnalysisManager::PreservedAnalyses &) { return false; }
   RunState state = {};
 };
@@ -128,6 +142,7 @@ private:
 struct WarningPass : PassWrapper<WarningPass, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(WarningPass)
   explicit WarningPass(const char *text) : message(text) {}
+  StringRef getName() const override { return "precast-warning"; }
 
   void runOnOperation() override {
     emitWarning(UnknownLoc::get(&getContext()), message);
@@ -173,6 +188,10 @@ auto reportTo(::Error *error, const PassSpec *spec, const char *options) {
 }
 
 } // namespace
+
+void bridgeOfferServices(MlirContext context, Services services) {
+  unwrap(context)->getLoadedDialect<BuiltinDialect>()->addInterface<OfferedServices>(services);
+}
 
 MlirPass bridgeCreatePass(const PassSpec *spec, const char *options, ::Error *error) {
   std::unique_ptr<Pass> pass = std::make_unique<TablePass>(spec);

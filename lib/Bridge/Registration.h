@@ -9,7 +9,10 @@
 extern "C" {
 #endif
 
+#include "Support/Eviction.h"
 #include "Support/Map.h"
+#include "Support/Progress.h"
+#include "Support/Spill.h"
 #include "Support/Text.h"
 
 // A mode is a text that may be given as a flag is, without a value. It is then "true".
@@ -28,12 +31,23 @@ typedef struct OptionValue {
   size_t count;
 } OptionValue;
 
+// What a program that drives the whole job offers its passes. In any other host it is zeroed.
+typedef struct Services {
+  struct Deferrals *deferrals; // null if something other than Precast may read the constants
+  Progress progress;
+} Services;
+
+// Offers them to every pass that runs in the context from now on. Call it at most once.
+void bridgeOfferServices(MlirContext context, Services services);
+
 // Lives for one run of a pass manager on one module, across its passes.
 typedef struct RunState {
-  Map madeBlobs;
+  Services services;
+  Spill spill;
+  Map madeBlobs; // from a blob's id to the address of its Buffer
   int64_t blobsNamed;
   bool warnedOfMissingWeights, warnedOfMalformedOps, warnedOfCycles, warnedOfEncodings;
-  bool warnedOfLevel, remarkedOnNorms;
+  bool warnedOfSpill, warnedOfLevel, remarkedOnNorms;
 } RunState;
 
 typedef struct PassSpec PassSpec;

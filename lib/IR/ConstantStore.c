@@ -9,6 +9,7 @@
 #include "IR/ConstantStore.h"
 
 #include "Bridge/Bridge.h"
+#include "Numeric/Deferred.h"
 
 #include <inttypes.h>
 
@@ -25,6 +26,12 @@ bool storeRetain(ConstantStore *store, MlirAttribute attr) {
   return mapSet(&store->usesOfBlob, id, usesOf(store, id) + 1);
 }
 
+// Null unless this run of the pass manager made the blob.
+static Buffer *bufferOfMadeBlob(const ConstantStore *store, MlirAttribute attr) {
+  intptr_t address = (intptr_t)mapGet(&store->run->madeBlobs, bridgeBlobOf(attr).id, 0);
+  return (Buffer *)address; // NOLINT(performance-no-int-to-ptr): a Map holds only integers
+}
+
 static void releaseResource(ConstantStore *store, MlirAttribute attr) {
   Blob blob = bridgeBlobOf(attr);
   int64_t uses = usesOf(store, blob.id) - 1;
@@ -34,12 +41,11 @@ static void releaseResource(ConstantStore *store, MlirAttribute attr) {
   if (uses != 0 || !blob.data)
     return;
   mapRemove(&store->blobOfData, blob.data);
-  bool madeByThisRun = mapGet(&store->run->madeBlobs, blob.id, false);
   // A nested module's blobs may be used outside it.
-  if (madeByThisRun && !mlirOperationGetParentOperation(store->module).ptr)
-    bridgeReleaseBlob(attr);
-  else
-    memoryEvictMapped(blob.data, blob.size);
+  if (!bufferOfMadeBlob(store, attr) || mlirOperationGetParentOperation(store->module).ptr)
+    return;
+  mapRemove(&store->run->madeBlobs, blob.id);
+  bridgeReleaseBlob(attr);
 }
 
 int64_t storeCountUses(const ConstantStore *store, MlirAttribute attr) {
@@ -71,12 +77,15 @@ void storeRelease(ConstantStore *store, MlirOperation op, MlirAttribute attr) {
 }
 
 bool storeRead(ConstantStore *store, MlirAttribute attr, Tensor *tensor, Error *error) {
-  if (!readConstantAttr(attr, tensor, error))
+  if (!readConstantAttr(attr, tensor, error) || !residenceEnter(&store->residence, tensor, error))
     return false;
   bool borrowsBlob = storageOf(attr) == STORAGE_RESOURCE && !tensor->owner;
   if (!borrowsBlob)
     return true;
-  int64_t index = (int64_t)store->blobsRead.count;
+  int64_t index = mapGet(&store->blobOfData, tensor->data, NO_INDEX);
+  if (index != NO_INDEX && store->blobsRead.items[index].ptr == attr.ptr)
+    return true;
+  index = (int64_t)store->blobsRead.count;
   if (!VECTOR_PUSH(&store->blobsRead, attr))
     return outOfMemory(error);
   if (!mapSet(&store->blobOfData, tensor->data, index))
@@ -113,6 +122,29 @@ static Storage chooseStorage(const ConstantStore *store, const Tensor *tensor, S
   case CHOOSE_AS_SOURCES: break;
   }
   return isSmallBf16(tensor) || isShortMask(tensor) ? STORAGE_INLINE : sources;
+}
+
+static bool keepOrRelease(ConstantStore *store, Tensor *tensor, Error *error) {
+  if (residenceKeep(&store->residence, tensor, error))
+    return true;
+  tensorRelease(tensor);
+  return false;
+}
+
+bool storeConvert(ConstantStore *store, MlirAttribute attr, const Tensor *source, DType to,
+                  Compute *compute, Tensor *result, Losses *losses) {
+  Deferrals *deferrals = store->run->services.deferrals;
+  bool staysResource = chooseStorage(store, source, storageOf(attr)) == STORAGE_RESOURCE;
+  if (!deferrals || !staysResource || !suitsDeferral(source, to))
+    return tensorConvert(compute, source, to, CONVERT_SATURATE, result, losses) &&
+           (!staysResource || keepOrRelease(store, result, &compute->error));
+  if (losses)
+    *losses = countLosses(compute->pool, source, to);
+  // The blob may die before the result is written.
+  Tensor lasting = *source;
+  if (!lasting.owner && storageOf(attr) == STORAGE_RESOURCE)
+    lasting.owner = bufferOfMadeBlob(store, attr);
+  return deferConversion(deferrals, &lasting, to, result, &compute->error);
 }
 
 bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage sources) {
@@ -162,7 +194,7 @@ static bool intern(ConstantStore *store, const PendingConstant *constant, Error 
   setAttr(constant->op, constant->attrName, attr);
   if (storageOf(attr) != STORAGE_RESOURCE)
     return true;
-  if (!mapSet(&store->run->madeBlobs, bridgeBlobOf(attr).id, true))
+  if (!mapSet(&store->run->madeBlobs, bridgeBlobOf(attr).id, (intptr_t)constant->tensor.owner))
     return outOfMemory(error);
   if (!storeRetain(store, attr))
     return outOfMemory(error);
@@ -176,16 +208,18 @@ static bool isSmall(const PendingConstant *constant) {
   return constant->storage == STORAGE_INLINE && tensorCount(&constant->tensor) <= MAX_RANK;
 }
 
-// False if memory ran out.
-static bool addPending(ConstantStore *store, const PendingConstant *constant) {
+static bool addPending(ConstantStore *store, PendingConstant constant, Error *error) {
   size_t index = store->pending.count;
   if (!VECTOR_RESERVE(&store->pending, index + 1))
+    return outOfMemory(error);
+  constant.tensor = tensorShare(&constant.tensor);
+  if (constant.storage == STORAGE_RESOURCE && !keepOrRelease(store, &constant.tensor, error))
     return false;
-  if (!mapSet(&store->pendingOfOp, constant->op.ptr, (int64_t)index))
-    return false;
-  store->pending.items[index] = *constant;
-  store->pending.items[index].tensor = tensorShare(&constant->tensor);
-  ++store->pending.count;
+  if (!mapSet(&store->pendingOfOp, constant.op.ptr, (int64_t)index)) {
+    tensorRelease(&constant.tensor);
+    return outOfMemory(error);
+  }
+  store->pending.items[store->pending.count++] = constant;
   return true;
 }
 
@@ -206,11 +240,10 @@ bool storeSet(ConstantStore *store, MlirOperation op, const char *attrName, Mlir
   // A borrowed blob may be gone by the end of the pass.
   if (blob.ptr || isSmall(&constant))
     return intern(store, &constant, error);
-  if (!addPending(store, &constant)) {
-    elide(&constant);
-    return outOfMemory(error);
-  }
-  return true;
+  if (addPending(store, constant, error))
+    return true;
+  elide(&constant);
+  return false;
 }
 
 // Goes on after a failure, so that every op ends with an attribute.
@@ -229,6 +262,7 @@ bool storeFlush(ConstantStore *store, Error *error) {
 
 bool storeClose(ConstantStore *store, Error *error) {
   bool success = storeFlush(store, error);
+  residenceClose(&store->residence);
   VECTOR_FREE(&store->pending);
   VECTOR_FREE(&store->blobsRead);
   mapFree(&store->pendingOfOp);

@@ -4,12 +4,13 @@
 // tensor, pending, until the pass ends: a chain of folds interns only its last value.
 //
 // A dead blob is freed only if this run of the pass manager made it. Any other may belong to the
-// host, or back a second module in the context, so just its mapped pages are given back.
+// host, or back a second module in the context.
 #ifndef PRECAST_IR_CONSTANTSTORE_H
 #define PRECAST_IR_CONSTANTSTORE_H
 
-#include "Bridge/Registration.h"
 #include "IR/Constant.h"
+#include "IR/Residence.h"
+#include "Numeric/Convert.h"
 
 // MLIR prints a longer one in hex, which later versions spell in another way.
 enum { LONGEST_PORTABLE_MASK = 100 };
@@ -26,11 +27,12 @@ typedef struct PendingConstant {
   Storage storage;
 } PendingConstant;
 
-// Set the first three fields, and zero the rest.
+// Set the first four fields, and zero the rest.
 typedef struct ConstantStore {
   StorageChoice choice;
   RunState *run;
   MlirOperation module;
+  Residence residence;
   VECTOR(PendingConstant) pending;
   Map pendingOfOp; // from an op to its index in `pending`
   Map usesOfBlob;  // from a blob's id to the number of attributes that name it
@@ -51,6 +53,11 @@ void storeAppendPlace(const ConstantStore *store, Text *name);
 const PendingConstant *storePending(const ConstantStore *store, MlirOperation op);
 // As readConstantAttr, and remembers the blob, so that a reshape of it need not be copied.
 bool storeRead(ConstantStore *store, MlirAttribute attr, Tensor *tensor, Error *error);
+// Converts a constant's elements, saturating. `source` is what storeRead gave for `attr`. A result
+// that is to be a resource may be deferred: it is only for storeSet, and `losses` may be null to
+// spare their count.
+bool storeConvert(ConstantStore *store, MlirAttribute attr, const Tensor *source, DType to,
+                  Compute *compute, Tensor *result, Losses *losses);
 // Whether a constant made of this tensor would share a blob that exists.
 bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage sources);
 

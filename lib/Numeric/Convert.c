@@ -130,23 +130,31 @@ static void convertRange(void *opaque, int64_t begin, int64_t end) {
   job->flushed += losses.flushed;
 }
 
+bool tensorConvertInto(Compute *compute, const Tensor *source, ConvertMode mode, Tensor *result,
+                       Losses *losses) {
+  Conversion job = {.source = source, .result = result, .mode = mode};
+  parallelFor(compute->pool, tensorStoredCount(source), GRAIN, convertRange, &job);
+  if (job.undefined)
+    return FAIL(&compute->error, "a value has no defined conversion to %s",
+                dtypeName(result->dtype));
+  int64_t repeats = source->splat ? tensorCount(source) : 1;
+  if (losses)
+    *losses = (Losses){.overflowed = job.overflowed * repeats, .flushed = job.flushed * repeats};
+  return true;
+}
+
 bool tensorConvert(Compute *compute, const Tensor *source, DType to, ConvertMode mode,
                    Tensor *result, Losses *losses) {
-  Conversion job = {.source = source, .result = result, .mode = mode};
   if (source->dtype == to) {
     *result = tensorShare(source);
-  } else {
-    if (!tensorAllocate(result, to, &source->shape, source->splat, &compute->error))
-      return false;
-    parallelFor(compute->pool, tensorStoredCount(source), GRAIN, convertRange, &job);
+    if (losses)
+      *losses = (Losses){0};
+    return true;
   }
-  if (job.undefined) {
-    tensorRelease(result);
-    return FAIL(&compute->error, "a value has no defined conversion to %s", dtypeName(to));
-  }
-  if (losses) {
-    int64_t repeats = source->splat ? tensorCount(source) : 1;
-    *losses = (Losses){.overflowed = job.overflowed * repeats, .flushed = job.flushed * repeats};
-  }
-  return true;
+  if (!tensorAllocate(result, to, &source->shape, source->splat, &compute->error))
+    return false;
+  if (tensorConvertInto(compute, source, mode, result, losses))
+    return true;
+  tensorRelease(result);
+  return false;
 }

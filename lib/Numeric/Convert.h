@@ -19,5 +19,8 @@ typedef enum ConvertMode {
 // `losses` may be null; a splat counts once for each element that it stands for.
 bool tensorConvert(Compute *compute, const Tensor *source, DType to, ConvertMode mode,
                    Tensor *result, Losses *losses);
+// The same into a result that the caller has made, of the source's shape.
+bool tensorConvertInto(Compute *compute, const Tensor *source, ConvertMode mode, Tensor *result,
+                       Losses *losses);
 
 #endif

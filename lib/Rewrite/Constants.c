@@ -4,6 +4,7 @@
 
 #include "IR/Marks.h"
 #include "Rewrite/Erase.h"
+#include "Rewrite/Remarks.h"
 
 // A front end's result type may say less than its value, and a shape need be no tensor at all.
 static bool typeAdmits(MlirType declared, MlirType actual) {
@@ -82,18 +83,31 @@ static void raiseStorage(Storage *storage, Storage source) {
     *storage = storageOfBoth(*storage, source);
 }
 
+// Many callers take a constant that they cannot read for an unknown one, and go on.
+static bool failToRead(Graph *graph, Tensor *tensor) {
+  tensorRelease(tensor);
+  if (graphError(graph)->fatal)
+    reportError(graph, graph->module);
+  return false;
+}
+
+bool readAttribute(Graph *graph, MlirAttribute attr, Tensor *tensor) {
+  return storeRead(&graph->constants, attr, tensor, graphError(graph)) || failToRead(graph, tensor);
+}
+
 bool readConstant(Graph *graph, MlirValue value, Tensor *tensor, Storage *storage) {
   const PendingConstant *pending = pendingOf(graph, value);
   if (pending) {
     *tensor = tensorShare(&pending->tensor);
     raiseStorage(storage, pending->storage);
-    return true;
+    return residenceEnter(&graph->constants.residence, tensor, graphError(graph)) ||
+           failToRead(graph, tensor);
   }
   *tensor = (Tensor){0};
   MlirAttribute attr = constantAttrOf(graph, definingOp(value));
   if (!attr.ptr)
     return GRAPH_FAIL(graph, "an operand is not a constant");
-  if (!storeRead(&graph->constants, attr, tensor, graphError(graph)))
+  if (!readAttribute(graph, attr, tensor))
     return false;
   raiseStorage(storage, storageOf(attr));
   return true;

@@ -19,6 +19,8 @@ bool isKeptConstant(Graph *graph, MlirOperation op);
 const char *whyKept(Graph *graph, MlirOperation op);
 // Raises `*storage`, which may be null, to the constant's own. The tensor is zeroed on failure.
 bool readConstant(Graph *graph, MlirValue value, Tensor *tensor, Storage *storage);
+// The same for a value that is no op's result, such as a variable's first.
+bool readAttribute(Graph *graph, MlirAttribute attr, Tensor *tensor);
 // What the module would shrink by if this constant were erased.
 int64_t bytesFreedWith(Graph *graph, MlirValue constant);
 

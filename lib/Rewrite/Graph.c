@@ -8,6 +8,8 @@
 #include "Rewrite/Remarks.h"
 #include "Rewrite/Shunned.h"
 
+#include <string.h>
+
 static const OpKind *recallKind(const Graph *graph, const void *key) {
   int64_t index = mapGet(&graph->indexOfKind, key, -1);
   return index < 0 ? NULL : &graph->kinds.items[index];
@@ -132,10 +134,14 @@ void graphRefresh(Graph *graph) {
 
 bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunState *run) {
   MlirContext context = mlirOperationGetContext(module);
+  ThreadPool pool = bridgeThreadPool(context);
   *graph = (Graph){.context = context,
                    .module = module,
-                   .compute = {.pool = bridgeThreadPool(context)},
-                   .constants = {.choice = storage, .run = run, .module = module}};
+                   .compute = {.pool = pool},
+                   .constants = {.choice = storage,
+                                 .run = run,
+                                 .module = module,
+                                 .residence = {.run = run, .pool = pool}}};
   graphRefresh(graph);
   countBlobs(graph, module);
   for (size_t i = 0; i < graph->ops.count && !graph->failed; ++i) {
@@ -154,12 +160,23 @@ bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunSta
   return !graph->failed;
 }
 
+static void warnIfSpillIsRefused(RunState *run, MlirContext context) {
+  if (!run->spill.refusal || run->warnedOfSpill)
+    return;
+  run->warnedOfSpill = true;
+  emitWarning(mlirLocationUnknownGet(context),
+              "new weights stay in memory, since no temporary file can be made in %s: %s; set "
+              "TMPDIR to another folder",
+              spillFolder(), strerror(run->spill.refusal));
+}
+
 bool graphClose(Graph *graph) {
   checkMemory(graph, !graph->smallConstants.failed);
   emitRemarkGroups(graph);
   mergeSmallConstants(graph);
   if (!storeClose(&graph->constants, graphError(graph)))
     reportError(graph, graph->module);
+  warnIfSpillIsRefused(graph->constants.run, graph->context);
   FOR_EACH (MlirOperation, op, &graph->erased)
     mlirOperationDestroy(*op);
   VECTOR_FREE(&graph->ops);
@@ -170,5 +187,7 @@ bool graphClose(Graph *graph) {
   mapFree(&graph->heldAssertions);
   mapFree(&graph->isShunned);
   mapFree(&graph->sharedTooWidely);
+  VECTOR_FREE(&graph->measures);
+  mapFree(&graph->measuresOfConstant);
   return !graph->failed;
 }

@@ -9,6 +9,7 @@
 
 #include "Dialects/Dialect.h"
 #include "IR/ConstantStore.h"
+#include "Numeric/Extent.h"
 
 // MLIR walks and prints regions recursively.
 enum { MAX_REGION_DEPTH = 100 };
@@ -21,6 +22,13 @@ typedef struct RemarkGroup {
   MlirLocation location; // of the example
   int64_t count;
 } RemarkGroup;
+
+// See Measures.h.
+typedef struct Measures {
+  bool hasSpan, hasLeastMagnitude;
+  Span span;
+  double leastMagnitude;
+} Measures;
 
 typedef struct Graph {
   MlirContext context;
@@ -41,6 +49,8 @@ typedef struct Graph {
   Map heldAssertions;
   Map isShunned;       // see Shunned.h
   Map sharedTooWidely; // values, see Growth.h
+  VECTOR(Measures) measures;
+  Map measuresOfConstant;
   SmallConstants smallConstants;
 } Graph;
 

@@ -9,10 +9,12 @@
 
 enum { BUFFER_ALIGNMENT = 64 };
 
+typedef enum BufferHome { HOME_HEAP, HOME_PAGES, HOME_FILE, HOME_NOWHERE } BufferHome;
+
 typedef struct Buffer {
   void *data; // aligned to BUFFER_ALIGNMENT, and never null
   size_t size;
-  size_t mappedSize; // 0 for heap memory
+  BufferHome home;
   atomic_size_t references;
 } Buffer;
 
@@ -20,12 +22,13 @@ typedef struct Buffer {
 Buffer *bufferAllocate(size_t size, Error *error);
 // Maps an open file that is not empty, read-only. Null on failure.
 Buffer *bufferMap(int descriptor, size_t size, Error *error);
+// Addresses without memory, which must not be touched until they are committed. Null on failure.
+Buffer *bufferReserve(size_t size, Error *error);
+bool bufferCommit(Buffer *buffer, Error *error);
+// Maps a file that has the same contents in place of the buffer's pages, so its address stays.
+bool bufferMoveToFile(Buffer *buffer, int descriptor, Error *error);
 // Both accept null.
 Buffer *bufferRetain(Buffer *buffer);
 void bufferRelease(Buffer *buffer);
-
-// Gives back the pages of a large range that will not be read soon, as far as that keeps its
-// contents.
-void memoryEvictMapped(const void *data, size_t size);
 
 #endif

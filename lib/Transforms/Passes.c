@@ -32,6 +32,7 @@ static bool run(const PassSpec *spec, const OptionValue *values, MlirOperation m
   Graph graph;
   if (graphOpen(&graph, module, options.storage, state)) {
     graph.explains = options.explain;
+    graph.constants.residence.stage = spec->name;
     if (pass->makesTensors)
       shunEncodedTensors(&graph);
     pass->transform(&graph, &options);

@@ -221,6 +221,7 @@ void printSummary(Graph *graph, const Options *options) {
   appendMultiplyAdds(&text, graph);
   appendEvidence(&text, graph);
   checkMemory(graph, !text.failed);
+  progressHide(graph->constants.run->services.progress);
   if (!graph->failed)
     bridgePrint(textString(&text));
   textFree(&text);

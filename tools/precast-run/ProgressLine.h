@@ -4,6 +4,7 @@
 #define PRECAST_RUN_PROGRESSLINE_H
 
 #include "Measure/Measure.h"
+#include "common/StatusLine.h"
 
 #include <mlir-c/Diagnostics.h>
 
@@ -11,8 +12,7 @@
 typedef struct ProgressLine {
   MlirContext context;
   MlirDiagnosticHandlerID handler;
-  bool visible;
-  double nextUpdate; // in seconds
+  StatusLine status;
 } ProgressLine;
 
 void progressLineOpen(ProgressLine *line, MlirContext context);

@@ -3,6 +3,7 @@
 #include "Rewrite/Constants.h"
 #include "Analysis/Bounds/IntegerInterval.h"
 #include "Analysis/Rules/Rule.h"
+#include "Rewrite/Measures.h"
 
 // Constants up to this many elements are always read.
 enum { SMALL_CONSTANT = 1 << 16 };
@@ -28,8 +29,7 @@ static void addChannels(Bounds *bounds, const Tensor *tensor, Bound *bound) {
   setChannels(bound, channels, count, axis);
 }
 
-static Bound floatsBound(Bounds *bounds, const Tensor *tensor) {
-  Span span = tensorSpan(bounds->graph->compute.pool, tensor);
+static Bound floatsBound(Bounds *bounds, const Tensor *tensor, Span span) {
   Bound bound = statedBound(span.finite, tensor->dtype);
   if (span.hasNan)
     bound.specials |= MAY_BE_NAN;
@@ -42,14 +42,18 @@ static Bound floatsBound(Bounds *bounds, const Tensor *tensor) {
 }
 
 // The tensor has the carrier dtype of `type`, which says nothing of the numbers in an odd float.
-static Bound tensorBound(Bounds *bounds, Tensor *tensor, MlirType type) {
+// `constant` may be null.
+static Bound tensorBound(Bounds *bounds, Tensor *tensor, MlirType type, MlirValue constant) {
   if (mlirTypeIsAIndex(elementTypeOf(type)))
     tensor->dtype = DTYPE_I64;
   else if (!dtypeOf(type))
     return boundOfType(DTYPE_NONE);
+  Span span;
+  if (!constant.ptr || !dtypeOf(type) || !constantSpan(bounds->graph, constant, &span))
+    span = tensorSpan(bounds->graph->compute.pool, tensor);
   if (dtypeIsFloat(tensor->dtype))
-    return floatsBound(bounds, tensor);
-  Extent extent = tensorExtent(bounds->graph->compute.pool, tensor);
+    return floatsBound(bounds, tensor, span);
+  Extent extent = span.finite;
   return boundWithin(extentIsEmpty(extent) ? extent : integersRound(extent), 0);
 }
 
@@ -61,10 +65,9 @@ Bound attributeBound(Bounds *bounds, MlirAttribute attr) {
   }
   MlirType type = mlirAttributeGetType(attr);
   Tensor tensor;
-  Error ignored;
-  if (!readConstantAttr(attr, &tensor, &ignored))
+  if (!readAttribute(bounds->graph, attr, &tensor))
     return boundOfType(dtypeOf(type));
-  Bound bound = tensorBound(bounds, &tensor, type);
+  Bound bound = tensorBound(bounds, &tensor, type, NO_VALUE);
   tensorRelease(&tensor);
   return bound;
 }
@@ -73,12 +76,13 @@ Bound constantBound(Bounds *bounds, MlirValue constant, Effort effort) {
   MlirAttribute attr = constantAttrOf(bounds->graph, definingOp(constant));
   if (attr.ptr && mlirAttributeIsASparseElements(attr))
     return attributeBound(bounds, attr);
+  bool isLarge = valueCount(constant) > SMALL_CONSTANT && !isSplatConstant(bounds->graph, constant);
   Tensor tensor;
-  if (!readConstant(bounds->graph, constant, &tensor, NULL))
+  if ((isLarge && effort != READ_ALL_WEIGHTS) ||
+      !readConstant(bounds->graph, constant, &tensor, NULL))
     return anyValueLike(constant);
-  bool isRead = effort == READ_ALL_WEIGHTS || tensorStoredCount(&tensor) <= SMALL_CONSTANT;
   MlirType type = attr.ptr ? mlirAttributeGetType(attr) : mlirValueGetType(constant);
-  Bound bound = isRead ? tensorBound(bounds, &tensor, type) : anyValueLike(constant);
+  Bound bound = tensorBound(bounds, &tensor, type, constant);
   tensorRelease(&tensor);
   return bound;
 }

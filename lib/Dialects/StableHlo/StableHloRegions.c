@@ -146,7 +146,9 @@ static bool readSingleValue(MlirValue value, Tensor *tensor) {
   for (int step = 0; step < MOST_STEPS && keepsIdentities(op); ++step)
     op = definingOp(operandOf(op, 0));
   Error ignored;
-  return op.ptr && isPlainConstant(op) && readConstantAttr(getAttr(op, "value"), tensor, &ignored);
+  return op.ptr && isPlainConstant(op) &&
+         constantBytes(getAttr(op, "value")) <= (int64_t)sizeof(double) &&
+         readConstantAttr(getAttr(op, "value"), tensor, &ignored);
 }
 
 static bool isIdentityOf(Operator combiner, const Tensor *start) {

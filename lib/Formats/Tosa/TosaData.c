@@ -4,6 +4,7 @@
 #include "Formats/Tosa/TosaData.h"
 
 #include "Support/Checked.h"
+#include "Support/Eviction.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -92,10 +93,13 @@ static size_t packChunk(const Tensor *tensor, int64_t start, size_t count, uint8
 }
 
 void tosaPack(FILE *stream, const Tensor *tensor) {
+  enum { SMALLEST_EVICTION = 16 << 20 };
   int64_t count = tensorCount(tensor);
   if (count && !tensor->splat && tensor->dtype != DTYPE_I4) {
     fwrite(tensor->data, 1, (size_t)tensorBytes(tensor), stream);
-    memoryEvictMapped(tensor->data, (size_t)tensorBytes(tensor));
+    Range written = {.start = tensor->data, .size = (size_t)tensorBytes(tensor)};
+    if (written.size >= SMALLEST_EVICTION)
+      evictRanges(&written, 1);
     return;
   }
   uint8_t chunk[CHUNK_ELEMENTS * WIDEST_ELEMENT];

@@ -124,7 +124,6 @@ typedef struct Compression {
   MlirOperation op;
   Builder widener; // in the dialect of the cast
   EncodedWeight encoded;
-  Storage storage;
 } Compression;
 
 static bool plan(Compression *compression, DType to, Guess demand) {
@@ -138,13 +137,7 @@ static bool plan(Compression *compression, DType to, Guess demand) {
     return GRAPH_FAIL(graph, "%s [a guess]", guessReason(demand));
   if (encodingHasScales(to) && !canBuild(compression->widener.dialect, OPERATOR_MULTIPLY, value))
     return GRAPH_FAIL(graph, "its dialect has no broadcasting multiply for the scales");
-  int axis = outputAxisOf(graph, value, 0);
-  Tensor weight;
-  if (!readConstant(graph, value, &weight, &compression->storage))
-    return false;
-  bool success = encodeWeight(&graph->compute, &weight, to, axis, &compression->encoded);
-  tensorRelease(&weight);
-  return success;
+  return encodeWeight(graph, value, to, outputAxisOf(graph, value, 0), &compression->encoded);
 }
 
 static MlirValue buildWidening(Builder *b, MlirValue narrow, DType to) {
@@ -158,14 +151,14 @@ static void apply(Compression *compression) {
   const EncodedWeight *encoded = &compression->encoded;
   Builder *b = &compression->widener;
   Builder own = builderBefore(b->graph, op);
-  MlirValue narrow = buildConstant(&own, &encoded->narrow, compression->storage);
+  MlirValue narrow = buildConstant(&own, &encoded->narrow, encoded->storage);
   MlirValue wide = buildWidening(b, narrow, valueDType(resultOf(op)));
   // The cast may take two steps, and folding must not undo the first.
   for (MlirValue cast = wide; cast.ptr != narrow.ptr; cast = operandOf(definingOp(cast), 0))
     addMark(definingOp(cast), COMPRESSED_ATTR);
   if (encoded->scales.dtype) {
     MlirValue scales =
-        buildConstantAlong(b, &encoded->scales, compression->storage, wide, encoded->axis);
+        buildConstantAlong(b, &encoded->scales, encoded->storage, wide, encoded->axis);
     wide = buildMultiply(b, wide, scales);
   }
   explain(b->graph, op, "compressed %s to %s", opName(op), dtypeName(encoded->narrow.dtype));
@@ -198,8 +191,7 @@ static void compressWeight(Leftovers *leftovers, MlirOperation op, DType to, Gue
                            const Wideners *wideners) {
   Graph *graph = leftovers->graph;
   MlirValue weight = resultOf(op);
-  Compression compression = {
-      .op = op, .widener = builderBefore(graph, op), .storage = STORAGE_INLINE};
+  Compression compression = {.op = op, .widener = builderBefore(graph, op)};
   compression.widener.dialect = widenerOf(graph, weight, wideners);
   bool isPlanned = plan(&compression, to, demand);
   bool isElided = isElidedConstant(graph, weight);

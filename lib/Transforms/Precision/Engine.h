@@ -25,7 +25,7 @@ typedef struct Engine {
 
 // RetypeConstants.c
 // Saturates, and counts what is lost. Of a sparse constant it converts the values that are stored.
-bool convertConstantAttr(Compute *compute, MlirAttribute attr, DType to, bool staysNonzero,
+bool convertConstantAttr(Graph *graph, MlirAttribute attr, DType to, bool staysNonzero,
                          Tensor *result, Losses *losses);
 // Converts a constant op's value to each of these types that the op can have.
 void convertConstant(Engine *engine, int node, DTypeSet wanted);

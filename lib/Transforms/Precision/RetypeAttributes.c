@@ -61,8 +61,7 @@ static void convertAttribute(Graph *graph, MlirOperation op, const char *name, M
   Tensor bound = {0};
   Losses losses = {0};
   MlirAttribute attr = NO_ATTR;
-  if (convertConstantAttr(&graph->compute, getAttr(op, name), to, /*staysNonzero=*/true, &bound,
-                          &losses))
+  if (convertConstantAttr(graph, getAttr(op, name), to, /*staysNonzero=*/true, &bound, &losses))
     attr = makeConstantAttr(type, &bound, STORAGE_INLINE, "", graphError(graph));
   if (attr.ptr)
     setAttr(op, name, attr);

@@ -8,6 +8,7 @@
 #include "Bridge/Bridge.h"
 #include "Rewrite/Builder.h"
 #include "Rewrite/Constants.h"
+#include "Rewrite/Measures.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Precision/Engine.h"
 
@@ -78,18 +79,44 @@ static void undoFlushes(const Tensor *source, Tensor *result) {
       *(uint8_t *)tensorAt(result, i) |= 1;
 }
 
-bool convertConstantAttr(Compute *compute, MlirAttribute attr, DType to, bool staysNonzero,
+static MlirAttribute storedValuesOf(MlirAttribute attr) {
+  return mlirAttributeIsASparseElements(attr) ? mlirSparseElementsAttrGetValues(attr) : attr;
+}
+
+bool convertConstantAttr(Graph *graph, MlirAttribute attr, DType to, bool staysNonzero,
                          Tensor *result, Losses *losses) {
-  if (mlirAttributeIsASparseElements(attr))
-    attr = mlirSparseElementsAttrGetValues(attr);
   Tensor source;
-  bool success = readConstantAttr(attr, &source, &compute->error);
-  if (success)
-    success = tensorConvert(compute, &source, to, CONVERT_SATURATE, result, losses);
+  bool success = readAttribute(graph, storedValuesOf(attr), &source) &&
+                 tensorConvert(&graph->compute, &source, to, CONVERT_SATURATE, result, losses);
   if (success && staysNonzero && dtypeIsFloat(to) && losses->flushed) {
     undoFlushes(&source, result);
     losses->flushed = 0;
   }
+  tensorRelease(&source);
+  return success;
+}
+
+// Then a deferred conversion need not read the weight to count its losses.
+static bool isKnownToFit(const Engine *engine, MlirOperation op, DType to) {
+  Span span;
+  return engine->flushes == EXPECT_FLUSHES && dtypeIsFloat(to) &&
+         roleOf(engine->graph, op) == ROLE_CONSTANT &&
+         recallSpan(engine->graph, resultOf(op), &span) &&
+         extentMagnitude(span.finite) <= dtypeMax(to);
+}
+
+// The result of the store's conversion can be neither read nor changed, as that of a bound or of a
+// sparse constant is.
+static bool convertValue(Engine *engine, MlirOperation op, MlirAttribute attr, DType to,
+                         Tensor *result, Losses *losses) {
+  Graph *graph = engine->graph;
+  bool staysNonzero = isBound(graph, op);
+  if (staysNonzero || mlirAttributeIsASparseElements(attr))
+    return convertConstantAttr(graph, attr, to, staysNonzero, result, losses);
+  Tensor source;
+  bool success = readAttribute(graph, attr, &source) &&
+                 storeConvert(&graph->constants, attr, &source, to, &graph->compute, result,
+                              isKnownToFit(engine, op, to) ? NULL : losses);
   tensorRelease(&source);
   return success;
 }
@@ -101,8 +128,7 @@ static bool addConversion(Engine *engine, int node, MlirAttribute attr, DType to
   Converted converted = {.node = node, .dtype = to, .storage = storageOf(attr)};
   if (!isElided(attr)) {
     Losses losses = {0};
-    if (!convertConstantAttr(&graph->compute, attr, to, isBound(graph, op), &converted.tensor,
-                             &losses))
+    if (!convertValue(engine, op, attr, to, &converted.tensor, &losses))
       return false;
     reportLosses(engine, op, &converted.tensor, losses);
   }

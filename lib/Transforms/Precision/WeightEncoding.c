@@ -8,15 +8,19 @@
 #include "Numeric/Arithmetic.h"
 #include "Numeric/Convert.h"
 #include "Numeric/Weights.h"
+#include "Rewrite/Constants.h"
 
 static bool flushesTooMany(const Tensor *weight, int64_t flushed) {
   const double mostFlushed = 0.05;
   return (double)flushed > mostFlushed * (double)tensorCount(weight);
 }
 
-static bool encodeAsHalf(Compute *compute, const Tensor *weight, DType to, EncodedWeight *result) {
+static bool encodeAsHalf(Graph *graph, MlirValue constant, const Tensor *weight, DType to,
+                         EncodedWeight *result) {
+  Compute *compute = &graph->compute;
+  MlirAttribute attr = constantAttrOf(graph, definingOp(constant));
   Losses losses;
-  if (!tensorConvert(compute, weight, to, CONVERT_SATURATE, &result->narrow, &losses))
+  if (!storeConvert(&graph->constants, attr, weight, to, compute, &result->narrow, &losses))
     return false;
   if (losses.overflowed)
     return FAIL(&compute->error, "some of its values are too large for %s", dtypeName(to));
@@ -72,12 +76,15 @@ static bool encodeAsFp8(Compute *compute, const Tensor *weight, DType to, Encode
   return success;
 }
 
-bool encodeWeight(Compute *compute, const Tensor *weight, DType to, int axis,
-                  EncodedWeight *result) {
-  *result = (EncodedWeight){.axis = axis};
-  if (encodingHasScales(to))
-    return encodeAsFp8(compute, weight, to, result);
-  return encodeAsHalf(compute, weight, to, result);
+bool encodeWeight(Graph *graph, MlirValue constant, DType to, int axis, EncodedWeight *result) {
+  *result = (EncodedWeight){.axis = axis, .storage = STORAGE_INLINE};
+  Tensor weight;
+  if (!readConstant(graph, constant, &weight, &result->storage))
+    return false;
+  bool success = encodingHasScales(to) ? encodeAsFp8(&graph->compute, &weight, to, result)
+                                       : encodeAsHalf(graph, constant, &weight, to, result);
+  tensorRelease(&weight);
+  return success;
 }
 
 void encodedWeightRelease(EncodedWeight *encoded) {
