@@ -10,6 +10,8 @@
 #include <mlir/IR/Dialect.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
+#include <mutex>
+
 using namespace mlir;
 
 namespace {
@@ -17,6 +19,21 @@ namespace {
 const OpSpec *specOf(Operation *op) {
   return static_cast<const OpSpec *>(op->getName().getTypeID().getAsOpaquePointer());
 }
+
+struct TableDialect : Dialect {
+  TableDialect(MLIRContext *context, const DialectSpec *spec);
+
+  // MLIR verifies an op again after every pass, and on any thread.
+  void warnOnce(Location location, StringRef message) {
+    std::scoped_lock lock(mutex);
+    if (warnings.insert({location, StringAttr::get(getContext(), message)}).second)
+      emitWarning(location, message);
+  }
+
+private:
+  std::mutex mutex;
+  DenseSet<std::pair<Location, StringAttr>> warnings;
+};
 
 // An op without regions or effects, which MLIR may therefore move, merge or erase.
 struct PureOp
@@ -34,8 +51,11 @@ struct PureOp
   LogicalResult verify() {
     const OpSpec *spec = specOf(getOperation());
     ::Error error;
+    error.message[0] = '\0';
     if (!spec->verify(spec, wrap(getOperation()), &error))
       return emitOpError(error.message);
+    if (error.message[0])
+      static_cast<TableDialect *>(getOperation()->getDialect())->warnOnce(getLoc(), error.message);
     return success();
   }
 };
@@ -48,13 +68,11 @@ struct TableOpModel : RegisteredOperationName::Model<PureOp> {
   }
 };
 
-struct TableDialect : Dialect {
-  TableDialect(MLIRContext *context, const DialectSpec *spec)
-      : Dialect(spec->name, context, TypeID::getFromOpaquePointer(spec)) {
-    for (size_t i = 0; spec->opAt(i); ++i)
-      RegisteredOperationName::insert(std::make_unique<TableOpModel>(this, spec->opAt(i)), {});
-  }
-};
+TableDialect::TableDialect(MLIRContext *context, const DialectSpec *spec)
+    : Dialect(spec->name, context, TypeID::getFromOpaquePointer(spec)) {
+  for (size_t i = 0; spec->opAt(i); ++i)
+    RegisteredOperationName::insert(std::make_unique<TableOpModel>(this, spec->opAt(i)), {});
+}
 
 } // namespace
 

@@ -63,6 +63,7 @@ bool bridgeAddPipeline(const PassSpec *spec, MlirOpPassManager manager, const ch
 typedef struct OpSpec OpSpec;
 struct OpSpec {
   const char *name;
+  // A message left for a valid op is a warning, which a context gives once for each location.
   bool (*verify)(const OpSpec *spec, MlirOperation op, Error *error);
 };
 
