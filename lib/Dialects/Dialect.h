@@ -82,6 +82,9 @@ struct OpInfo {
   // For an op whose name does not say what it does: the row for this one op. It is asked once in a
   // pass, so it must not depend on element types, which the pass may change.
   const OpInfo *(*refine)(MlirOperation op);
+  // For an op that casts its operands before it computes: the type to which it casts this one.
+  // Such a row has no ports and ROLE_OTHER. With the casts spelled out, `refine` gives another.
+  DType (*operandCast)(MlirOperation op, int operand);
   // For a constant without `attr`: its value as elements, or null.
   MlirAttribute (*readOtherValue)(MlirOperation op);
   // For a constant whose value may be in a form of its dialect's own: what to do, or null if not.

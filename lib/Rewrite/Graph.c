@@ -47,6 +47,10 @@ OpKind kindOf(Graph *graph, MlirOperation op) {
   return kind.info->refine || kind.info->verify ? refinedKindOf(graph, op, kind) : kind;
 }
 
+void forgetKind(Graph *graph, MlirOperation op) {
+  checkMemory(graph, mapSet(&graph->indexOfKind, op.ptr, -1));
+}
+
 // A verifier knows no complex or quantised types, and no tokens, so it may be wrong about those.
 bool isMalformed(Graph *graph, MlirOperation op) {
   if (roleOf(graph, op) != ROLE_UNKNOWN)

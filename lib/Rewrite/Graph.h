@@ -59,6 +59,8 @@ static inline Error *graphError(Graph *graph) { return &graph->compute.error; }
 
 // A null op is unknown.
 OpKind kindOf(Graph *graph, MlirOperation op);
+// For a pass that has changed an op so that it refines to another row.
+void forgetKind(Graph *graph, MlirOperation op);
 static inline const OpInfo *infoOf(Graph *graph, MlirOperation op) {
   return kindOf(graph, op).info;
 }

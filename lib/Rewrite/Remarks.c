@@ -65,6 +65,8 @@ void emitRemarkGroups(Graph *graph) {
 }
 
 const char *whyUnknown(Graph *graph, MlirOperation op) {
+  if (infoOf(graph, op)->operandCast)
+    return "it casts its operands, which precast-simplify-inference must spell out first";
   return isMalformed(graph, op) ? graphError(graph)->message
                                 : "Precast does not know which types it accepts";
 }

@@ -143,8 +143,9 @@ static Verdict judgeSignOfZero(Graph *graph, Reader *reader) {
 
 static Verdict judgeWholeNumbers(Graph *graph, Reader *reader) {
   const OpInfo *info = infoOf(graph, reader->op);
-  if (info->role == ROLE_CAST || info->converts) {
-    DType to = valueDType(resultOf(reader->op));
+  if (info->role == ROLE_CAST || info->converts || info->operandCast) {
+    DType to = info->operandCast ? info->operandCast(reader->op, reader->operand)
+                                 : valueDType(resultOf(reader->op));
     if (dtypeIsFloat(to))
       return HANDS_ON;
     return to == DTYPE_I1 ? HIDES : SHOWS;

@@ -3,6 +3,7 @@
 //   %y = batch_norm(%x, gamma, beta, mean, variance)   =>   %y = add(mul(%x, scale), shift)
 //   %y = layer_norm(%x, gamma, beta)                   =>   its means, differences and root
 //   %y = dropout(%x)                                   =>   %x
+//   %y = where(%float, %a, %b)                         =>   where(cast(%float), %a, %b)
 //
 // Each op is handled alone, by its role, and its formula is built in its own dialect. A batch norm
 // with constant parameters has its scale and shift worked out here, in f64, and keeps its mean
@@ -238,8 +239,18 @@ static MlirValue simplifyDropout(Builder *b, MlirOperation op) {
   return data;
 }
 
+static void spellOutCasts(Builder *b, MlirOperation op) {
+  const OpInfo *info = infoOf(b->graph, op);
+  for (int i = 0; i < operandCount(op); ++i)
+    mlirOperationSetOperand(op, i, buildCast(b, operandOf(op, i), info->operandCast(op, i)));
+  forgetKind(b->graph, op);
+  explain(b->graph, op, "spelled out the casts of %s", opName(op));
+}
+
 bool simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
   Builder b = builderBefore(graph, op);
+  if (infoOf(graph, op)->operandCast)
+    spellOutCasts(&b, op);
   Role role = roleOf(graph, op);
   MlirValue result;
   switch (role) {
