@@ -35,7 +35,7 @@ static bool describeConvolution(const Query *query, Contraction *convolution) {
   if (!readWindow(query->op, &window, query->error))
     return false;
   ChannelAxes axes = {.input = (int)window.toNhwc.dims[NHWC_CHANNELS],
-                      .output = (int)window.toNhwc.dims[NHWC_CHANNELS],
+                      .output = (int)window.resultToNhwc.dims[NHWC_CHANNELS],
                       .weightInput = (int)window.toOhwi.dims[OHWI_INPUTS],
                       .weightOutput = (int)window.toOhwi.dims[OHWI_OUTPUTS]};
   if (window.hasMultiplier) {
@@ -72,7 +72,36 @@ static int64_t lengthOfSecondOperand(const Query *query) {
 #define AXIS(initial) .attr = "axis", .axis = (initial)
 #define NORM(initial) AXIS(initial), .names.epsilon = "epsilon", .describeNorm = describeRelayNorm
 #define ACCUMULATES .names.accumulator = "acc_type"
-#define LAYER(describe) ACCUMULATES, .describeContraction = (describe)
+#define LAYER(describe) ACCUMULATES, .describeContraction = (describe), .refine = refineLayer
+#define CASTING(name_, cast) {.name = "relay." name_, .role = ROLE_OTHER, .operandCast = (cast)}
+
+static DType castOfLayer(MlirOperation op, int operand) {
+  (void)operand;
+  return valueDType(resultOf(op));
+}
+
+// A layer casts both operands to its result's type. It keeps its row if they have one type, and the
+// cast changes no value. The precision passes keep it so.
+static const OpInfo *refineLayer(MlirOperation op) {
+  static const OpInfo ROWS[] = {CASTING("conv2d", castOfLayer),
+                                CASTING("conv2d_transpose", castOfLayer),
+                                CASTING("dense", castOfLayer)};
+  DType data = valueDType(operandOf(op, 0));
+  bool isPlain = data == valueDType(operandOf(op, 1)) && widens(valueDType(resultOf(op)), data);
+  for (size_t i = 0; !isPlain && i < COUNT_OF(ROWS); ++i)
+    if (opIs(op, ROWS[i].name))
+      return &ROWS[i];
+  return findOpKind(opName(op)).info;
+}
+
+static DType castOfWhere(MlirOperation op, int operand) {
+  return operand == 0 ? DTYPE_I1 : valueDType(operandOf(op, operand));
+}
+
+static const OpInfo *refineWhere(MlirOperation op) {
+  static const OpInfo ON_FLOATS = CASTING("where", castOfWhere);
+  return dtypeIsFloat(valueDType(operandOf(op, 0))) ? &ON_FLOATS : findOpKind(opName(op)).info;
+}
 
 // With both results, it keeps its row.
 static const OpInfo *refineTopK(MlirOperation op) {

@@ -32,9 +32,9 @@
   X(avg_pool2d, Window, 1, 1, AVERAGE, NONE, "T:T", NUMBERS, ACCUMULATES, .names.window = "pool_size") \
   X(add, Elementwise, 2, 1, ELEMENTWISE, ADD, "T:T", NUMBERS, ) \
   X(subtract, Elementwise, 2, 1, ELEMENTWISE, SUBTRACT, "T:T", NUMBERS, ) \
-  X(multiply, Elementwise, 2, 1, ELEMENTWISE, MULTIPLY, "T:T", NUMBERS, ) \
+  X(multiply, Elementwise, 2, 1, ELEMENTWISE, MULTIPLY, "T:T", NUMBERS | ONLY(I1), ) \
   X(divide, Elementwise, 2, 1, ELEMENTWISE, DIVIDE, "T:T", NUMBERS, ) \
-  X(maximum, Elementwise, 2, 1, ELEMENTWISE, MAXIMUM, "T:T", NUMBERS, ) \
+  X(maximum, Elementwise, 2, 1, ELEMENTWISE, MAXIMUM, "T:T", NUMBERS | ONLY(I1), ) \
   X(negative, Elementwise, 1, 1, ELEMENTWISE, NEGATE, "T:T", NUMBERS, ) \
   X(sqrt, Elementwise, 1, 1, ELEMENTWISE, SQRT, "T:T", REAL_DTYPES, ) \
   X(relu, Elementwise, 1, 1, ELEMENTWISE, RELU, "T:T", NUMBERS, ) \
@@ -48,7 +48,7 @@
   X(logical_or, Elementwise, 2, 1, ELEMENTWISE, LOGICAL_OR, "B:B", TRUTH_DTYPES, ) \
   X(logical_xor, Elementwise, 2, 1, ELEMENTWISE, LOGICAL_XOR, "B:B", TRUTH_DTYPES, ) \
   X(logical_not, Elementwise, 1, 1, ELEMENTWISE, LOGICAL_NOT, "B:B", TRUTH_DTYPES, ) \
-  X(where, Elementwise, 3, 1, ELEMENTWISE, SELECT, "BT:T", ANY_DTYPE, ) \
+  X(where, Elementwise, 3, 1, ELEMENTWISE, SELECT, "BT:T", ANY_DTYPE, .refine = refineWhere) \
   X(sum, Reduce, 1, 1, REDUCE, ADD, "T:T", NUMBERS, ACCUMULATES) \
   X(mean, Reduce, 1, 1, MEAN, ADD, "T:T", NUMBERS, ACCUMULATES) \
   X(all, Reduce, 1, 1, REDUCE, LOGICAL_AND, "B:B", TRUTH_DTYPES, ) \
@@ -61,6 +61,11 @@
 // clang-format on
 
 #define NUMBERS (REAL_DTYPES | SIGNED_DTYPES | UNSIGNED_DTYPES)
+
+// Whether `wide` is a type in which values of `narrow` may be summed.
+static inline bool widens(DType wide, DType narrow) {
+  return dtypeIsFloat(wide) == dtypeIsFloat(narrow) && dtypeHolds(wide, narrow);
+}
 
 // The axes in an op's `axis` attribute: one, a list, or all if it is absent or empty. With
 // `exclude`, the others.

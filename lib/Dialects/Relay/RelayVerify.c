@@ -55,17 +55,13 @@ typedef struct SharedTypes {
 
 static const char *sideOf(const Port *port) { return port->isResult ? "result" : "operand"; }
 
-// Whether `wide` is a type in which values of `narrow` may be summed.
-static bool widens(DType wide, DType narrow) {
-  return dtypeIsFloat(wide) == dtypeIsFloat(narrow) && dtypeHolds(wide, narrow);
-}
-
-static bool mayHaveOwnType(const Check *check, const Port *port, const SharedTypes *shared) {
-  if (check->info->role == ROLE_CAST)
+// An op that takes any dtype only moves its elements, so it takes types that are no dtype too.
+static bool takesType(const Check *check, const Port *port) {
+  DType dtype = dtypeOf(port->type);
+  if (check->info->op == OPERATOR_SELECT && port->letter == PORT_TRUTH && dtypeIsFloat(dtype))
     return true;
-  // A product may have a wider result, as with Relay's out_dtype.
-  return port->isResult && roleContracts(check->info->role) &&
-         widens(dtypeOf(port->type), dtypeOf(shared->data));
+  DTypeSet allowed = typesOfLetter(check->info, port->letter);
+  return allowed == ANY_DTYPE || dtypeIn(dtype, allowed);
 }
 
 static bool expectSharedType(const Check *check, const Port *port, MlirType *shared) {
@@ -84,12 +80,11 @@ static bool verifyPort(const Check *check, const Port *port, SharedTypes *shared
   if (!shapeOf(port->type, &shape))
     return FAIL(check->error, "%s #%d must be a ranked tensor of at most %d axes", sideOf(port),
                 port->index, MAX_RANK);
-  // An op that takes any dtype only moves its elements, so it takes types that are no dtype too.
-  DTypeSet allowed = typesOfLetter(check->info, port->letter);
-  if (allowed != ANY_DTYPE && !dtypeIn(dtypeOf(port->type), allowed))
+  if (!takesType(check, port))
     return FAIL(check->error, "%s #%d cannot have element type %s", sideOf(port), port->index,
                 typeText(elementTypeOf(port->type)).text);
-  if (mayHaveOwnType(check, port, shared))
+  // A layer casts its operands to its result's type, which is Relay's out_dtype.
+  if (check->info->role == ROLE_CAST || roleContracts(check->info->role))
     return true;
   switch (port->letter) {
   case PORT_DATA: return expectSharedType(check, port, &shared->data);
@@ -118,12 +113,13 @@ static bool verifyPorts(const Check *check) {
   return true;
 }
 
-static bool verifyAccumulator(const Check *check) {
+static bool verifyAccumulator(const Check *check, const OpInfo *refined) {
   const char *name = check->info->names.accumulator;
   if (!name || !hasAttr(check->op, name))
     return true;
   MlirAttribute attr = getAttr(check->op, name);
-  DType data = valueDType(operandOf(check->op, 0));
+  DType data = refined->operandCast ? refined->operandCast(check->op, 0)
+                                    : valueDType(operandOf(check->op, 0));
   DType accumulator = mlirAttributeIsAType(attr) ? dtypeOf(mlirTypeAttrGetValue(attr)) : DTYPE_NONE;
   if (accumulator == DTYPE_NONE || !widens(accumulator, data))
     return FAIL(check->error, "attribute '%s' must be a type that holds %s", name, dtypeName(data));
@@ -148,15 +144,16 @@ static bool verifyOp(const OpSpec *spec, MlirOperation op, Error *error) {
   if (!verifyCounts(row, op, error))
     return false;
   Check check = {.op = op, .info = &RELAY_DIALECT.ops[row - OPS], .error = error};
-  if (check.info->refine)
-    check.info = check.info->refine(op);
+  const OpInfo *refined = check.info->refine ? check.info->refine(op) : check.info;
+  if (refined->ports)
+    check.info = refined;
   if (!verifyPorts(&check))
     return false;
   if (operandCount(op) > 0)
     valueShape(operandOf(op, 0), &check.data);
   if (!verifyRelayAttributeNames(&check))
     return false;
-  if (!verifyAccumulator(&check))
+  if (!verifyAccumulator(&check, refined))
     return false;
   return row->verifyShapes(&check);
 }

@@ -12,7 +12,8 @@ typedef struct Check {
   Error *error;
 } Check;
 
-// Each of these is false, with the reason in the check's error, if the op is not valid.
+// Each of these is false, with the reason in the check's error, if the op is not valid. A
+// message there for a valid op is a warning.
 
 // RelayVerifyNames.c: the op has no attribute that it does not take.
 bool verifyRelayAttributeNames(const Check *check);

@@ -170,11 +170,8 @@ static bool verifyNormStatistics(const Check *check) {
   return expectTypeOfNormOperand(check, NORM_RESULT_VARIANCE, NORM_VARIANCE);
 }
 
-static bool verifyNormGroups(const Check *check, int axis, int64_t channels) {
-  Role role = check->info->role;
-  if ((role == ROLE_GROUP_NORM || role == ROLE_INSTANCE_NORM) && axis == 0)
-    return FAIL(check->error, "attribute 'axis' must not be the batch axis, 0");
-  if (role != ROLE_GROUP_NORM)
+static bool verifyNormGroups(const Check *check, int64_t channels) {
+  if (check->info->role != ROLE_GROUP_NORM)
     return true;
   int64_t groups = integerOr(check->op, "num_groups", 0);
   if (groups < 1 || (channels != DYNAMIC && channels % groups != 0))
@@ -194,7 +191,7 @@ bool verifyRelayNorm(const Check *check) {
     return false;
   if (!verifyNormStatistics(check))
     return false;
-  if (!verifyNormGroups(check, norm.axis, channels))
+  if (!verifyNormGroups(check, channels))
     return false;
   return expectResultLikeData(check);
 }
@@ -302,9 +299,9 @@ static void warnIfCodesDiffer(const Check *check, const Shape *result) {
     return;
   if (!applyNewShape(&check->data, &codes, flagOr(check->op, "allowzero", false), &coded) ||
       !shapeCompatible(&coded, result))
-    emitWarning(mlirOperationGetLocation(check->op),
-                "in Relay, this 'newshape' would not take %s to %s; the result's type holds",
-                shapeText(&check->data).text, shapeText(result).text);
+    errorSet(check->error,
+             "in Relay, this 'newshape' would not take %s to %s; the result's type holds",
+             shapeText(&check->data).text, shapeText(result).text);
 }
 
 bool verifyRelayReshape(const Check *check) {
@@ -349,7 +346,7 @@ bool verifyRelayWindow(const Check *check) {
   Window window;
   if (!readWindow(check->op, &window, check->error))
     return false;
-  Shape fromNhwc = invertPermutation(&window.toNhwc);
+  Shape fromNhwc = invertPermutation(&window.resultToNhwc);
   Shape shape = shapePermute(&window.result, &fromNhwc);
   return expectResult(check, 0, &shape);
 }
@@ -402,8 +399,7 @@ bool verifyRelayTopK(const Check *check) {
   if (k >= 0 && !expectNumber(check, "k", 0, (double)largestK))
     return false;
   if (!isInteger)
-    emitWarning(mlirOperationGetLocation(check->op),
-                "attribute 'k' is no integer, and counts as 1");
+    errorSet(check->error, "attribute 'k' is no integer, and counts as 1");
   // Less than one asks for the whole axis.
   if (k > 0)
     shape.dims[axis] = k;

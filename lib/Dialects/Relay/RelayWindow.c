@@ -153,10 +153,14 @@ static bool readWeight(MlirOperation op, Window *window, Error *error) {
   return readChannels(op, window, error);
 }
 
-static bool checkOutLayout(MlirOperation op, const char *layoutName, Error *error) {
-  const char *outLayout = stringOr(op, "out_layout", "");
-  if (*outLayout && strcmp(outLayout, stringOr(op, layoutName, "NCHW")) != 0)
-    return FAIL(error, "attribute 'out_layout' must be empty or equal '%s'", layoutName);
+static bool readOutLayout(MlirOperation op, bool isPool, Window *window, Error *error) {
+  window->resultToNhwc = window->toNhwc;
+  if (!*stringOr(op, "out_layout", ""))
+    return true;
+  if (!readLayout(op, "out_layout", "NCHW", "NHWC", &window->resultToNhwc, error))
+    return false;
+  if (isPool && !shapeEqual(&window->resultToNhwc, &window->toNhwc))
+    return FAIL(error, "attribute 'out_layout' must be empty or equal 'layout'");
   return true;
 }
 
@@ -176,8 +180,9 @@ static int64_t resultSize(const WindowAxis *axis, int64_t size, bool transposed,
   if (transposed)
     return (size - 1) * axis->stride + windowSpan(axis) - padding + axis->outputPadding;
   int64_t room = size + padding - windowSpan(axis);
+  // Rounding up lets even the first window reach past the end, by less than a stride.
   if (room < 0)
-    return 0;
+    return ceilMode && size > 0 && -room < axis->stride ? 1 : 0;
   if (!ceilMode)
     return room / axis->stride + 1;
   // As in PyTorch, rounding up adds no window that starts past the data.
@@ -209,7 +214,7 @@ bool readWindow(MlirOperation op, Window *window, Error *error) {
     return false;
   if (!readAxes(op, window, error))
     return false;
-  if (!checkOutLayout(op, layoutName, error))
+  if (!readOutLayout(op, isPool, window, error))
     return false;
   window->result = window->data;
   bool ceilMode = false;

@@ -10,7 +10,7 @@ typedef struct WindowAxis {
 } WindowAxis;
 
 typedef struct Window {
-  Shape toNhwc, toOhwi; // permutations of the op's own layouts
+  Shape toNhwc, toOhwi, resultToNhwc; // permutations of the op's own layouts
   Shape data, weight, result;
   WindowAxis axes[2];
   int64_t groups;

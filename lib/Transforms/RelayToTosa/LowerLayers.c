@@ -29,6 +29,12 @@ DType tosaAccumulatorOf(MlirOperation op) {
   return DTYPE_I32;
 }
 
+// TOSA sums products of i8s in i32. Other integers are multiplied in the result's type.
+static DType factorType(MlirOperation layer) {
+  DType data = valueDType(operandOf(layer, 0));
+  return dtypeIsFloat(data) || data == DTYPE_I8 ? data : valueDType(resultOf(layer));
+}
+
 // Puts the window's padding on one axis into the data.
 static MlirValue movePaddingIntoData(Builder *b, MlirValue x, int axis, WindowAxis *geometry) {
   x = buildZeroPad(b, x, axis, geometry->before, geometry->after);
@@ -79,7 +85,7 @@ static MlirAttribute dtypeAttr(const Builder *b, DType dtype) {
 }
 
 static MlirValue buildLayoutBack(Builder *b, MlirValue x, const Window *window) {
-  Shape back = invertPermutation(&window->toNhwc);
+  Shape back = invertPermutation(&window->resultToNhwc);
   return buildTranspose(b, x, &back);
 }
 
@@ -247,7 +253,7 @@ MlirValue lowerConvolution(Builder *b, MlirOperation op) {
     return NO_VALUE;
   // In TOSA, a float convolution's result has the type of its operands, and an i8 one's is i32.
   DType result = valueDType(resultOf(op));
-  DType operands = dtypeIsFloat(result) ? result : valueDType(operandOf(op, 0));
+  DType operands = dtypeIsFloat(result) ? result : factorType(op);
   conv.result = dtypeIsFloat(result) ? result : DTYPE_I32;
   conv.accumulator = dtypeIn(result, HALF_DTYPES) ? tosaAccumulatorOf(op) : conv.result;
   MlirValue x = buildTranspose(b, buildCast(b, operandOf(op, 0), operands), &conv.window.toNhwc);
@@ -271,8 +277,10 @@ MlirValue lowerDense(Builder *b, MlirOperation op) {
   int64_t rows = shapeProduct(&shape, 0, shape.rank - 1);
   if (rows < 0)
     rows = DYNAMIC;
-  MlirValue x = buildReshape(b, operandOf(op, 0), &SHAPE(1, rows, inputs));
-  MlirValue weight = buildTranspose(b, operandOf(op, 1), &SHAPE(1, 0));
+  MlirValue x = buildCast(b, operandOf(op, 0), factorType(op));
+  x = buildReshape(b, x, &SHAPE(1, rows, inputs));
+  MlirValue weight = buildCast(b, operandOf(op, 1), factorType(op));
+  weight = buildTranspose(b, weight, &SHAPE(1, 0));
   weight = buildReshape(b, weight, &SHAPE(1, inputs, units));
   MlirValue zero = emitTosaZeroPoint(&b->emitter, valueDType(x));
   MlirType type = tensorType(b->graph->context, tosaAccumulatorOf(op), &SHAPE(1, rows, units));

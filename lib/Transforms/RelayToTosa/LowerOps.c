@@ -54,9 +54,12 @@ static MlirValue buildTowardZero(Builder *b, MlirValue x) {
 
 // TOSA rounds a float to the nearest integer, where relay truncates.
 static MlirValue lowerCast(Builder *b, MlirValue x, DType to) {
-  if (!dtypeIsFloat(valueDType(x)) || dtypeIsFloat(to) || to == DTYPE_I1)
+  if (!dtypeIsFloat(valueDType(x)) || dtypeIsFloat(to))
     return buildCast(b, x, to);
-  x = buildTowardZero(b, buildCast(b, x, arithmeticType(valueDType(x))));
+  x = buildCast(b, x, arithmeticType(valueDType(x)));
+  if (to == DTYPE_I1)
+    return buildCast(b, x, to);
+  x = buildTowardZero(b, x);
   if (dtypeIsUnsigned(to))
     x = buildCast(b, x, DTYPE_I64);
   return buildCast(b, x, to);

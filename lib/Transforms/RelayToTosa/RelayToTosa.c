@@ -1,8 +1,8 @@
 // Lowers the relay dialect to TOSA that passes strict validation, or fails and names the op.
 //
-// Norms and dropout first become plain relay arithmetic. Then each op is lowered alone
-// (LowerOps.c), and all that it became is checked against TOSA's own table of types. So a rule need
-// not know which types TOSA lacks:
+// Norms and dropout first become plain relay arithmetic, and casts within an op become ops. Then
+// each op is lowered alone (LowerOps.c), and all that it became is checked against TOSA's own table
+// of types. So a rule need not know which types TOSA lacks:
 //
 //   relay.relu(%x) : f32    =>    tosa.clamp(%x) {min_val = 0, max_val = inf}
 //   relay.relu(%x) : f64    =>    error: cannot lower relay.relu: TOSA has no tosa.clamp of f64
@@ -30,7 +30,7 @@ static DTypeSet legalTypesOf(const OpInfo *info, bool strict) {
   DTypeSet legal = info->types;
   // The table leaves out quantised layers, since the precision passes must not make them.
   if (roleContracts(info->role))
-    legal |= ONLY(I8);
+    legal |= ONLY(I8) | (strict ? 0 : ONLY(I32));
   if (strict)
     return legal;
   bool onlyMoves =

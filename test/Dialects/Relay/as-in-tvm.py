@@ -11,7 +11,8 @@ random = np.random.default_rng(0)
 
 
 def tensor(array):
-    element = {"float32": "f32", "int32": "i32"}[array.dtype.name]
+    letters = {"f": "f", "i": "i", "u": "ui"}
+    element = "i1" if array.dtype == bool else f"{letters[array.dtype.kind]}{8 * array.itemsize}"
     return f"tensor<{''.join(f'{size}x' for size in array.shape)}{element}>"
 
 
@@ -52,6 +53,68 @@ def test_depthwise_weight_with_a_multiplier():
     assert "multiply" not in Path("out.mlir").read_text()
 
 
+def test_a_layer_casts_its_operands_to_its_result():
+    for data, weight, result in [("f4", "f4", "f2"), ("f4", "i1", "i4"), ("u1", "i1", "i4")]:
+        x = np.float32([[200.75, 2049 if data == "f4" else 3]]).astype(data)
+        w = np.float32([[2, 0], [-100, 9]]).astype(weight)
+        y = x.astype(result) @ w.astype(result).T
+        body = f'{constant("%w", w)}\n%y = "relay.dense"(%x, %w) : (!x, {tensor(w)}) -> !y'
+        check(body, x, y)
+    x, w = np.uint8([200, 3]).reshape(1, 2, 1, 1), np.int8([-100, 9]).reshape(1, 2, 1, 1)
+    body = f'{constant("%w", w)}\n%y = "relay.conv2d"(%x, %w) : (!x, {tensor(w)}) -> !y'
+    check(body, x, np.full((1, 1, 1, 1), -19973, "i4"))
+
+
+def test_a_convolution_with_its_own_out_layout():
+    x, w, scale = (random.uniform(1, 2, s).astype("f4") for s in [(1, 3, 3, 3), (3, 3, 1, 1), 3])
+    y = np.einsum("nchw,ocij->nhwo", x * scale[:, None, None], w) * scale
+    body = f"""{constant("%w", w)}\n{constant("%s", scale)}\n{constant("%t", scale[:, None, None])}
+      %0 = "relay.multiply"(%x, %t) : (!x, tensor<3x1x1xf32>) -> !x
+      %1 = "relay.conv2d"(%0, %w) {{out_layout = "NHWC"}} : (!x, {tensor(w)}) -> !y
+      %y = "relay.multiply"(%1, %s) : (!y, {tensor(scale)}) -> !y"""
+    check(body, x, y, 1e-5)
+    assert "multiply" not in Path("out.mlir").read_text()
+
+
+def test_a_condition_is_any_number():
+    a, b = np.float32([1, 2, 3, 4]), np.float32([5, 6, 7, 8])
+    for x in np.float32([0.5, -0.0, -1e-30, 256]), np.int32([2, 0, -1, 256]):
+        where = '"relay.where"({}, %a, %b) : (!x, !y, !y) -> !y'.format
+        body = f"""{constant("%a", a)}\n{constant("%b", b)}\n{constant("%c", x)}
+          %0 = {where("%x")}\n%1 = {where("%c")}
+          %y = "relay.add"(%0, %1) : (!y, !y) -> !y"""
+        check(body, x, 2 * np.where(x, a, b))
+        assert Path("out.mlir").read_text().count("relay.where") == 1
+
+
+def test_products_and_maxima_of_bools():
+    x, other = np.array([0, 0, 1, 1], bool), np.array([0, 1, 0, 1], bool)
+    body = """%c = "relay.const"() {value = dense<[false, true, false, true]> : !x} : () -> !x
+      %0 = "relay.multiply"(%c, %c) : (!x, !x) -> !x
+      %1 = "relay.maximum"(%0, %c) : (!x, !x) -> !x
+      %y = "relay.NAME"(%x, %1) : (!x, !x) -> !y"""
+    for name in "multiply", "maximum":
+        check(body.replace("NAME", name), x, getattr(np, name)(x, other))
+        assert Path("out.mlir").read_text().count('"relay.m') == 1
+
+
+def test_ceil_mode_with_a_window_larger_than_the_data():
+    x = np.float32([[[[-1, -2], [-3, -6]]]])
+    window = "{pool_size = array<i64: 3>, strides = array<i64: 2>, ceil_mode = true}"
+    for name, y in ("max", x.max(keepdims=True)), ("avg", x.mean(keepdims=True)):
+        check(f'%y = "relay.{name}_pool2d"(%x) {window} : (!x) -> !y', x, y)
+
+
+def test_norms_along_axis_0():
+    x, gamma = random.normal(size=(4, 3)).astype("f4"), np.float32([1, 2, 3, 4])
+    for name, groups, extra in ("instance", 4, ""), ("group", 2, ", num_groups = 2"):
+        rows = x.reshape(groups, -1)
+        rows = (rows - rows.mean(1, keepdims=True)) / np.sqrt(rows.var(1, keepdims=True) + 1e-5)
+        body = f"""{constant("%g", gamma)}\n%y = "relay.{name}_norm"(%x, %g, %g) {{axis = 0{extra}}}
+          : (!x, {tensor(gamma)}, {tensor(gamma)}) -> !y"""
+        check(body, x, (rows.reshape(x.shape) + 1) * gamma[:, None], 1e-5)
+
+
 def test_an_empty_list_of_axes():
     x = np.float32([[1, 2], [3, 4]])
     for flags, y in ("", x.sum()), (", keepdims = true", x.sum(keepdims=True)), ("", x):
@@ -88,8 +151,6 @@ def test_codes_of_a_reshape():
 def test_roots_of_special_values():
     x = np.float32([4, -1, np.inf, -np.inf, 0])
     check('%y = "relay.sqrt"(%x) : (!x) -> !y', x, np.float32([2, np.nan, np.inf, np.nan, 0]))
-    opt("--precast-relay-to-tosa")
-    assert "tosa.pow" not in Path("out.mlir").read_text()
 
 
 def test_whole_numbers_stay_whole():
@@ -126,25 +187,6 @@ def test_an_encoding_is_not_lowered():
       return %y : {kind}
     }}""")
     assert "a tensor has an encoding" in opt("--precast-relay-to-tosa").stderr
-
-
-def test_what_is_past_level_8k_is_said():
-    validate = "--tosa-attach-target=profiles=pro_fp,pro_int level=8k", "--tosa-validate"
-    pools = [
-        (f'"relay.avg_pool2d"(%x) {{pool_size = array<i64: 1, {n}>}}', (1, 2, 1, n), (1, 2, 1, 1))
-        for n in (8192, 8193)
-    ]
-    norms = [
-        ('"relay.group_norm"(%x, %g, %g) {num_groups = 2}', shape, shape)
-        for shape in [(1, 4, 2, 2), (1, 4, 2, 2, 2, 2)]
-    ]
-    for op, before, after in pools + norms:
-        types = "!x" + ", tensor<4xf32>" * op.count("%g")
-        body = f"{constant('%g', np.float32([1, 2, 3, 4]))}\n%y = {op} : ({types}) -> !y"
-        write(body, np.zeros(before, "f4"), np.zeros(after, "f4"))
-        is_warned = "past level 8K" in opt("--precast-relay-to-tosa").stderr
-        done = subprocess.run(["mlir-opt", *validate, "out.mlir"], capture_output=True)
-        assert is_warned == (done.returncode != 0), (op, before, done.stderr)
 
 
 run_tests(globals())

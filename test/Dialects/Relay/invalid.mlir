@@ -254,3 +254,35 @@ func.func @boxes(%x: tensor<2x3xf32>, %y: tensor<2xf32>) {
   %r = "relay.non_max_suppression"(%x, %y) : (tensor<2x3xf32>, tensor<2xf32>) -> tensor<?xi64>
   return
 }
+
+// -----
+
+func.func @sum_of_bools(%x: tensor<2xi1>) {
+  // expected-error @+1 {{operand #0 cannot have element type i1}}
+  %r = "relay.add"(%x, %x) : (tensor<2xi1>, tensor<2xi1>) -> tensor<2xi1>
+  return
+}
+
+// -----
+
+func.func @accumulator_of_cast_operands(%x: tensor<2x2xf16>, %y: tensor<2x2xf32>) {
+  // expected-error @+1 {{attribute 'acc_type' must be a type that holds f32}}
+  %r = "relay.dense"(%x, %y) {acc_type = f16} : (tensor<2x2xf16>, tensor<2x2xf32>) -> tensor<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @out_layout_of_a_pool(%x: tensor<1x2x2x2xf32>) {
+  // expected-error @+1 {{attribute 'out_layout' must be empty or equal 'layout'}}
+  %r = "relay.max_pool2d"(%x) {out_layout = "NHWC"} : (tensor<1x2x2x2xf32>) -> tensor<1x2x2x2xf32>
+  return
+}
+
+// -----
+
+func.func @window_a_stride_too_large(%x: tensor<1x1x2x2xf32>) {
+  // expected-error @+1 {{its window does not fit operand #0 (data)}}
+  %r = "relay.max_pool2d"(%x) {pool_size = array<i64: 4>, strides = array<i64: 2>, ceil_mode = true} : (tensor<1x1x2x2xf32>) -> tensor<1x1x1x1xf32>
+  return
+}

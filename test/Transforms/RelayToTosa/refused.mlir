@@ -126,3 +126,11 @@ func.func @topk(%x: tensor<4xf32>) -> tensor<1xf32> {
   %y:2 = "relay.topk"(%x) : (tensor<4xf32>) -> (tensor<1xf32>, tensor<1xi32>)
   return %y#0 : tensor<1xf32>
 }
+
+// -----
+
+func.func @products_that_need_64_bits(%x: tensor<2x2xi32>) -> tensor<2x2xi64> {
+  // expected-error @+1 {{cannot lower relay.dense: TOSA has no tosa.matmul of i64}}
+  %y = "relay.dense"(%x, %x) : (tensor<2x2xi32>, tensor<2x2xi32>) -> tensor<2x2xi64>
+  return %y : tensor<2x2xi64>
+}

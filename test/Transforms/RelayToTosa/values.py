@@ -132,6 +132,15 @@ g.returns(
     g.op("cast", [a], a.array, "f16"),
 )
 
+g = suite.case("a float condition")
+a, b = g.input([1, 2, 3]), g.input([4, 5, 6])
+g.returns(
+    *(
+        g.op("where", [g.const([0.5, 0, -2], dtype), a, b], [1, 5, 3], "f32")
+        for dtype in ("f32", "bf16", "f8E4M3FN")
+    )
+)
+
 for truth in ("i1", "i8"):
     g = suite.case("truth values", truth)
     a, b = g.input([1, 2, 3, np.nan]), g.input([2])
