@@ -5,6 +5,7 @@
 // at once. Magnitudes are compared as integers, whose order is that of the floats, with NaN on top.
 #include "Numeric/Float.h"
 #include "Numeric/Kernels/Kernels.h"
+#include "Numeric/Kernels/LayerLoops.h"
 
 #ifdef __x86_64__
 #include <float.h>
@@ -260,6 +261,16 @@ AVX2 static void transpose32(const uint32_t *source, int64_t sourceStride, uint3
                                columns - wholeColumns);
 }
 
+AVX2 static void addRows(SumArrays totals, SumArrays factors, const float *restrict weights,
+                         int64_t stride, int64_t rows, int64_t columns) {
+  addRowsLoop(totals, factors, weights, stride, rows, columns);
+}
+
+AVX2 static void addIntoOne(SumArrays total, SumArrays factors, const float *restrict weights,
+                            int64_t count) {
+  addIntoOneLoop(total, factors, weights, count);
+}
+
 static const Kernels AVX2_KERNELS = {
     .name = "avx2",
     .f32ToSmall = f32ToSmall,
@@ -271,6 +282,8 @@ static const Kernels AVX2_KERNELS = {
     .scaleF32 = scaleF32,
     .extentF32 = extentF32,
     .transpose32 = transpose32,
+    .addRows = addRows,
+    .addIntoOne = addIntoOne,
 };
 
 const Kernels *vectorKernels(void) {

@@ -25,6 +25,11 @@ static inline void extentTakeIn(Extent *extent, double low, double high) {
   extent->high = high > extent->high ? high : extent->high;
 }
 
+// The arrays of a Triple (LayerSums.h), from some offset on.
+typedef struct SumArrays {
+  float *restrict linear, *restrict square, *restrict absolute;
+} SumArrays;
+
 // A conversion adds to `losses`. With `saturate`, a finite value that overflows becomes the largest
 // finite one.
 typedef struct Kernels {
@@ -47,6 +52,11 @@ typedef struct Kernels {
   // result[c * resultStride + r] = source[r * sourceStride + c]
   void (*transpose32)(const uint32_t *source, int64_t sourceStride, uint32_t *result,
                       int64_t resultStride, int64_t rows, int64_t columns);
+  // The sums of LayerSums.h, with a factor for each row and a total for each column.
+  void (*addRows)(SumArrays totals, SumArrays factors, const float *weights, int64_t stride,
+                  int64_t rows, int64_t columns);
+  // The same with a factor for each weight, and one total.
+  void (*addIntoOne)(SumArrays total, SumArrays factors, const float *weights, int64_t count);
 } Kernels;
 
 extern const Kernels SCALAR_KERNELS;
@@ -57,6 +67,10 @@ bool scalarScaleF32(const float *source, const double *factors, int64_t step, fl
 bool scalarExtentF32(const float *source, int64_t count, Extent *extent);
 void scalarTranspose32(const uint32_t *source, int64_t sourceStride, uint32_t *result,
                        int64_t resultStride, int64_t rows, int64_t columns);
+void scalarAddRows(SumArrays totals, SumArrays factors, const float *restrict weights,
+                   int64_t stride, int64_t rows, int64_t columns);
+void scalarAddIntoOne(SumArrays total, SumArrays factors, const float *restrict weights,
+                      int64_t count);
 
 // The vector kernels that this processor can run, or null. Each architecture defines it.
 const Kernels *vectorKernels(void);

@@ -145,6 +145,8 @@ static const Kernels NEON_KERNELS = {
     .scaleF32 = scalarScaleF32,
     .extentF32 = scalarExtentF32,
     .transpose32 = scalarTranspose32,
+    .addRows = scalarAddRows,
+    .addIntoOne = scalarAddIntoOne,
 };
 
 const Kernels *vectorKernels(void) { return &NEON_KERNELS; }

@@ -1,6 +1,7 @@
 // The kernels in plain C, one element at a time. Any processor can run them.
 #include "Numeric/Float.h"
 #include "Numeric/Kernels/Kernels.h"
+#include "Numeric/Kernels/LayerLoops.h"
 
 #include <float.h>
 #include <math.h>
@@ -97,6 +98,16 @@ void scalarTranspose32(const uint32_t *source, int64_t sourceStride, uint32_t *r
       result[c * resultStride + r] = source[r * sourceStride + c];
 }
 
+void scalarAddRows(SumArrays totals, SumArrays factors, const float *restrict weights,
+                   int64_t stride, int64_t rows, int64_t columns) {
+  addRowsLoop(totals, factors, weights, stride, rows, columns);
+}
+
+void scalarAddIntoOne(SumArrays total, SumArrays factors, const float *restrict weights,
+                      int64_t count) {
+  addIntoOneLoop(total, factors, weights, count);
+}
+
 const Kernels SCALAR_KERNELS = {
     .name = "scalar",
     .f32ToSmall = f32ToSmall,
@@ -108,6 +119,8 @@ const Kernels SCALAR_KERNELS = {
     .scaleF32 = scalarScaleF32,
     .extentF32 = scalarExtentF32,
     .transpose32 = scalarTranspose32,
+    .addRows = scalarAddRows,
+    .addIntoOne = scalarAddIntoOne,
 };
 
 #if !defined(__x86_64__) && !defined(__aarch64__)

@@ -49,6 +49,8 @@ typedef enum Kernel {
   SCALE,
   EXTENT,
   TRANSPOSE,
+  ADD_ROWS,
+  ADD_INTO_ONE,
 } Kernel;
 
 typedef struct Case {
@@ -70,6 +72,8 @@ static const Case CASES[] = {
     {.name = "scale", .kernel = SCALE},
     {.name = "extent", .kernel = EXTENT},
     {.name = "transpose", .kernel = TRANSPOSE},
+    {.name = "sums of rows", .kernel = ADD_ROWS},
+    {.name = "sums into one", .kernel = ADD_INTO_ONE},
 };
 
 static bool isScalar(const Kernels *kernels, Kernel kernel) {
@@ -83,6 +87,8 @@ static bool isScalar(const Kernels *kernels, Kernel kernel) {
   case SCALE: return kernels->scaleF32 == SCALAR_KERNELS.scaleF32;
   case EXTENT: return kernels->extentF32 == SCALAR_KERNELS.extentF32;
   case TRANSPOSE: return kernels->transpose32 == SCALAR_KERNELS.transpose32;
+  case ADD_ROWS: return kernels->addRows == SCALAR_KERNELS.addRows;
+  case ADD_INTO_ONE: return kernels->addIntoOne == SCALAR_KERNELS.addIntoOne;
   }
   return true;
 }
@@ -101,6 +107,23 @@ static void runTranspose(const Kernels *kernels, const Trial *trial, uint32_t *r
   enum { ROW_LIMIT = 19, COLUMN_LIMIT = 22, SOURCE_STRIDE = 23, RESULT_STRIDE = 21 };
   kernels->transpose32(trial->singles.u32, SOURCE_STRIDE, result, RESULT_STRIDE,
                        trial->count % ROW_LIMIT, trial->count % COLUMN_LIMIT);
+}
+
+static void runSums(const Kernels *kernels, Kernel kernel, const Trial *trial, float *result) {
+  enum { ROW_LIMIT = 11, STRIDE = 43, SECOND = STRIDE, THIRD = 2 * STRIDE };
+  Data copy = trial->singles;
+  SumArrays factors = {
+      .linear = copy.f32, .square = copy.f32 + SECOND, .absolute = copy.f32 + THIRD};
+  SumArrays totals = {.linear = result, .square = result + SECOND, .absolute = result + THIRD};
+  const float *weights = trial->singles.f32 + trial->start;
+  if (kernel == ADD_ROWS)
+    kernels->addRows(totals, factors, weights, STRIDE, trial->count % ROW_LIMIT,
+                     trial->count % STRIDE);
+  else
+    kernels->addIntoOne(totals, factors, weights, trial->count % STRIDE);
+  // Which of two NaNs a sum takes is up to the compiler.
+  for (int i = 0; i < THIRD + STRIDE; ++i)
+    result[i] = isnan(result[i]) ? NAN : result[i];
 }
 
 static void run(const Kernels *kernels, const Case *which, const Trial *trial, Outcome *out) {
@@ -127,6 +150,8 @@ static void run(const Kernels *kernels, const Case *which, const Trial *trial, O
     break;
   case EXTENT: runExtent(kernels, trial, out); break;
   case TRANSPOSE: runTranspose(kernels, trial, result->u32); break;
+  case ADD_ROWS:
+  case ADD_INTO_ONE: runSums(kernels, which->kernel, trial, result->f32); break;
   }
 }
 
