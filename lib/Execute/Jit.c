@@ -8,6 +8,7 @@
 // alone when it runs, so that the error is its own.
 #include "Execute/Jit.h"
 
+#include "Bridge/Engine.h"
 #include "Execute/Lowering/Lower.h"
 #include "Execute/Lowering/Outline.h"
 #include "Execute/Lowering/StableHlo/HloKernel.h"
@@ -268,10 +269,8 @@ static void compileBatch(Jit *jit, const Batch *batch) {
     return;
   // The engine gives no reason when it fails, whether it does so now or in a lookup.
   errorSet(errorOf(jit), "LLVM cannot compile it");
-  int level = batch->worthOptimizing ? OPTIMIZED : UNOPTIMIZED;
   MlirExecutionEngine engine =
-      mlirExecutionEngineCreate(batch->module, level, /*numPaths=*/0, /*sharedLibPaths=*/NULL,
-                                /*enableObjectDump=*/false, /*enablePIC=*/false);
+      bridgeCreateEngine(batch->module, batch->worthOptimizing ? OPTIMIZED : UNOPTIMIZED);
   if (!engine.ptr)
     return;
   if (!VECTOR_PUSH(&jit->engines, engine)) {

@@ -4,11 +4,14 @@
 
 #include "Formats/Npy/Npy.h"
 #include "Measure/RecordedRanges.h"
+#include "Support/Path.h"
 #include "Translate/ModuleFile.h"
 
 #include <assert.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 // Either path may be null. Devices and pipes do not count, since writing replaces nothing there.
 static bool isSameFile(const char *first, const char *second) {
@@ -36,7 +39,29 @@ static bool refuseToOverwrite(const char *path, Error *error) {
   return FAIL(error, "%s is read by this run, so it will not be overwritten", path);
 }
 
+// Later, a descriptor that is closed now could be that of a file which this run opens for itself.
+// The path may be null. One that leads nowhere fails when it is written.
+static bool checkDescriptor(const char *path, Error *error) {
+  Destination destination;
+  if (!path || !findDestination(path, STDOUT_FILENO, &destination))
+    return true;
+  int descriptor = destination.descriptor;
+  freeDestination(&destination);
+  if (descriptor != NO_DESCRIPTOR && fcntl(descriptor, F_GETFD) < 0)
+    return FAIL(error, "cannot write %s: descriptor %d is not open", path, descriptor);
+  return true;
+}
+
+static bool checkDescriptors(const RunOptions *options, Error *error) {
+  FOR_EACH (const char *const, output, &options->outputs)
+    if (!checkDescriptor(*output, error))
+      return false;
+  return checkDescriptor(options->rangesPath, error) && checkDescriptor(options->reportPath, error);
+}
+
 bool checkDestinations(const RunOptions *options, Error *error) {
+  if (!checkDescriptors(options, error))
+    return false;
   FOR_EACH (const char *const, output, &options->outputs)
     if (isRead(options, *output))
       return refuseToOverwrite(*output, error);

@@ -7,7 +7,8 @@
 #include "Execute/Values.h"
 #include "Measure/Measure.h"
 
-// Fails if the run would overwrite a file that it reads.
+// Fails if the run would overwrite a file that it reads, or write to a descriptor that is not open.
+// Call it before any file is opened.
 bool checkDestinations(const RunOptions *options, Error *error);
 // `resultTotal` is over all samples.
 bool checkOutputCount(const RunOptions *options, size_t resultTotal, Error *error);

@@ -1,5 +1,5 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
-"""Inputs come from pipes as from files, and no output overwrites another."""
+"""Inputs come from pipes as from files, no output overwrites another, and nothing else is left."""
 
 import os
 import subprocess
@@ -42,3 +42,16 @@ for outputs in [
 ]:
     refuses(f"m.mlir {SAMPLE} {outputs}", "is given for two outputs")
 assert not Path("new").exists()
+
+# A child of Python has only the standard descriptors.
+for output in ["--output", "--report", "--record-ranges -o"]:
+    refuses(f"m.mlir {SAMPLE} {output} /dev/fd/3", "/dev/fd/3: descriptor 3 is not open")
+subprocess.run(f"precast-run m.mlir {SAMPLE} --output /dev/fd/3 3>z.npy", shell=True, check=True)
+assert np.load("z.npy").tolist() == [4, 5]
+
+# LLVM's dumps for perf would go to the first two.
+home = Path("home").absolute()
+home.mkdir()
+places = dict.fromkeys(["JITDUMPDIR", "HOME", "TMPDIR"], str(home))
+subprocess.run(["precast-run", "../m.mlir"], cwd=home, env=os.environ | places, check=True)
+assert not list(home.iterdir())
