@@ -11,13 +11,14 @@ from pathlib import Path
 import release
 from export import VERSION, ExportError
 
-from . import BenchError, memory, networks, scaling, weights
+from . import BenchError, memory, networks, running, scaling, weights
 from .measure import Setup
 from .table import HEADER
 
 ROWS: dict[str, Callable[[Setup], Iterator[str]]] = {
     **weights.ROWS,
     **networks.ROWS,
+    **running.ROWS,
     **scaling.ROWS,
     **memory.ROWS,
 }
