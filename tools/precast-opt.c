@@ -128,8 +128,7 @@ int main(int argc, char **argv) {
   textFree(&help);
   driver.prefersBytecode = namesBytecode(driver.outputPath);
   bool success = run(&driver);
-  free(driver.inputPath);
-  free(driver.outputPath);
+  bridgeEndOpt(&driver);
   mlirDialectRegistryDestroy(driver.registry);
   return success ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,6 +6,7 @@
 
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/StringSaver.h>
 #include <mlir/Bytecode/BytecodeReader.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
@@ -80,6 +81,11 @@ static void emitPortableBytecode(MlirOptMainConfig &config) {
   });
 }
 
+struct Arguments {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver{allocator};
+};
+
 void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title) {
   DialectRegistry &registry = *unwrap(driver->registry);
   registerAllPasses();
@@ -87,11 +93,22 @@ void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title)
   registerAllExtensions(registry);
   llvm::cl::AddExtraVersionPrinter(
       [](raw_ostream &out) { out << "Precast " PRECAST_VERSION "\n"; });
-  auto [input, output] = registerAndParseCLIOptions(argc, argv, title, registry);
+  // MLIR keeps pointers to the options of passes, so those from an @file must outlive its parser.
+  driver->arguments = new Arguments;
+  SmallVector<const char *> words(argv, argv + argc);
+  llvm::cl::ExpandResponseFiles(driver->arguments->saver, llvm::cl::TokenizeGNUCommandLine, words);
+  auto [input, output] = registerAndParseCLIOptions(
+      static_cast<int>(words.size()), const_cast<char **>(words.data()), title, registry);
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   driver->inputPath = strdup(input.c_str());
   driver->outputPath = strdup(output.c_str());
   driver->onlyLists = config.shouldShowDialects() || config.shouldListPasses();
+}
+
+void bridgeEndOpt(OptDriver *driver) {
+  delete driver->arguments;
+  free(driver->inputPath);
+  free(driver->outputPath);
 }
 
 static LogicalResult runWithAllFlags(const MlirOptMainConfig &config, const OptDriver &driver,

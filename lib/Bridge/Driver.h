@@ -35,16 +35,18 @@ typedef struct Sink {
 
 typedef struct OptDriver {
   MlirDialectRegistry registry;
-  char *inputPath, *outputPath; // to free
-  bool onlyLists;               // of dialects or passes, for which no input is read
-  bool prefersBytecode;         // set by the caller: portable bytecode, unless a flag names a form
-  bool allowsUnregistered;      // set by the caller, to do so without the flag
-  Services services; // set by the caller; the passes get those that the flags leave room for
-  bool hasParsed;    // the run came as far as the passes
+  struct Arguments *arguments;
+  char *inputPath, *outputPath;
+  bool onlyLists;          // of dialects or passes, for which no input is read
+  bool prefersBytecode;    // set by the caller: portable bytecode, unless a flag names a form
+  bool allowsUnregistered; // set by the caller, to do so without the flag
+  Services services;       // set by the caller; the passes get those that the flags leave room for
+  bool hasParsed;          // the run came as far as the passes
 } OptDriver;
 
 // Registers all of MLIR, and parses mlir-opt's command line. May exit, as for --help.
 void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title);
+void bridgeEndOpt(OptDriver *driver);
 // Runs the passes that the command line named. `source` must stay mapped until this returns.
 bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, Sink output);
 

@@ -28,12 +28,14 @@ static void takeIn(Span *span, double value) {
 
 static void scanAnyType(const Tensor *tensor, int64_t begin, int64_t end, Span *span) {
   double values[BLOCK];
+  Span seen = *span; // a copy, which can stay in registers
   for (int64_t start = begin; start < end; start += BLOCK) {
     int64_t count = minInt(BLOCK, end - start);
     loadReals(tensor->dtype, tensorAt(tensor, start), values, count);
     for (int64_t i = 0; i < count; ++i)
-      takeIn(span, values[i]);
+      takeIn(&seen, values[i]);
   }
+  *span = seen;
 }
 
 // Changes nothing, and gives false, if a value is not finite.
@@ -86,9 +88,12 @@ Extent tensorExtent(ThreadPool pool, const Tensor *tensor) {
 
 double tensorLeastMagnitude(const Tensor *tensor) {
   double least = INFINITY;
-  for (int64_t i = 0, count = tensorStoredCount(tensor); i < count; ++i) {
-    double magnitude = fabs(tensorGetReal(tensor, i));
-    least = magnitude > 0 ? fmin(least, magnitude) : least;
+  double values[BLOCK];
+  for (int64_t start = 0, total = tensorStoredCount(tensor); start < total; start += BLOCK) {
+    int64_t count = minInt(BLOCK, total - start);
+    loadReals(tensor->dtype, tensorAt(tensor, start), values, count);
+    for (int64_t i = 0; i < count; ++i)
+      least = values[i] != 0 && fabs(values[i]) < least ? fabs(values[i]) : least;
   }
   return least;
 }

@@ -17,28 +17,42 @@ static size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / uni
 
 static size_t pageSize(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 
-static void freeData(void *data, size_t size, BufferHome home) {
-  if (home == HOME_HEAP)
-    free(data);
-  else
-    munmap(data, size);
-}
-
 static Buffer *failToAllocate(size_t size, Error *error) {
   errorSetFatal(error, "out of memory for %zu bytes", size);
   return NULL;
 }
 
-// Makes the buffer that owns `data`, which is null if it could not be allocated.
+// Makes the buffer that owns a mapping, which is null if it could not be made.
 static Buffer *adopt(void *data, size_t size, BufferHome home, Error *error) {
   if (!data)
     return failToAllocate(size, error);
   Buffer *buffer = malloc(sizeof *buffer);
   if (!buffer) {
-    freeData(data, size, home);
+    munmap(data, size);
     return failToAllocate(size, error);
   }
   *buffer = (Buffer){.data = data, .size = size, .home = home, .references = 1};
+  return buffer;
+}
+
+// A value that grows a little with each fold would never fit the hole that the last one left, and
+// the heap would grow with the square of their number. So there are only eight sizes to an octave.
+static size_t sizeClassOf(size_t size) {
+  enum { LARGEST_EXACT = 4 << 10, OCTAVE_BITS = 3 };
+  if (size <= LARGEST_EXACT)
+    return size;
+  int highestBit = 63 - __builtin_clzll(size);
+  return roundUp(size, (size_t)1 << (highestBit - OCTAVE_BITS));
+}
+
+// The data follows its Buffer, in one block.
+static Buffer *allocateOnHeap(size_t size, Error *error) {
+  Buffer *buffer = malloc(sizeof *buffer + BUFFER_ALIGNMENT + sizeClassOf(size));
+  if (!buffer)
+    return failToAllocate(size, error);
+  char *end = (char *)(buffer + 1);
+  char *data = end + (roundUp((uintptr_t)end, BUFFER_ALIGNMENT) - (uintptr_t)end);
+  *buffer = (Buffer){.data = data, .size = size, .home = HOME_HEAP, .references = 1};
   return buffer;
 }
 
@@ -62,11 +76,8 @@ Buffer *bufferAllocate(size_t size, Error *error) {
   // No such allocation can succeed, and rounding its size up might overflow.
   if (size > SIZE_MAX / 2)
     return failToAllocate(size, error);
-  if (size < HUGE_PAGE) {
-    // The extra byte gives an empty buffer an address too.
-    void *data = aligned_alloc(BUFFER_ALIGNMENT, roundUp(size + 1, BUFFER_ALIGNMENT));
-    return adopt(data, size, HOME_HEAP, error);
-  }
+  if (size < HUGE_PAGE)
+    return allocateOnHeap(size, error);
   return adopt(mapHugePages(size, PROT_READ | PROT_WRITE), size, HOME_PAGES, error);
 }
 
@@ -113,6 +124,7 @@ void bufferRelease(Buffer *buffer) {
   assert(referencesBefore > 0);
   if (referencesBefore > 1)
     return;
-  freeData(buffer->data, buffer->size, buffer->home);
+  if (buffer->home != HOME_HEAP)
+    munmap(buffer->data, buffer->size);
   free(buffer);
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 import release
 from export import VERSION, ExportError
 
-from . import BenchError, memory, networks, running, scaling, weights
+from . import BenchError, copying, memory, networks, repeats, running, scaling, weights
 from .measure import Setup
 from .table import HEADER
 
@@ -20,6 +20,8 @@ ROWS: dict[str, Callable[[Setup], Iterator[str]]] = {
     **networks.ROWS,
     **running.ROWS,
     **scaling.ROWS,
+    **repeats.ROWS,
+    **copying.ROWS,
     **memory.ROWS,
 }
 
@@ -41,7 +43,7 @@ def _parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--release", metavar="DIR", type=Path, help=release.HELP)
     parser.add_argument(
-        "--quick", action="store_true", help="fewer runs, no 250M tensors and no 6 GB model"
+        "--quick", action="store_true", help="fewer runs, no 250M tensors and no 2.2 GB weight"
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     arguments = parser.parse_args()

@@ -11,23 +11,28 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from . import BenchError
 
 Word = str | Path
+MB = 10**6
 
 # A top-level line of --mlir-timing ends with the wall time and the name.
 _TIMING = re.compile(r"([\d.]+) \( *[\d.]+%\)  (\S.*)$", re.MULTILINE)
 _NOT_PASSES = ("Parser", "Output", "Rest", "Total")
 _ELIDE = ("--mlir-elide-elementsattrs-if-larger=8", "--mlir-elide-resource-strings-if-larger=0")
 # A process inherits its parent's peak, so a small one stands between.
-_PEAK = """
-import resource, subprocess, sys
-with subprocess.Popen(sys.argv[1:], stdout=subprocess.PIPE) as child:
-    written = sum(map(len, iter(lambda: child.stdout.read(1 << 20), b"")))
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024, written)
+_PEAK = r"""
+import re, resource, subprocess, sys, time
+child, own = subprocess.Popen(sys.argv[1:]), 0
+while child.poll() is None:
+    found = re.search(r"RssAnon:\s*(\d+)", open(f"/proc/{child.pid}/status").read())
+    own = max(own, int(found[1]) if found else 0)
+    time.sleep(0.002)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024, own * 1024)
 sys.exit(child.returncode)
 """
 
@@ -92,7 +97,13 @@ def memcpy_time(source: np.ndarray, repeats: int) -> float:
     return min(times)
 
 
-def peak_and_output(*command: Word) -> tuple[int, int]:
-    """The most resident bytes, pages of mapped files included, and the bytes printed."""
-    peak, written = run(sys.executable, "-c", _PEAK, *command).stdout.split()
-    return int(peak), int(written)
+class Peak(NamedTuple):
+    """In MB."""
+
+    resident: float  # With the pages of mapped files.
+    anonymous: float  # Without them, sampled every 2 ms. The kernel cannot take these back.
+
+
+def peak_memory(*command: Word) -> Peak:
+    resident, anonymous = run(sys.executable, "-c", _PEAK, *command).stdout.split()
+    return Peak(int(resident) / MB, int(anonymous) / MB)

@@ -1,48 +1,51 @@
-"""Peak memory on a 6 GB model whose last weight is past 2^31 bytes."""
+"""Peak memory of whole jobs onto the disk, also with one weight past 2^31 bytes."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from . import BenchError
-from .graphs import Function, random_weights, write
-from .measure import Setup, peak_and_output
-from .table import Figure, at_most, pass_name
+from .graphs import write
+from .large_models import CHANNELS, convolutions, transformer
+from .measure import MB, Peak, Setup, peak_memory
+from .networks import BERT, TO_F16, exported
+from .table import Figure, at_most, control, pass_name
 
-MB = 10**6
-ALLOWANCE = 150 * MB
-CHANNELS = 4096
+ALLOWED = 512 * MB
+FLAGS = (TO_F16, "--precast-compress-weights=to=f16", "--precast-compress-weights=to=f8E4M3FN")
 
 
-def _model(path: Path, widths: list[int]) -> Path:
-    """Every weight is transposed, takes in a batch norm and is narrowed: three new copies."""
-    data = random_weights(max(widths) * CHANNELS * 4).reshape(-1, CHANNELS, 2, 2)
-    f = Function()
-    x = f.argument(1, 2, 2, CHANNELS)
-    for width in widths:
-        x = f.batch_norm(f.conv2d(x, f.transpose(f.const(data[:width]), 0, 2, 3, 1)), 3)
-        x = f.op("tosa.tanh", [x], x.shape)
-    return write(path, f.returning(x))
+def _peak(setup: Setup, model: Path, *command: str | Path) -> Peak:
+    output = setup.scratch / "output.mlirbc"
+    peak = peak_memory(*command, model, "--emit-bytecode", "-o", output)
+    if output.stat().st_size > model.stat().st_size * 0.51:
+        raise BenchError(f"{command[-1]} left weights of {model.name} wide")
+    output.unlink()
+    return peak
+
+
+def _rows(setup: Setup, name: str, model: Path, large_tensor: int = 0) -> Iterator[str]:
+    size = f"{name}, {model.stat().st_size / 1e9:.1f} GB"
+    limit = Figure("the limit", (ALLOWED + 2 * large_tensor) / MB, "MB")
+    for flag in FLAGS:
+        work = f"peak memory, {pass_name(flag)} to {flag.rpartition('=')[2]}"
+        yield at_most(1, work, size, _peak(setup, model, setup.precast_opt, flag).resident, limit)
+    plugin = f"--load-pass-plugin={setup.build}/lib/libPrecast.so"
+    pipeline = "--pass-pipeline=builtin.module(precast-optimize{precision=f16})"
+    peak = _peak(setup, model, setup.mlir_opt, plugin, pipeline)
+    whole = Figure("the input", model.stat().st_size / MB, "MB")
+    yield control("peak memory in mlir-opt, to f16", size, peak.resident, whole)
+    yield control("the same without mapped files", size, peak.anonymous, whole)
 
 
 def measure(setup: Setup) -> Iterator[str]:
-    widths = [CHANNELS] * 2 if setup.quick else [CHANNELS] * 14 + [34_000]
-    model = _model(setup.scratch / "large.mlirbc", widths)
-    size = model.stat().st_size
-
-    def row(flag: str, may_hold_input_twice: bool) -> str:
-        peak, written = peak_and_output(setup.precast_opt, model, flag, "--emit-bytecode")
-        if written > size * 0.51:
-            raise BenchError(f"{flag} wrote {written} bytes for {size}, so it left weights wide")
-        if may_hold_input_twice:
-            bound, allowed = "2 x input", 2 * size
-        else:
-            bound, allowed = "input + output", size + written
-        limit = Figure(f"{bound} + 150 MB =", (allowed + ALLOWANCE) / MB, "MB")
-        work = f"peak memory, {pass_name(flag)} to f16"
-        return at_most(1, work, f"{size / 1e9:.1f} GB", peak / MB, limit)
-
-    yield row("--precast-convert-precision=from=f32 to=f16", may_hold_input_twice=False)
-    yield row("--precast-optimize=precision=f16", may_hold_input_twice=True)
+    path = setup.scratch / "large.mlirbc"
+    yield from _rows(setup, "BERT-base", exported(setup, BERT))
+    yield from _rows(setup, "transformer", write(path, transformer(12)))
+    yield from _rows(setup, "convolutions", write(path, convolutions([CHANNELS] * 24)))
+    if not setup.quick:
+        widest = 68_000
+        model = write(path, convolutions([CHANNELS] * 24 + [widest]))
+        yield from _rows(setup, "with a 2.2 GB weight", model, widest * CHANNELS * 16)
 
 
 ROWS = {"memory": measure}

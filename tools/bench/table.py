@@ -47,6 +47,6 @@ def faster(factor: float, work: str, size: str, ours: float, other: Figure) -> s
     return _line(work, size, ours, other, verdict)
 
 
-def control(work: str, size: str, seconds: float, other: Figure) -> str:
+def control(work: str, size: str, ours: float, other: Figure) -> str:
     """A line without a target."""
-    return _line(work, size, seconds, other, (f"{seconds / other.value:.2f} x", "none", ""))
+    return _line(work, size, ours, other, (f"{ours / other.value:.2f} x", "none", ""))

@@ -12,6 +12,7 @@
 #include "Numeric/Extent.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
+#include "Rewrite/Measures.h"
 
 double unitInLastPlace(DType dtype) { return ldexp(1, -DTYPES[dtype].mantissaBits); }
 
@@ -100,19 +101,15 @@ bool readUniform(Tracer *tracer, MlirValue value, Uniform *uniform) {
 
 bool readMagnitudes(Tracer *tracer, MlirValue value, Extent *magnitudes) {
   ConstantPath path;
-  Tensor tensor;
-  if (!readPath(tracer, value, &path, &tensor))
+  Span span;
+  Tracer ahead = lookingAhead(tracer);
+  if (!findConstant(&ahead, value, &path) || path.count > 0 ||
+      !constantSpan(tracer->graph, path.constant, &span) ||
+      !constantLeastMagnitude(tracer->graph, path.constant, &magnitudes->low))
     return false;
-  *magnitudes = (Extent){.low = INFINITY, .high = 0};
-  bool isKnown = path.count == 0;
-  for (int64_t i = 0; isKnown && i < tensorStoredCount(&tensor); ++i) {
-    double magnitude = fabs(tensorGetReal(&tensor, i));
-    isKnown = isfinite(magnitude);
-    if (magnitude > 0)
-      *magnitudes = joinExtents(*magnitudes, (Extent){.low = magnitude, .high = magnitude});
-  }
-  tensorRelease(&tensor);
-  return isKnown && magnitudes->high > 0 && findConstant(tracer, value, &path);
+  magnitudes->high = extentMagnitude(span.finite);
+  bool isFinite = !span.hasNan && !span.hasMinusInfinity && !span.hasPlusInfinity;
+  return isFinite && magnitudes->high > 0 && findConstant(tracer, value, &path);
 }
 
 // Moves.

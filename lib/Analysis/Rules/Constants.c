@@ -3,7 +3,9 @@
 #include "Rewrite/Constants.h"
 #include "Analysis/Bounds/IntegerInterval.h"
 #include "Analysis/Rules/Rule.h"
+#include "Numeric/Elements.h"
 #include "Rewrite/Measures.h"
+#include "Support/Checked.h"
 
 // Constants up to this many elements are always read.
 enum { SMALL_CONSTANT = 1 << 16 };
@@ -22,9 +24,11 @@ static void addChannels(Bounds *bounds, const Tensor *tensor, Bound *bound) {
   if (axis == NO_AXIS || tensor->splat || count > SMALL_CONSTANT || bound->specials)
     return;
   Channel *channels = newChannels(bounds, count);
+  double values[BLOCK];
   for (int64_t i = 0; channels && i < count; ++i) {
-    double value = tensorGetReal(tensor, i);
-    channels[i].extent = interval(value, value);
+    if (i % BLOCK == 0)
+      loadReals(tensor->dtype, tensorAt(tensor, i), values, minInt(BLOCK, count - i));
+    channels[i].extent = interval(values[i % BLOCK], values[i % BLOCK]);
   }
   setChannels(bound, channels, count, axis);
 }

@@ -13,6 +13,7 @@
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Views.h"
+#include "Support/Checked.h"
 #include "Transforms/Fold/ScaleShift.h"
 
 #include <assert.h>
@@ -183,12 +184,30 @@ StepLook lookAtStep(Graph *graph, Step step) {
   return look;
 }
 
+// Each user reads its parameter into a pair of its own. Without a limit, a small file could take
+// any time.
+static bool checkNotOverused(Graph *graph, MlirValue parameter) {
+  enum { LARGEST_UNLIMITED = 1 << 14, MOST_ELEMENTS_READ = 1 << 22, MOST_VIEWS = 4 };
+  for (int i = 0; i < MOST_VIEWS && dataOperandCount(graph, definingOp(parameter)) == 1; ++i)
+    parameter = operandOf(definingOp(parameter), 0);
+  int64_t count = valueCount(parameter);
+  if (count <= LARGEST_UNLIMITED || !isConstant(graph, parameter) ||
+      isSplatConstant(graph, parameter))
+    return true;
+  int64_t usersLeft = maxInt(MOST_ELEMENTS_READ / count, 2);
+  FOR_EACH_USE (use, parameter)
+    if (usersLeft-- == 0)
+      return GRAPH_FAIL(graph, "its constant is too long to work into each of so many users");
+  return true;
+}
+
 // Applies `*vector = *vector op parameter`. A null parameter changes nothing.
 static bool applyParameter(Evaluator *evaluator, Tensor *vector, Operator op, MlirValue parameter) {
   if (!parameter.ptr)
     return true;
   Tensor values;
-  if (!evaluateCompact(evaluator, parameter, &values))
+  if (!checkNotOverused(evaluator->graph, parameter) ||
+      !evaluateCompact(evaluator, parameter, &values))
     return false;
   // A splat of several axes has no channels to count. A norm's vector keeps its length.
   bool isOneValue = values.splat && values.shape.rank != 1;

@@ -41,10 +41,8 @@ bool scaleShiftAppend(Graph *graph, ScaleShift *pair, const ScaleShift *next) {
 bool isAllPositive(const Tensor *vector) { return tensorExtent((ThreadPool){0}, vector).low > 0; }
 
 bool isAllFinite(const Tensor *vector) {
-  for (int64_t i = 0, count = tensorStoredCount(vector); i < count; ++i)
-    if (!isfinite(tensorGetReal(vector, i)))
-      return false;
-  return true;
+  Span span = tensorSpan((ThreadPool){0}, vector);
+  return !span.hasNan && !span.hasMinusInfinity && !span.hasPlusInfinity;
 }
 
 bool roundShift(Graph *graph, const Tensor *shift, DType dtype, Tensor *rounded) {

@@ -13,7 +13,6 @@
 // one unit: it goes narrow with all of its body, or not at all.
 #include "Analysis/Demands/Embeddings.h"
 #include "Analysis/Safety.h"
-#include "IR/Location.h"
 #include "IR/Marks.h"
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
@@ -22,11 +21,11 @@
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/Accumulators.h"
 #include "Transforms/Precision/Followers.h"
+#include "Transforms/Precision/KeepPatterns.h"
 #include "Transforms/Precision/Leftovers.h"
 #include "Transforms/Precision/Retype.h"
 #include "Transforms/Precision/Signatures.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 typedef struct Policy {
@@ -45,40 +44,15 @@ static const char WIDE_NEIGHBOURS[] =
 
 static int nodeCount(const Policy *policy) { return (int)policy->graph->ops.count; }
 
-// A pattern matches a whole name, or a leading part of it such as `layer1` in `layer1.0.conv`.
-static bool matchesName(const char *name, void *pattern) {
-  if (fnmatch(pattern, name, 0) == 0)
-    return true;
-  size_t length = strlen(pattern);
-  return strncmp(name, pattern, length) == 0 && (!name[length] || strchr("./;:", name[length]));
-}
-
-static void applyKeepPattern(Policy *policy, const char *pattern) {
-  bool matched = false;
-  for (int node = 0; node < nodeCount(policy); ++node) {
-    MlirOperation op = opOfNode(&policy->plan, node);
-    if (fnmatch(pattern, opName(op), 0) == 0 ||
-        anyLocationName(mlirOperationGetLocation(op), matchesName, (void *)pattern)) {
-      policy->verdicts[node].reason = "the keep option names it";
-      matched = true;
-    }
-  }
-  if (!matched)
-    emitWarning(mlirOperationGetLocation(policy->graph->module),
-                "keep pattern '%s' matches no op name and no location name", pattern);
-}
-
 static void applyUsersWishes(Policy *policy) {
-  const Options *options = policy->options;
+  findNamedOps(policy->graph, policy->options->keep, policy->isNamedByUser);
   for (int node = 0; node < nodeCount(policy); ++node) {
-    const char *wish = whyKept(policy->graph, opOfNode(&policy->plan, node));
-    if (wish)
-      policy->verdicts[node].reason = wish;
+    const char *wish = policy->isNamedByUser[node]
+                           ? "the keep option names it"
+                           : whyKept(policy->graph, opOfNode(&policy->plan, node));
+    policy->verdicts[node].reason = wish;
+    policy->isNamedByUser[node] = wish != NULL;
   }
-  for (size_t i = 0; i < options->keep.count; ++i)
-    applyKeepPattern(policy, options->keep.items[i]);
-  for (int node = 0; node < nodeCount(policy); ++node)
-    policy->isNamedByUser[node] = policy->verdicts[node].reason != NULL;
 }
 
 // These hold the weights, and so are worth a cast.

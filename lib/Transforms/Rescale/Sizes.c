@@ -11,6 +11,7 @@
 
 #include "Analysis/Bounds/Interval.h"
 #include "IR/Marks.h"
+#include "Numeric/Elements.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
@@ -56,14 +57,17 @@ static double sampleSize(const Tensor *tensor) {
   int64_t stride = maxInt(count / RUNS, RUN_LENGTH);
   double squares = 0;
   double taken = 0;
-  for (int64_t start = 0; start < count; start += stride)
-    for (int64_t i = start; i < minInt(start + RUN_LENGTH, count); ++i) {
-      double element = tensorGetReal(tensor, i);
-      if (!isfinite(element))
+  for (int64_t start = 0; start < count; start += stride) {
+    double run[RUN_LENGTH];
+    int64_t length = minInt(RUN_LENGTH, count - start);
+    loadReals(tensor->dtype, tensorAt(tensor, start), run, length);
+    for (int64_t i = 0; i < length; ++i) {
+      if (!isfinite(run[i]))
         continue;
-      squares += element * element;
+      squares += run[i] * run[i];
       ++taken;
     }
+  }
   return taken > 0 ? sqrt(squares / taken) : 0;
 }
 
