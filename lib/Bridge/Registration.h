@@ -47,7 +47,7 @@ typedef struct RunState {
   Map madeBlobs; // from a blob's id to the address of its Buffer
   int64_t blobsNamed;
   bool warnedOfMissingWeights, warnedOfMalformedOps, warnedOfCycles, warnedOfEncodings;
-  bool warnedOfSpill, warnedOfLevel, remarkedOnNorms;
+  bool warnedOfSpill, warnedOfTies, warnedOfLevel, remarkedOnNorms;
 } RunState;
 
 typedef struct PassSpec PassSpec;

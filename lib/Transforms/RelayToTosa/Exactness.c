@@ -33,3 +33,7 @@ static bool isApproximated(Graph *graph, MlirOperation op) {
 bool mustBeExact(Graph *graph, MlirOperation op) {
   return isApproximated(graph, op) && wholeNumbersMatter(graph, resultOf(op));
 }
+
+bool mayBreakTie(Graph *graph, MlirOperation op) {
+  return isApproximated(graph, op) && tiesMatter(graph, resultOf(op));
+}

@@ -7,5 +7,7 @@
 
 // Whether the op is a quotient, a mean or a root whose last digit such a cast would show.
 bool mustBeExact(Graph *graph, MlirOperation op);
+// Whether it is one whose last digit a comparison would show, as in x / x >= 1.
+bool mayBreakTie(Graph *graph, MlirOperation op);
 
 #endif

@@ -234,14 +234,31 @@ static MlirValue lowerShapeOf(Builder *b, MlirOperation op) {
   return attr.ptr ? buildTosaConstant(b, type, attr) : NO_VALUE;
 }
 
+// Only equal sides show it, and most comparisons have none. So this is no reason to refuse.
+static void warnOfTie(Graph *graph, MlirOperation op, bool strict) {
+  RunState *run = graph->constants.run;
+  if (!run->warnedOfTies)
+    emitWarning(mlirOperationGetLocation(op),
+                "TOSA cannot compute %s exactly, so a comparison after it may find equal sides "
+                "unequal%s",
+                opName(op), strict ? "; strict=false computes it in f64" : "");
+  run->warnedOfTies = true;
+}
+
 // f64 has over twice the digits of the other types, so its error does not survive the cast back.
 MlirValue lowerOp(Builder *b, MlirOperation op, bool strict) {
   bool inF64 = mustBeExact(b->graph, op);
-  if (inF64 && (strict || valueDType(resultOf(op)) == DTYPE_F64))
+  bool canWiden = !strict && valueDType(resultOf(op)) != DTYPE_F64;
+  if (inF64 && !canWiden)
     return CANNOT_BUILD(b,
                         "TOSA cannot compute it exactly, and a cast to an integer after it could "
                         "then give one less%s",
                         strict ? "; strict=false computes it in f64" : "");
+  if (mayBreakTie(b->graph, op)) {
+    inF64 = canWiden;
+    if (!canWiden)
+      warnOfTie(b->graph, op, strict);
+  }
   switch (roleOf(b->graph, op)) {
   case ROLE_CONSTANT: return lowerConstant(b, op);
   case ROLE_CAST: return lowerCast(b, operandOf(op, 0), valueDType(resultOf(op)));

@@ -1,0 +1,114 @@
+# RUN: %python %s %t
+"""Large results go to temporary files, or wait for the writer, and keep their values."""
+
+import os
+import pty
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from big_layer import big_layer
+
+MB = 1 << 20
+folder = Path(sys.argv[1])
+shutil.rmtree(folder, ignore_errors=True)
+(folder / "temporary").mkdir(parents=True)
+os.chdir(folder)
+os.environ["TMPDIR"] = "temporary"
+
+
+def opt(*words, data=None, **options):
+    command = ["precast-opt", "--emit-bytecode", *words]
+    return subprocess.run(command, input=data, capture_output=True, **options)
+
+
+def output_of(*words, data=None):
+    done = opt(*words, data=data)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def constant(name, shape):
+    kind = f"tensor<{shape}xf32>"
+    return f'%{name} = "tosa.const"() {{values = dense_resource<{name}> : {kind}}} : () -> {kind}'
+
+
+def with_blob(text, array):
+    blob = f'w: "0x04000000{array.tobytes().hex()}"'
+    return f"{text}\n{{-# dialect_resources: {{ builtin: {{ {blob} }} }} #-}}".encode()
+
+
+# Deferred conversions. With --verify-roundtrip, MLIR's own driver runs, and nothing is deferred.
+
+HALVE = "--precast-convert-precision=from=f32 to=f16 convert-io"
+layer = output_of(data=big_layer(257, 259).encode())
+for passes in (
+    ["--precast-optimize=precision=f16"],
+    ["--precast-compress-weights=to=bf16", "--precast-summary"],
+    [HALVE, "--precast-optimize", "--precast-summary"],
+    [HALVE, "--precast-convert-precision=from=f16 to=f64"],
+    [HALVE, "--precast-fold-constants=storage=inline"],
+    [HALVE, "--tosa-layerwise-constant-fold"],
+    [HALVE, "--mlir-print-ir-after-all"],
+):
+    assert output_of(*passes, data=layer) == output_of(*passes, "--verify-roundtrip", data=layer)
+
+values = np.random.default_rng(0).normal(size=300_001).astype(np.float32)
+values[[7, -1]] = 1e9, 1e-9
+body = f"{constant('w', len(values))}\nreturn %w : tensor<{len(values)}xf32>"
+returned = with_blob(f"func.func @f() -> tensor<{len(values)}xf32> {{ {body} }}", values)
+done = opt(HALVE, data=returned)
+assert b"clamped 1 and flushed 1 to zero" in done.stderr
+assert values.clip(-65504, 65504).astype(np.float16).tobytes() in done.stdout
+
+# Spilling. Each tile of one row is a new constant; the last few come from the heap.
+
+row = values[: MB // 16]
+repeats = [200, 201, 202, 203, 2, 3, 4, 5]
+kinds = [f"tensor<{len(row) * count}xf32>" for count in repeats]
+lines = [f"func.func @f() -> ({', '.join(kinds)}) {{", constant("w", len(row))]
+for count, kind in zip(repeats, kinds, strict=True):
+    lines += [
+        f"%s{count} = tosa.const_shape {{values = dense<{count}> : tensor<1xindex>}}"
+        " : () -> !tosa.shape<1>",
+        f"%t{count} = tosa.tile %w, %s{count} : (tensor<{len(row)}xf32>, !tosa.shape<1>) -> {kind}",
+    ]
+lines.append(f"return {', '.join(f'%t{count}' for count in repeats)} : {', '.join(kinds)} }}")
+Path("tiles.mlir").write_bytes(with_blob("\n".join(lines), row))
+FOLD = "tiles.mlir", f"--precast-fold-constants=max-growth={1 << 30}"
+
+output_of(*FOLD, "-o", "tiles.mlirbc")
+assert Path("tiles.mlirbc").read_bytes().count(row.tobytes()) == sum(repeats)
+assert not os.listdir("temporary")
+
+
+def limit_files():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (MB, MB))
+
+
+done = opt(*FOLD, "-o", os.devnull, preexec_fn=limit_files)
+assert done.returncode == 1 and done.stderr.count(b"error:") == 1, done
+assert b"cannot write a temporary file in temporary: File too large; set TMPDIR" in done.stderr
+assert not os.listdir("temporary")
+
+done = opt(*FOLD, "-o", os.devnull, env={**os.environ, "TMPDIR": "absent"})
+assert done.returncode == 0 and done.stderr.count(b"warning:") == 1, done
+assert b"stay in memory, since no temporary file can be made in absent" in done.stderr
+
+# A large model shows progress, on a terminal alone, and leaves a clean line.
+
+
+assert opt("tiles.mlirbc", "-o", os.devnull).stderr == b""
+screen, terminal = pty.openpty()
+environment = {**os.environ, "TERM": "xterm"}
+quiet = ["precast-opt", "--emit-bytecode", "tiles.mlirbc", "-o", os.devnull]
+subprocess.run(quiet, stderr=terminal, env=environment, check=True)
+os.write(terminal, b"$")
+shown = b""
+while not shown.endswith(b"$"):
+    shown += os.read(screen, 4096)
+assert b"parsing" in shown and shown.endswith(b"\r\033[K$"), shown
+shutil.rmtree(folder)
