@@ -28,8 +28,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# Contraction would make results depend on the instruction set.
-add_compile_options(-Wall -Wextra -ffp-contract=off
+# Contraction would make results depend on the instruction set. Nothing reads the flags of float
+# exceptions, and minding them keeps a clamp from being vectorised.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-trapping-math
   $<$<COMPILE_LANGUAGE:C>:-Wshadow> $<$<BOOL:${PRECAST_WERROR}>:-Werror>
   -Wno-missing-field-initializers)
 # GCC's unique symbols cannot be made local, and would clash with a static host's.

@@ -7,6 +7,7 @@
 #include "Translate/ModuleFile.h"
 #include "Translate/ModuleWriter.h"
 #include "Translate/ParseAdvice.h"
+#include "Translate/Skeleton.h"
 #include "Translate/Source.h"
 #include "common/StatusLine.h"
 #include "precast/Precast.h"
@@ -91,6 +92,16 @@ static bool optimize(OptDriver *driver, MlirStringRef source) {
   return true;
 }
 
+typedef struct Input {
+  Buffer *file, *skeleton;
+} Input;
+
+static bool completeSkeleton(void *opaque) {
+  Input *input = opaque;
+  Error error;
+  return bufferMirror(input->skeleton, input->file, &error) || failWith(&error);
+}
+
 static Buffer *readInput(const OptDriver *driver, Error *error) {
   // A run that only lists dialects or passes must not wait for the standard input.
   if (driver->onlyLists)
@@ -100,10 +111,14 @@ static Buffer *readInput(const OptDriver *driver, Error *error) {
 
 static bool run(OptDriver *driver) {
   Error error;
-  Buffer *input = readInput(driver, &error);
-  if (!input)
+  Input input = {.file = readInput(driver, &error)};
+  if (!input.file)
     return failWith(&error);
-  MlirStringRef source = mlirStringRefCreate(input->data, input->size);
+  input.skeleton = makeSkeleton(input.file);
+  if (input.skeleton)
+    driver->standIn =
+        (StandIn){.data = input.skeleton->data, .complete = completeSkeleton, .argument = &input};
+  MlirStringRef source = mlirStringRefCreate(input.file->data, input.file->size);
   Buffer *copy;
   bool success = prepareSource(driver->inputPath, &source, &copy, &error) ? optimize(driver, source)
                                                                           : failWith(&error);
@@ -113,7 +128,9 @@ static bool run(OptDriver *driver) {
         "for those, name the output .mlirbc\n",
         stderr);
   bufferRelease(copy);
-  bufferRelease(input);
+  driver->standIn = (StandIn){0};
+  bufferRelease(input.skeleton);
+  bufferRelease(input.file);
   return success;
 }
 

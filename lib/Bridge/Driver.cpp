@@ -130,6 +130,9 @@ bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, Sink output) {
     driver->hasParsed = true;
     return asGiven.setupPassPipeline(passes);
   });
-  auto *run = isPlainRun(config) ? runPlainly : runWithAllFlags;
-  return succeeded(run(config, *driver, bufferOf(driver->inputPath, source), output));
+  if (!isPlainRun(config))
+    return succeeded(runWithAllFlags(config, *driver, bufferOf(driver->inputPath, source), output));
+  if (driver->standIn.data)
+    source.data = driver->standIn.data;
+  return succeeded(runPlainly(config, *driver, bufferOf(driver->inputPath, source), output));
 }

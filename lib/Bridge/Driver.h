@@ -33,6 +33,14 @@ typedef struct Sink {
   void *argument;
 } Sink;
 
+// What the parser may read in place of the source: the same bytes, but for those of its blobs.
+typedef struct StandIn {
+  const char *data; // null if there is none
+  // Puts the source's own bytes at those addresses. It reports its failure.
+  bool (*complete)(void *argument);
+  void *argument;
+} StandIn;
+
 typedef struct OptDriver {
   MlirDialectRegistry registry;
   struct Arguments *arguments;
@@ -41,6 +49,7 @@ typedef struct OptDriver {
   bool prefersBytecode;    // set by the caller: portable bytecode, unless a flag names a form
   bool allowsUnregistered; // set by the caller, to do so without the flag
   Services services;       // set by the caller; the passes get those that the flags leave room for
+  StandIn standIn;         // set by the caller
   bool hasParsed;          // the run came as far as the passes
 } OptDriver;
 

@@ -9,6 +9,7 @@
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/CAPI/Utils.h>
+#include <mlir/IR/Verifier.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Support/Timing.h>
@@ -95,11 +96,18 @@ static void writeText(Operation *module, FallbackAsmResourceMap &foreignResource
   stream.flush();
 }
 
+// A verifier may look at a blob, and so waits until a stand-in is complete.
 static OwningOpRef<Operation *> parse(const MlirOptMainConfig &config, MLIRContext &context,
                                       const std::shared_ptr<llvm::SourceMgr> &sources,
-                                      FallbackAsmResourceMap &foreignResources) {
-  ParserConfig parser(&context, config.shouldVerifyOnParsing(), &foreignResources);
-  return parseSourceFileForTool(sources, parser, !config.shouldUseExplicitModule());
+                                      StandIn standIn, FallbackAsmResourceMap &foreignResources) {
+  bool verifies = config.shouldVerifyOnParsing();
+  ParserConfig parser(&context, verifies && !standIn.data, &foreignResources);
+  OwningOpRef<Operation *> module =
+      parseSourceFileForTool(sources, parser, !config.shouldUseExplicitModule());
+  if (module && standIn.data &&
+      (!standIn.complete(standIn.argument) || (verifies && failed(verify(*module)))))
+    return nullptr;
+  return module;
 }
 
 static LogicalResult runPasses(const MlirOptMainConfig &config, Operation *module,
@@ -137,7 +145,8 @@ LogicalResult runPlainly(const MlirOptMainConfig &config, const OptDriver &drive
   FallbackAsmResourceMap foreignResources;
   TimingScope parsing = timing.nest("Parser");
   progressShow(progress, "parsing", 0, 0);
-  OwningOpRef<Operation *> module = parse(config, context, sources, foreignResources);
+  OwningOpRef<Operation *> module =
+      parse(config, context, sources, driver.standIn, foreignResources);
   progressHide(progress);
   parsing.stop();
   if (!module || failed(runPasses(config, *module, timing, driver.services)))

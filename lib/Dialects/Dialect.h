@@ -104,6 +104,13 @@ static inline bool keepsElementOrder(const OpInfo *info) {
   return info->role == ROLE_RESHAPE || info->role == ROLE_SHAPE_CAST || info->reshapes;
 }
 
+// A weight's levels and scales (Numeric/Quantize.h), of one rank. The scales broadcast. If the
+// levels are packed, they have size one along `halves`, which is two long in the result.
+typedef struct Decoding {
+  MlirValue levels, scales;
+  int halves; // NO_AXIS if each byte is one level
+} Decoding;
+
 typedef enum Broadcasting {
   BROADCAST_NUMPY,
   BROADCAST_SAME_RANK, // as in NumPy, once the operands have one rank
@@ -175,6 +182,19 @@ typedef struct Dialect {
   // the operator to that.
   MlirValue (*emitElementwise)(Emitter *emitter, Operator op, MlirType type,
                                const MlirValue *operands);
+  // These four are for a dialect of structured ops. The first gives levels * scales in one op.
+  MlirValue (*emitDecoding)(Emitter *emitter, const Decoding *decoding, MlirType type);
+  // One element of a table of [rows, groups, ...], in a body.
+  MlirValue (*emitDecodedElement)(Emitter *emitter, const Decoding *decoding, MlirValue row,
+                                  MlirValue column, DType dtype);
+  // Both take static shapes.
+  MlirValue (*emitReshape)(Emitter *emitter, MlirValue value, const Shape *shape);
+  MlirValue (*emitConcat)(Emitter *emitter, MlirType type, MlirValue first, MlirValue second,
+                          int axis);
+  // The same rows as the gather takes, of a table that differs only in its type and its last size.
+  // It is for a gather of whole rows, along its result's last axis.
+  bool (*gathersRows)(MlirOperation gather);
+  MlirValue (*emitGatherLike)(Emitter *emitter, MlirOperation gather, MlirValue table);
   // Both change the op's lists in place, and a pad keeps its fill. The emitter stands before the
   // op.
   void (*writeSlice)(Emitter *emitter, MlirOperation op, const Slice *slice);

@@ -118,3 +118,12 @@ bool isPublic(const OpInfo *info, MlirOperation symbol) {
   assert(info->names.visibility);
   return strcmp(stringOr(symbol, info->names.visibility, "public"), "public") == 0;
 }
+
+MlirType typeOfRows(MlirOperation gather, MlirValue table) {
+  Shape rows;
+  Shape whole;
+  valueShape(resultOf(gather), &rows);
+  valueShape(table, &whole);
+  rows.dims[rows.rank - 1] = whole.dims[whole.rank - 1];
+  return typeWithShape(mlirValueGetType(table), &rows);
+}

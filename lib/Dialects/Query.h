@@ -37,5 +37,7 @@ int64_t lastIndexOfRowAxis(const Query *query);
 MlirType signatureOf(const struct OpInfo *info, MlirOperation function);
 // Whether a function or a variable can be reached from outside the module.
 bool isPublic(const struct OpInfo *info, MlirOperation symbol);
+// The result type of the gather, if it took its rows from this table instead.
+MlirType typeOfRows(MlirOperation gather, MlirValue table);
 
 #endif

@@ -76,21 +76,20 @@ void storeRelease(ConstantStore *store, MlirOperation op, MlirAttribute attr) {
     releaseResource(store, attr);
 }
 
+// False if memory ran out.
+static bool noteBlob(ConstantStore *store, MlirAttribute attr, const void *data) {
+  int64_t index = mapGet(&store->blobOfData, data, NO_INDEX);
+  if (index != NO_INDEX && store->blobsRead.items[index].ptr == attr.ptr)
+    return true;
+  return VECTOR_PUSH(&store->blobsRead, attr) &&
+         mapSet(&store->blobOfData, data, (int64_t)store->blobsRead.count - 1);
+}
+
 bool storeRead(ConstantStore *store, MlirAttribute attr, Tensor *tensor, Error *error) {
   if (!readConstantAttr(attr, tensor, error) || !residenceEnter(&store->residence, tensor, error))
     return false;
   bool borrowsBlob = storageOf(attr) == STORAGE_RESOURCE && !tensor->owner;
-  if (!borrowsBlob)
-    return true;
-  int64_t index = mapGet(&store->blobOfData, tensor->data, NO_INDEX);
-  if (index != NO_INDEX && store->blobsRead.items[index].ptr == attr.ptr)
-    return true;
-  index = (int64_t)store->blobsRead.count;
-  if (!VECTOR_PUSH(&store->blobsRead, attr))
-    return outOfMemory(error);
-  if (!mapSet(&store->blobOfData, tensor->data, index))
-    return outOfMemory(error);
-  return true;
+  return !borrowsBlob || noteBlob(store, attr, tensor->data) || outOfMemory(error);
 }
 
 // The resource whose data the tensor borrows, or null.
@@ -129,6 +128,11 @@ static bool keepOrRelease(ConstantStore *store, Tensor *tensor, Error *error) {
     return true;
   tensorRelease(tensor);
   return false;
+}
+
+bool storeKeep(ConstantStore *store, Tensor *tensor, Storage sources, Error *error) {
+  return chooseStorage(store, tensor, sources) == STORAGE_INLINE ||
+         residenceKeep(&store->residence, tensor, error);
 }
 
 bool storeConvert(ConstantStore *store, MlirAttribute attr, const Tensor *source, DType to,
@@ -173,8 +177,26 @@ void storeAppendPlace(const ConstantStore *store, Text *name) {
   }
 }
 
+static bool nameBlob(ConstantStore *store, const PendingConstant *constant, MlirAttribute blob,
+                     Error *error) {
+  setAttr(constant->op, constant->attrName, bridgeRetypeBlob(blob, constant->type));
+  return storeRetain(store, blob) || outOfMemory(error);
+}
+
+// A live resource with the very same bytes, as where two ops hold one tied weight. Else null.
+static MlirAttribute findTwin(const ConstantStore *store, const PendingConstant *constant) {
+  int64_t index = mapGet(&store->blobOfData, constant->tensor.data, NO_INDEX);
+  if (index == NO_INDEX || constant->storage != STORAGE_RESOURCE)
+    return NO_ATTR;
+  MlirAttribute blob = store->blobsRead.items[index];
+  return (int64_t)bridgeBlobOf(blob).size == tensorBytes(&constant->tensor) ? blob : NO_ATTR;
+}
+
 // Makes the constant's attribute, and gives it to the op.
 static bool intern(ConstantStore *store, const PendingConstant *constant, Error *error) {
+  MlirAttribute twin = findTwin(store, constant);
+  if (twin.ptr)
+    return nameBlob(store, constant, twin, error);
   Text key = {0};
   if (constant->storage == STORAGE_RESOURCE) {
     textFormat(&key, "precast_%" PRId64, store->run->blobsNamed++);
@@ -196,7 +218,7 @@ static bool intern(ConstantStore *store, const PendingConstant *constant, Error 
     return true;
   if (!mapSet(&store->run->madeBlobs, bridgeBlobOf(attr).id, (intptr_t)constant->tensor.owner))
     return outOfMemory(error);
-  if (!storeRetain(store, attr))
+  if (!storeRetain(store, attr) || !noteBlob(store, attr, constant->tensor.data))
     return outOfMemory(error);
   return true;
 }
@@ -231,12 +253,8 @@ bool storeSet(ConstantStore *store, MlirOperation op, const char *attrName, Mlir
                               .tensor = *tensor,
                               .storage = chooseStorage(store, tensor, sources)};
   MlirAttribute blob = borrowedBlob(store, tensor);
-  if (blob.ptr && constant.storage == STORAGE_RESOURCE) {
-    setAttr(op, attrName, bridgeRetypeBlob(blob, type));
-    if (!storeRetain(store, blob))
-      return outOfMemory(error);
-    return true;
-  }
+  if (blob.ptr && constant.storage == STORAGE_RESOURCE)
+    return nameBlob(store, &constant, blob, error);
   // A borrowed blob may be gone by the end of the pass.
   if (blob.ptr || isSmall(&constant))
     return intern(store, &constant, error);

@@ -58,6 +58,8 @@ bool storeRead(ConstantStore *store, MlirAttribute attr, Tensor *tensor, Error *
 // spare their count.
 bool storeConvert(ConstantStore *store, MlirAttribute attr, const Tensor *source, DType to,
                   Compute *compute, Tensor *result, Losses *losses);
+// For a finished tensor that several constants will share. Its data may move.
+bool storeKeep(ConstantStore *store, Tensor *tensor, Storage sources, Error *error);
 // Whether a constant made of this tensor would share a blob that exists.
 bool storeWouldShare(const ConstantStore *store, const Tensor *tensor, Storage sources);
 

@@ -7,6 +7,8 @@
 void insertEmitted(Emitter *emitter, MlirOperation op) {
   if (emitter->keep && operandCount(op) > 0)
     addMark(op, KEEP_ATTR);
+  if (emitter->decodes && operandCount(op) > 0)
+    addMark(op, COMPRESSED_ATTR);
   mlirBlockInsertOwnedOperationBefore(emitter->block, emitter->before, op);
 }
 

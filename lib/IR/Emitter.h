@@ -17,7 +17,8 @@ typedef struct Emitter {
   MlirBlock block;
   MlirOperation before; // null for the end of the block
   MlirLocation location;
-  bool keep; // marks each new op that has operands with precast.keep
+  bool keep;    // marks each new op that has operands with precast.keep
+  bool decodes; // the same with precast.compressed
   SmallConstants *smallConstants;
 } Emitter;
 

@@ -20,6 +20,11 @@ MlirOperation definingOp(MlirValue value) {
   return mlirValueIsAOpResult(value) ? mlirOpResultGetOwner(value) : NO_OP;
 }
 
+MlirOperation firstUser(MlirValue value) {
+  MlirOpOperand use = mlirValueGetFirstUse(value);
+  return use.ptr ? mlirOpOperandGetOwner(use) : NO_OP;
+}
+
 MlirOpOperand onlyUse(MlirValue value) {
   MlirOpOperand use = mlirValueGetFirstUse(value);
   bool isOnly = use.ptr && !mlirOpOperandGetNextUse(use).ptr;

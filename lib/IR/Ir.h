@@ -48,6 +48,8 @@ bool opIs(MlirOperation op, const char *name);
 bool hasUsedResults(MlirOperation op);
 // Null for a block argument.
 MlirOperation definingOp(MlirValue value);
+// Null if it has none.
+MlirOperation firstUser(MlirValue value);
 // Null unless the value has exactly one use.
 MlirOpOperand onlyUse(MlirValue value);
 // Null if the op has no such region, or the region no block.

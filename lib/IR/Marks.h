@@ -8,13 +8,15 @@
 
 // Marks an op that must keep its types, and so must not be folded into one that may lose them.
 #define KEEP_ATTR "precast.keep"
-// Marks the cast behind which a weight is stored narrow.
+// Marks the ops that widen a weight which is stored narrow.
 #define COMPRESSED_ATTR "precast.compressed"
 // array<f64: low, high>. On an argument it is the user's promise; on an op, what its first result
 // was seen to be on samples.
 #define RANGE_ATTR "precast.range"
 // The same form on an argument, for what was seen there. It promises nothing.
 #define OBSERVED_ATTR "precast.observed"
+// A layer's number in a plan. It exists only while that is applied.
+#define LAYER_ATTR "precast.layer"
 
 // Whether the op, or one that holds it, has KEEP_ATTR. Every pass asks in this way, so a mark on a
 // function covers all of its ops.

@@ -2,14 +2,13 @@
 #include "Numeric/Deferred.h"
 
 #include "Support/Checked.h"
-#include "Support/Spill.h"
 
-enum { NOT_DEFERRED = -1 };
+enum { NOT_DEFERRED = -1, SMALLEST_DEFERRED = 8 << 10 };
 
 bool suitsDeferral(const Tensor *source, DType to) {
   bool isSameKind = dtypeIsFloat(source->dtype) == dtypeIsFloat(to);
   return isSameKind && to != source->dtype && to != DTYPE_I1 &&
-         tensorBytes(source) >= SMALLEST_SPILL;
+         tensorBytes(source) >= SMALLEST_DEFERRED;
 }
 
 static Losses convertElements(const Tensor *source, DType to, int64_t first, int64_t count,

@@ -206,6 +206,8 @@ static MlirValue buildShapeOperand(Builder *b, const Shape *list) {
 }
 
 MlirValue buildReshapeOp(Builder *b, MlirValue value, const Shape *shape) {
+  if (b->dialect->emitReshape)
+    return b->dialect->emitReshape(&b->emitter, value, shape);
   const OpInfo *info = rowFor(b, ROLE_RESHAPE, OPERATOR_NONE);
   MlirType type = typeWithShape(mlirValueGetType(value), shape);
   if (b->dialect->reshapesByType)
@@ -223,6 +225,30 @@ MlirValue buildReshape(Builder *b, MlirValue value, const Shape *shape) {
   if (valueShape(value, &old) && shapeEqual(&old, shape))
     return value;
   return buildReshapeOp(b, value, shape);
+}
+
+MlirValue buildJoined(Builder *b, MlirValue first, MlirValue second, int axis) {
+  Shape shape;
+  Shape added;
+  valueShape(first, &shape);
+  valueShape(second, &added);
+  shape.dims[axis] += added.dims[axis];
+  MlirType type = typeWithShape(mlirValueGetType(first), &shape);
+  if (b->dialect->emitConcat)
+    return b->dialect->emitConcat(&b->emitter, type, first, second, axis);
+  const OpInfo *info = rowFor(b, ROLE_CONCAT, OPERATOR_NONE);
+  MlirAttribute attr = integerAttr(b->graph->context, b->dialect->wideAxes ? 64 : 32, axis);
+  return emitOp(&b->emitter, info->name, type, VALUES(first, second), ATTRS({info->attr, attr}));
+}
+
+MlirValue buildBroadcastTo(Builder *b, MlirValue value, const Shape *shape) {
+  Shape own;
+  valueShape(value, &own);
+  if (b->dialect->broadcasting != BROADCAST_EXPLICIT || shapeEqual(&own, shape))
+    return value;
+  // It only lends its shape, and goes when the graph closes.
+  MlirValue like = buildSplat(b, valueDType(value), shape, 0);
+  return b->dialect->emitBroadcast(&b->emitter, value, allAxes(shape->rank), like);
 }
 
 bool transposeMovesElements(const Shape *shape, const Shape *permutation) {

@@ -69,6 +69,10 @@ bool transposeMovesElements(const Shape *shape, const Shape *permutation);
 // A reshape even to the value's own shape.
 MlirValue buildReshapeOp(Builder *b, MlirValue value, const Shape *shape);
 
+// Both take static shapes. The second gives the value itself where elementwise ops broadcast.
+MlirValue buildJoined(Builder *b, MlirValue first, MlirValue second, int axis);
+MlirValue buildBroadcastTo(Builder *b, MlirValue value, const Shape *shape);
+
 // Lays a vector along `axis` of `data`, ready for an elementwise op.
 MlirValue buildAlong(Builder *b, MlirValue vector, MlirValue data, int axis);
 // The same for a constant vector; one of a single element needs no axis.

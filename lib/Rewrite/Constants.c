@@ -68,12 +68,22 @@ bool isKeptConstant(Graph *graph, MlirOperation op) {
   return roleOf(graph, op) == ROLE_CONSTANT && hasAttr(op, KEEP_ATTR);
 }
 
+static bool showsKeptConstant(Graph *graph, MlirValue value) {
+  enum { MOST_MOVES = 8 };
+  MlirOperation op = definingOp(value);
+  for (int i = 0; i < MOST_MOVES && roleMovesData(roleOf(graph, op)) && operandCount(op) > 0 &&
+                  roleOf(graph, op) != ROLE_GATHER;
+       ++i)
+    op = definingOp(operandOf(op, 0));
+  return isKeptConstant(graph, op);
+}
+
 // A narrow user would round the constant all the same.
 const char *whyKept(Graph *graph, MlirOperation op) {
   if (isMarkedKeep(op))
     return "it is marked " KEEP_ATTR;
   for (int i = 0; i < operandCount(op); ++i)
-    if (isKeptConstant(graph, definingOp(operandOf(op, i))))
+    if (showsKeptConstant(graph, operandOf(op, i)))
       return "its constant is marked " KEEP_ATTR;
   return NULL;
 }

@@ -57,9 +57,10 @@ static Buffer *allocateOnHeap(size_t size, Error *error) {
 }
 
 // A huge page must be aligned, so this maps one too many and trims both ends.
-static void *mapHugePages(size_t bytes, int protection) {
+static void *mapHugePages(size_t bytes) {
   size_t size = roundUp(bytes, pageSize());
-  char *start = mmap(NULL, size + HUGE_PAGE, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *start =
+      mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED)
     return NULL;
   size_t head = roundUp((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
@@ -78,17 +79,41 @@ Buffer *bufferAllocate(size_t size, Error *error) {
     return failToAllocate(size, error);
   if (size < HUGE_PAGE)
     return allocateOnHeap(size, error);
-  return adopt(mapHugePages(size, PROT_READ | PROT_WRITE), size, HOME_PAGES, error);
+  return adopt(mapHugePages(size), size, HOME_PAGES, error);
 }
 
+static void *mapPlainPages(size_t size, int protection) {
+  void *data = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return data == MAP_FAILED ? NULL : data;
+}
+
+// The kernel joins neighbours into one mapping, so there may be any number of these.
 Buffer *bufferReserve(size_t size, Error *error) {
-  return adopt(mapHugePages(size, PROT_NONE), size, HOME_NOWHERE, error);
+  return adopt(mapPlainPages(size, PROT_NONE), size, HOME_NOWHERE, error);
+}
+
+Buffer *bufferAllocateSparse(size_t size, Error *error) {
+  void *data = mapPlainPages(size, PROT_READ | PROT_WRITE);
+  if (data)
+    madvise(data, size, MADV_NOHUGEPAGE);
+  return adopt(data, size, HOME_PAGES, error);
+}
+
+// With an old size of zero, the file's own mapping stays.
+bool bufferMirror(Buffer *buffer, const Buffer *file, Error *error) {
+  assert(buffer->home == HOME_PAGES && file->home == HOME_FILE && buffer->size == file->size);
+  if (mremap(file->data, 0, file->size, MREMAP_MAYMOVE | MREMAP_FIXED, buffer->data) == MAP_FAILED)
+    return FAIL(error, "cannot map the input: %s", strerror(errno));
+  buffer->home = HOME_FILE;
+  return true;
 }
 
 bool bufferCommit(Buffer *buffer, Error *error) {
   assert(buffer->home == HOME_NOWHERE);
   if (mprotect(buffer->data, buffer->size, PROT_READ | PROT_WRITE) != 0)
     return failToAllocate(buffer->size, error) != NULL;
+  if (buffer->size >= HUGE_PAGE)
+    madvise(buffer->data, buffer->size, MADV_HUGEPAGE);
   buffer->home = HOME_PAGES;
   return true;
 }

@@ -27,6 +27,10 @@ Buffer *bufferReserve(size_t size, Error *error);
 bool bufferCommit(Buffer *buffer, Error *error);
 // Maps a file that has the same contents in place of the buffer's pages, so its address stays.
 bool bufferMoveToFile(Buffer *buffer, int descriptor, Error *error);
+// Zeros, which take memory only where they are overwritten. Null on failure.
+Buffer *bufferAllocateSparse(size_t size, Error *error);
+// Maps the same file as `file` does in place of the buffer's pages.
+bool bufferMirror(Buffer *buffer, const Buffer *file, Error *error);
 // Both accept null.
 Buffer *bufferRetain(Buffer *buffer);
 void bufferRelease(Buffer *buffer);

@@ -10,21 +10,27 @@
 enum {
   // Each eviction costs a reading of /proc/self/maps.
   WINDOW_BYTES = 32 << 20,
-  SMALLEST_READ = 32 << 10,
+  SMALLEST_READ = 4 << 10,
+  RANGES_RECALLED = 16,
   // A fault maps its neighbours too, up to a huge page.
   MAPPED_AT_ONCE = 2 << 20,
 };
 
-static void evictWithin(uintptr_t low, uintptr_t high, Range range) {
-  uintptr_t start = (uintptr_t)range.start;
-  uintptr_t end = start + range.size;
-  if (start < low || end > high)
-    return;
-  uintptr_t first = start - start % MAPPED_AT_ONCE;
-  uintptr_t last = end + (MAPPED_AT_ONCE - end % MAPPED_AT_ONCE) % MAPPED_AT_ONCE;
-  first = first < low ? low : first;
-  last = last > high ? high : last;
-  madvise((char *)range.start - (start - first), last - first, MADV_DONTNEED);
+// Neighbours mostly share their huge pages, which are then given back once.
+static void evictWithin(uintptr_t low, uintptr_t high, const Range *ranges, size_t count) {
+  uintptr_t doneFrom = 0;
+  uintptr_t doneTo = 0;
+  for (const Range *range = ranges; range < ranges + count; ++range) {
+    uintptr_t start = (uintptr_t)range->start;
+    uintptr_t end = start + range->size;
+    if (start < low || end > high || (start >= doneFrom && end <= doneTo))
+      continue;
+    doneFrom = start - start % MAPPED_AT_ONCE;
+    doneFrom = doneFrom < low ? low : doneFrom;
+    doneTo = end + (MAPPED_AT_ONCE - end % MAPPED_AT_ONCE) % MAPPED_AT_ONCE;
+    doneTo = doneTo > high ? high : doneTo;
+    madvise((char *)range->start - (start - doneFrom), doneTo - doneFrom, MADV_DONTNEED);
+  }
 }
 
 // A line of /proc/self/maps reads "low-high permissions offset device inode path".
@@ -40,8 +46,7 @@ void evictRanges(const Range *ranges, size_t count) {
     uintptr_t low = strtoull(line, &rest, 16);
     uintptr_t high = strtoull(rest + 1, &rest, 16);
     if (strncmp(rest, READ_ONLY_AND_SHARED, strlen(READ_ONLY_AND_SHARED)) == 0)
-      for (size_t i = 0; i < count; ++i)
-        evictWithin(low, high, ranges[i]);
+      evictWithin(low, high, ranges, count);
   }
   free(line);
   fclose(maps);
@@ -53,18 +58,36 @@ static void emptyWindow(ReadWindow *window) {
   window->bytes = 0;
 }
 
+// A small range that lies apart from the last may still bring in a huge page.
+static size_t costOf(const ReadWindow *window, Range range) {
+  const Range *last = window->ranges.count ? &window->ranges.items[window->ranges.count - 1] : NULL;
+  uintptr_t page = (uintptr_t)range.start / MAPPED_AT_ONCE;
+  bool isNearLast = last && page == (uintptr_t)(last->start + last->size) / MAPPED_AT_ONCE;
+  return range.size < MAPPED_AT_ONCE / 2 && !isNearLast ? MAPPED_AT_ONCE / 2 : range.size;
+}
+
 // If the list cannot grow, the pages just stay.
+static void note(ReadWindow *window, Range range) {
+  size_t cost = costOf(window, range);
+  if (window->bytes + cost > WINDOW_BYTES)
+    emptyWindow(window);
+  if (VECTOR_PUSH(&window->ranges, range))
+    window->bytes += cost;
+}
+
 bool windowNoteRead(ReadWindow *window, const void *data, size_t size) {
   if (size < SMALLEST_READ)
     return false;
-  FOR_EACH (Range, range, &window->ranges)
-    if (range->start == data && range->size >= size)
+  size_t count = window->ranges.count;
+  for (size_t i = count > RANGES_RECALLED ? count - RANGES_RECALLED : 0; i < count; ++i)
+    if (window->ranges.items[i].start == data && window->ranges.items[i].size >= size)
       return false;
-  if (window->bytes + size > WINDOW_BYTES)
-    emptyWindow(window);
-  if (VECTOR_PUSH(&window->ranges, (Range){.start = data, .size = size}))
-    window->bytes += size;
+  note(window, (Range){.start = data, .size = size});
   return true;
+}
+
+void windowNoteTouch(ReadWindow *window, const void *data) {
+  note(window, (Range){.start = data, .size = 1});
 }
 
 void windowClose(ReadWindow *window) {

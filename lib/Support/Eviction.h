@@ -19,8 +19,10 @@ typedef struct ReadWindow {
 void evictRanges(const Range *ranges, size_t count);
 
 // Call this before reading the range. Once the window is full, it evicts the earlier ones. False
-// if the range is too small to count, or is in the window already.
+// if the range is too small to count, or was noted just now.
 bool windowNoteRead(ReadWindow *window, const void *data, size_t size);
+// The same after reading a few bytes.
+void windowNoteTouch(ReadWindow *window, const void *data);
 // Evicts what is left, and leaves an empty window.
 void windowClose(ReadWindow *window);
 

@@ -13,9 +13,11 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { BUDGET_BYTES = 128 << 20 };
+// A process usually may have 65,530 mappings.
+enum { BUDGET_BYTES = 128 << 20, MOST_FILES = 50000 };
 
 const char *spillFolder(void) {
   const char *folder = getenv("TMPDIR");
@@ -23,7 +25,14 @@ const char *spillFolder(void) {
 }
 
 // -1 on failure, with the cause in errno.
-static int openNameless(void) {
+static int openNameless(Spill *spill, size_t size) {
+  // A write past this limit would kill a host that does not expect it.
+  struct rlimit limit;
+  bool isTooLarge = getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
+  if (isTooLarge || spill->files++ >= MOST_FILES) {
+    errno = isTooLarge ? EFBIG : EMFILE;
+    return -1;
+  }
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/precast-XXXXXX", spillFolder());
   int descriptor = mkostemp(path, O_CLOEXEC);
@@ -55,7 +64,7 @@ static bool mapInstead(Buffer **buffer, int descriptor, Error *error) {
 }
 
 static bool moveToFile(Spill *spill, Buffer **buffer, Error *error) {
-  int descriptor = openNameless();
+  int descriptor = openNameless(spill, (*buffer)->size);
   if (descriptor < 0 && errno != ENOSPC && errno != EDQUOT) {
     spill->refusal = errno;
     return true;

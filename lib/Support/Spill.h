@@ -5,13 +5,14 @@
 #include "Support/Error.h"
 #include "Support/Vector.h"
 
-// A smaller buffer is not worth a file and a mapping, of which a process may have only so many.
-enum { SMALLEST_SPILL = 256 << 10 };
+// A smaller buffer is not worth a file.
+enum { SMALLEST_SPILL = 32 << 10 };
 
 // The results that are in memory, oldest first. It starts zeroed.
 typedef struct Spill {
   VECTOR(struct Buffer *) held;
   size_t bytes;
+  int files;   // made so far
   int refusal; // errno, if no file can be made in the folder. All results then stay in memory
 } Spill;
 

@@ -58,12 +58,17 @@ bool checkOptionNames(const PassSpec *spec, MlirStringRef text, Error *error) {
   return true;
 }
 
+static void appendQuoted(Text *text, const char *word) {
+  const char *quote = strchr(word, '"') ? "'" : "\"";
+  textFormat(text, "%s%s%s", quote, word, quote);
+}
+
 // The outer braces keep MLIR from taking the quotes of the first and last item for a pair.
 static void appendList(Text *text, OptionValue list) {
   textFormat(text, "{");
   for (size_t i = 0; i < list.count; ++i) {
-    const char *quote = strchr(list.items[i], '"') ? "'" : "\"";
-    textFormat(text, "%s%s%s%s", i ? "," : "", quote, list.items[i], quote);
+    textFormat(text, "%s", i ? "," : "");
+    appendQuoted(text, list.items[i]);
   }
   textFormat(text, "}");
 }
@@ -71,10 +76,13 @@ static void appendList(Text *text, OptionValue list) {
 void appendOption(Text *text, const OptionSpec *option, OptionValue value) {
   if (value.count == 0)
     return;
-  bool isBare = option->kind == OPTION_TEXT && !*value.items[0];
+  const char *word = value.items[0];
+  bool isBare = option->kind == OPTION_TEXT && !*word;
   textFormat(text, " %s%s", option->name, isBare ? "" : "=");
   if (option->kind == OPTION_LIST)
     appendList(text, value);
+  else if (strpbrk(word, " ,(){}\"'"))
+    appendQuoted(text, word);
   else
-    textFormat(text, "%s", value.items[0]);
+    textFormat(text, "%s", word);
 }

@@ -3,6 +3,7 @@
 #include "Transforms/Options.h"
 
 #include "Support/Checked.h"
+#include "Transforms/Compress/Encodings.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -46,6 +47,12 @@ static bool parseExplaining(OptionValue value, void *field, Error *error) {
 static bool parseList(OptionValue value, void *field, Error *error) {
   (void)error;
   *(OptionValue *)field = value;
+  return true;
+}
+
+static bool parseText(OptionValue value, void *field, Error *error) {
+  (void)error;
+  *(const char **)field = wordOf(value);
   return true;
 }
 
@@ -95,7 +102,7 @@ static bool parseAccumulate(OptionValue value, void *field, Error *error) {
   return true;
 }
 
-static bool parseType(const char *word, DTypeSet allowed, DType *dtype, Error *error) {
+bool parseType(const char *word, DTypeSet allowed, DType *dtype, Error *error) {
   *dtype = dtypeNamed(word);
   if (dtypeIn(*dtype, allowed))
     return true;
@@ -113,7 +120,7 @@ static bool parseHalfType(OptionValue value, void *field, Error *error) {
 }
 
 static bool parseStoredType(OptionValue value, void *field, Error *error) {
-  return parseType(wordOf(value), HALF_DTYPES | FP8_DTYPES, field, error);
+  return parseType(wordOf(value), STORED_DTYPES, field, error);
 }
 
 static bool parsePrecision(OptionValue value, void *field, Error *error) {
@@ -132,7 +139,7 @@ static int64_t bytesInUnit(const char *unit) {
   return 0;
 }
 
-static bool parseBytes(OptionValue value, void *field, Error *error) {
+bool parseBytes(OptionValue value, void *field, Error *error) {
   const char *word = wordOf(value);
   char *unit;
   errno = 0;
@@ -141,6 +148,18 @@ static bool parseBytes(OptionValue value, void *field, Error *error) {
   if (!isSize || !checkedMultiply(number, bytesInUnit(unit), field))
     return FAIL(error, "'%s' is not a size, such as 4096, 64KiB or 16MiB", word);
   return true;
+}
+
+bool parseGroup(OptionValue value, void *field, Error *error) {
+  enum { SMALLEST = 4 };
+  const char *word = wordOf(value);
+  char *end;
+  errno = 0;
+  long long size = strtoll(word, &end, 10);
+  bool isSize = errno == 0 && !*end && size >= SMALLEST && size % 2 == 0;
+  *(int64_t *)field = isSize ? size : WHOLE_CHANNEL;
+  return isSize || isWord(value, "channel") ||
+         FAIL(error, "'%s' is neither channel nor an even number from %d up", word, SMALLEST);
 }
 
 static bool isSupportedPair(DType from, DType to) {
@@ -243,8 +262,16 @@ const Option TO_HALF_OPTION = {
     .pipelineName = "precision",
 };
 const Option TO_STORED_OPTION = {
-    SPEC("to", TEXT, "f16", "The stored type: f16, bf16, f8E4M3FN or f8E5M2"),
+    SPEC("to", TEXT, "f16", "The stored type: f16, bf16, f8E4M3FN, f8E5M2, i8 or i4"),
     FIELD(target, parseStoredType),
+};
+const Option GROUP_OPTION = {
+    SPEC("group", TEXT, "32", "For i8 and i4, the values that share a scale: a number, or channel"),
+    FIELD(group, parseGroup),
+};
+const Option PLAN_OPTION = {
+    SPEC("plan", TEXT, "", "A JSON file that gives each layer's type and its weight's encoding"),
+    FIELD(planPath, parseText),
 };
 const Option PRECISION_OPTION = {
     SPEC("precision", TEXT, "f32", "f32, f16 or bf16"),

@@ -28,9 +28,14 @@ typedef struct Options {
   StorageChoice storage;
   int64_t maxGrowth;
   DType target;      // of mixed precision or compression
+  int64_t group;     // of compression
   Evidence evidence; // the least on which an op goes narrow
   TypePairs pairs;
   OptionValue keep;
+  const char *planPath; // empty if there is none
+  // No option sets these. They are null, but while a plan is applied.
+  const struct Plan *plan;
+  const struct Rounder *rounder;
 } Options;
 
 // Every OptionSpec of a pass is the start of one of these.
@@ -46,7 +51,14 @@ static inline const Option *optionOf(const OptionSpec *spec) { return (const Opt
 
 extern const Option EXPLAIN_OPTION, STORAGE_OPTION, MAX_GROWTH_OPTION, CONVERT_IO_OPTION,
     ACCUMULATE_OPTION, OVERFLOW_OPTION, KEEP_OPTION, EVIDENCE_OPTION, STRICT_OPTION,
-    FROM_TYPES_OPTION, TO_TYPES_OPTION, TO_HALF_OPTION, TO_STORED_OPTION, PRECISION_OPTION;
+    FROM_TYPES_OPTION, TO_TYPES_OPTION, TO_HALF_OPTION, TO_STORED_OPTION, GROUP_OPTION, PLAN_OPTION,
+    PRECISION_OPTION;
+
+// Lists the allowed types in its error.
+bool parseType(const char *word, DTypeSet allowed, DType *dtype, Error *error);
+// Each reads one word into an int64_t.
+bool parseBytes(OptionValue value, void *field, Error *error);
+bool parseGroup(OptionValue value, void *field, Error *error);
 
 // Puts the pass's name and the valid choices in the error.
 bool parseOptions(const PassSpec *spec, const OptionValue *values, Options *options, Error *error);

@@ -5,19 +5,42 @@
 #include "Rewrite/Shunned.h"
 #include "Support/Checked.h"
 #include "Transforms/OptionText.h"
+#include "Transforms/Plan/ApplyPlan.h"
 
 #include <string.h>
 #include <strings.h>
 
 typedef struct Pass {
   PassSpec spec;
-  void (*transform)(Graph *graph, const Options *options);
-  bool makesTensors; // of other shapes, and so leaves those with an encoding
+  Transform *transform; // null for the pass that applies a plan
+  bool makesTensors;    // of other shapes, and so leaves those with an encoding
 } Pass;
 
 static bool checkValues(const PassSpec *spec, const OptionValue *values, Error *error) {
-  Options ignored;
-  return parseOptions(spec, values, &ignored, error);
+  Options options;
+  if (!parseOptions(spec, values, &options, error))
+    return false;
+  bool hasPlan = options.planPath && *options.planPath;
+  if (hasPlan && dtypeIn(options.target, HALF_DTYPES))
+    return FAIL(error, "%s: the plan gives each layer's type, so precision= cannot", spec->name);
+  return true;
+}
+
+static bool runPass(const Pass *pass, MlirOperation module, RunState *run, const Options *options) {
+  Graph graph;
+  if (graphOpen(&graph, module, options->storage, run)) {
+    graph.explains = options->explain;
+    graph.constants.residence.stage = pass->spec.name;
+    if (pass->makesTensors)
+      shunEncodedTensors(&graph);
+    pass->transform(&graph, options);
+  }
+  return graphClose(&graph);
+}
+
+bool runOnGraph(MlirOperation module, RunState *run, const Options *options, const char *name,
+                Transform *transform) {
+  return runPass(&(Pass){.spec.name = name, .transform = transform}, module, run, options);
 }
 
 static bool run(const PassSpec *spec, const OptionValue *values, MlirOperation module,
@@ -29,15 +52,8 @@ static bool run(const PassSpec *spec, const OptionValue *values, MlirOperation m
     emitError(mlirOperationGetLocation(module), "%s", error.message);
     return false;
   }
-  Graph graph;
-  if (graphOpen(&graph, module, options.storage, state)) {
-    graph.explains = options.explain;
-    graph.constants.residence.stage = spec->name;
-    if (pass->makesTensors)
-      shunEncodedTensors(&graph);
-    pass->transform(&graph, &options);
-  }
-  return graphClose(&graph);
+  return pass->transform ? runPass(pass, module, state, &options)
+                         : applyPlan(module, state, &options);
 }
 
 #define OPTION(name) &name##_OPTION.spec
@@ -64,6 +80,7 @@ typedef enum PassId {
   CONVERT_PRECISION,
   MIXED_PRECISION,
   COMPRESS_WEIGHTS,
+  APPLY_PLAN,
   RELAY_TO_TOSA,
   SUMMARY,
 } PassId;
@@ -90,7 +107,10 @@ static const Pass PASSES[] = {
                              OPTION(TO_HALF), OPTION(KEEP), OPTION(EVIDENCE), RETYPING),
     [COMPRESS_WEIGHTS] =
         PASS("compress-weights", compressWeights, "Store large weights narrow, and compute wide",
-             OPTION(TO_STORED), REWRITING),
+             OPTION(TO_STORED), OPTION(GROUP), REWRITING),
+    [APPLY_PLAN] =
+        PASS("apply-plan", NULL, "Fold, then give layers the types and encodings of a plan",
+             OPTION(PLAN), OPTION(MAX_GROWTH), OPTION(KEEP), OPTION(EVIDENCE), RETYPING),
     [RELAY_TO_TOSA] = PASS("relay-to-tosa", lowerRelayToTosa, "Lower the relay dialect to TOSA",
                            OPTION(STRICT), REWRITING),
     [SUMMARY] = PASS("summary", printSummary, "Print ops by kind and constant bytes by type", NULL),
@@ -106,7 +126,40 @@ const PassSpec *passAt(size_t index) {
 static const PassId FOLDING_STAGES[] = {SIMPLIFY_INFERENCE, FOLD_CONSTANTS, FOLD_TRANSPOSES,
                                         FOLD_BATCH_NORM,    FOLD_CONSTANTS, FOLD_TRANSPOSES};
 // Narrowing can remove one of the model's own casts, from between ops that then fold.
-static const PassId NARROWING_STAGES[] = {MIXED_PRECISION, FOLD_TRANSPOSES};
+static const PassId NARROWING_STAGES[] = {RESCALE, MIXED_PRECISION, FOLD_TRANSPOSES,
+                                          FOLD_BATCH_NORM};
+
+// bf16 has the range of f32. The last fold changes values, and so would outdate any evidence.
+static bool narrowsWith(PassId stage, const Options *options) {
+  if (stage == RESCALE)
+    return options->target == DTYPE_F16;
+  return stage != FOLD_BATCH_NORM || options->evidence == EVIDENCE_ASSUMED;
+}
+
+bool runFoldingStages(MlirOperation module, RunState *run, const Options *options) {
+  for (size_t i = 0; i < COUNT_OF(FOLDING_STAGES); ++i)
+    if (!runPass(&PASSES[FOLDING_STAGES[i]], module, run, options))
+      return false;
+  return true;
+}
+
+bool runNarrowingStages(MlirOperation module, RunState *run, const Options *options) {
+  for (size_t i = 0; i < COUNT_OF(NARROWING_STAGES); ++i)
+    if (narrowsWith(NARROWING_STAGES[i], options) &&
+        !runPass(&PASSES[NARROWING_STAGES[i]], module, run, options))
+      return false;
+  return true;
+}
+
+Options defaultOptions(void) {
+  Options options = {0};
+  Error ignored;
+  for (const OptionSpec *const *spec = PASSES[APPLY_PLAN].spec.options; *spec; ++spec) {
+    OptionValue value = {.items = &(*spec)->initial, .count = (*spec)->kind != OPTION_LIST};
+    optionOf(*spec)->parse(value, (char *)&options + optionOf(*spec)->offset, &ignored);
+  }
+  return options;
+}
 
 // Appends the pass, with each of the pipeline's options that it has too.
 static void appendStage(Text *text, PassId id, const PassSpec *pipeline,
@@ -143,26 +196,28 @@ static void warnOfUnusedOptions(const PassSpec *spec, const OptionValue *values,
 // The values have been checked.
 static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text *text,
                            Text *warning) {
-  for (size_t i = 0; i < COUNT_OF(FOLDING_STAGES); ++i)
-    appendStage(text, FOLDING_STAGES[i], spec, values);
   Options options;
   Error ignored;
-  if (!parseOptions(spec, values, &options, &ignored) || options.target == DTYPE_F32) {
+  if (!parseOptions(spec, values, &options, &ignored))
+    return;
+  if (*options.planPath) {
+    appendStage(text, APPLY_PLAN, spec, values);
+    return;
+  }
+  for (size_t i = 0; i < COUNT_OF(FOLDING_STAGES); ++i)
+    appendStage(text, FOLDING_STAGES[i], spec, values);
+  if (options.target == DTYPE_F32) {
     warnOfUnusedOptions(spec, values, warning);
     return;
   }
-  // bf16 has the range of f32.
-  if (options.target == DTYPE_F16)
-    appendStage(text, RESCALE, spec, values);
   for (size_t i = 0; i < COUNT_OF(NARROWING_STAGES); ++i)
-    appendStage(text, NARROWING_STAGES[i], spec, values);
-  // This fold changes values, and so would outdate the evidence.
-  if (options.evidence == EVIDENCE_ASSUMED)
-    appendStage(text, FOLD_BATCH_NORM, spec, values);
+    if (narrowsWith(NARROWING_STAGES[i], &options))
+      appendStage(text, NARROWING_STAGES[i], spec, values);
 }
 
 const PassSpec OPTIMIZE_PIPELINE = {
     SPEC("optimize", "Simplify, fold and clean up, then move to the given precision",
-         OPTION(PRECISION), OPTION(MAX_GROWTH), OPTION(KEEP), OPTION(EVIDENCE), RETYPING),
+         OPTION(PRECISION), OPTION(PLAN), OPTION(MAX_GROWTH), OPTION(KEEP), OPTION(EVIDENCE),
+         RETYPING),
     .expand = expandOptimize,
 };

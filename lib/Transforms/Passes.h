@@ -20,6 +20,16 @@ void compressWeights(Graph *graph, const Options *options);
 void lowerRelayToTosa(Graph *graph, const Options *options);
 void printSummary(Graph *graph, const Options *options);
 
+// Opens a graph for the transform. These three are false after a diagnostic.
+typedef void Transform(Graph *graph, const Options *options);
+bool runOnGraph(MlirOperation module, RunState *run, const Options *options, const char *name,
+                Transform *transform);
+// The two halves of precast-optimize. The second goes to the options' target.
+bool runFoldingStages(MlirOperation module, RunState *run, const Options *options);
+bool runNarrowingStages(MlirOperation module, RunState *run, const Options *options);
+// Those of precast-apply-plan, where none is given.
+Options defaultOptions(void);
+
 // Expands one norm or dropout; other ops are left alone. False if it declines.
 bool simplifyOp(Graph *graph, const Options *options, MlirOperation op);
 

@@ -9,7 +9,13 @@
 
 #define MAGIC "ML\xEFR"
 
-enum { STRING_SECTION = 0, DIALECT_SECTION = 1, IS_ALIGNED = 0x80 };
+enum {
+  STRING_SECTION = 0,
+  DIALECT_SECTION = 1,
+  RESOURCE_SECTION = 5,
+  RESOURCE_INDEX_SECTION = 6,
+  IS_ALIGNED = 0x80
+};
 // The versions that added to the section of dialects.
 enum { WITH_DIALECT_VERSIONS = 1, WITH_OP_COUNT = 4, WITH_PROPERTIES = 5 };
 
@@ -135,16 +141,81 @@ static bool hasRegisteredOp(Reader *reader, uint64_t dialect) {
   return false;
 }
 
+// The reader then stands after the list of dialects. `file` stands after the header.
+static bool findDialect(Reader file, uint64_t version, const char *name, Reader *reader,
+                        uint64_t *dialect) {
+  uint64_t string;
+  *reader = file;
+  return findString(file, name, &string) && enterSection(reader, DIALECT_SECTION) &&
+         takeDialects(reader, version, string, dialect) && *dialect != UINT64_MAX;
+}
+
 DialectUse findDialectInBytecode(MlirStringRef bytecode, const char *name) {
-  Reader reader = {.file = bytecode};
+  Reader file = {.file = bytecode};
+  Reader reader;
   MlirStringRef producer;
   uint64_t version;
-  uint64_t string;
   uint64_t dialect;
-  if (!takeHeader(&reader, &version, &producer) || !findString(reader, name, &string) ||
-      !enterSection(&reader, DIALECT_SECTION) ||
-      !takeDialects(&reader, version, string, &dialect) || dialect == UINT64_MAX)
+  if (!takeHeader(&file, &version, &producer) ||
+      !findDialect(file, version, name, &reader, &dialect))
     return DIALECT_UNUSED;
   return version >= WITH_PROPERTIES && hasRegisteredOp(&reader, dialect) ? DIALECT_NATIVE
                                                                          : DIALECT_GENERIC;
+}
+
+typedef struct BlobWalk {
+  Reader index, data;
+  void (*visit)(MlirStringRef blob, void *argument);
+  void *argument;
+} BlobWalk;
+
+// An entry is an alignment, a size, padding, and then the bytes.
+static bool visitEntry(const BlobWalk *walk, MlirStringRef entry) {
+  Reader reader = {.file = entry};
+  uint64_t alignment;
+  uint64_t size;
+  if (!takeNumber(&reader, &alignment) || !takeNumber(&reader, &size) ||
+      size > entry.length - reader.at)
+    return false;
+  walk->visit(mlirStringRefCreate(entry.data + entry.length - size, size), walk->argument);
+  return true;
+}
+
+// The index has a count, and for each entry its key, its length and its kind.
+static bool walkGroup(BlobWalk *walk, bool isVisited) {
+  enum { KIND_OF_BLOB = 0 };
+  uint64_t count;
+  if (!takeNumber(&walk->index, &count))
+    return false;
+  for (uint64_t key, length; count > 0; --count) {
+    MlirStringRef kind;
+    MlirStringRef entry;
+    if (!takeNumber(&walk->index, &key) || !takeNumber(&walk->index, &length) ||
+        !take(&walk->index, 1, &kind) || !take(&walk->data, length, &entry))
+      return false;
+    if (isVisited && length > 0 && kind.data[0] == KIND_OF_BLOB && !visitEntry(walk, entry))
+      return false;
+  }
+  return true;
+}
+
+// The groups of other tools come first, each under a name, and then those of dialects.
+void visitBlobsInBytecode(MlirStringRef bytecode, void (*visit)(MlirStringRef blob, void *argument),
+                          void *argument) {
+  Reader file = {.file = bytecode};
+  Reader ignored;
+  MlirStringRef producer;
+  uint64_t version;
+  uint64_t builtin;
+  uint64_t foreignGroups;
+  if (!takeHeader(&file, &version, &producer) ||
+      !findDialect(file, version, "builtin", &ignored, &builtin))
+    return;
+  BlobWalk walk = {.index = file, .data = file, .visit = visit, .argument = argument};
+  if (!enterSection(&walk.index, RESOURCE_INDEX_SECTION) ||
+      !enterSection(&walk.data, RESOURCE_SECTION) || !takeNumber(&walk.index, &foreignGroups))
+    return;
+  for (uint64_t group = 0, owner; takeNumber(&walk.index, &owner); ++group)
+    if (!walkGroup(&walk, group >= foreignGroups && owner == builtin))
+      return;
 }

@@ -15,5 +15,9 @@ typedef enum DialectUse {
 } DialectUse;
 
 DialectUse findDialectInBytecode(MlirStringRef bytecode, const char *name);
+// Gives the bytes of each dense_resource, in the file's order. It stops where the file is
+// malformed.
+void visitBlobsInBytecode(MlirStringRef bytecode, void (*visit)(MlirStringRef blob, void *argument),
+                          void *argument);
 
 #endif

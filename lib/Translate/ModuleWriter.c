@@ -90,15 +90,25 @@ static void writeInPlace(ModuleWriter *writer, MlirStringRef bytes) {
 static void append(ModuleWriter *writer, MlirStringRef bytes) {
   if (writer->readyBytes + bytes.length > writer->ready->size)
     writeReady(writer);
-  windowNoteRead(&writer->window, bytes.data, bytes.length);
+  if (bytes.data != writer->next->data)
+    windowNoteRead(&writer->window, bytes.data, bytes.length);
   memcpy((char *)writer->ready->data + writer->readyBytes, bytes.data, bytes.length);
   writer->readyBytes += bytes.length;
+}
+
+// Too little to share among threads.
+static void appendDeferred(ModuleWriter *writer, const Deferred *deferred) {
+  windowNoteRead(&writer->window, deferred->source.data, (size_t)tensorBytes(&deferred->source));
+  convertPart(deferred, 0, tensorCount(&deferred->source), writer->next->data);
+  append(writer, mlirStringRefCreate(writer->next->data, (size_t)tensorBytes(&deferred->result)));
 }
 
 static void take(MlirStringRef bytes, void *opaque) {
   ModuleWriter *writer = opaque;
   const Deferred *deferred = findDeferred(writer->deferrals, bytes.data);
-  if (deferred)
+  if (deferred && bytes.length <= PART_BYTES / SLICES_IN_PART)
+    appendDeferred(writer, deferred);
+  else if (deferred)
     writeDeferred(writer, deferred);
   else if (bytes.length > PART_BYTES)
     writeInPlace(writer, bytes);

@@ -8,6 +8,8 @@
 // RUN:   | FileCheck %s --check-prefixes=CHECK,NARROW
 // RUN: precast-opt %s --precast-fold-constants --precast-convert-precision='from=f32 to=f16' \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,NARROW
+// RUN: precast-opt %s --precast-fold-batch-norm | FileCheck %s --check-prefix=UNFOLDED
+// RUN: precast-opt %s --precast-optimize=precision=f16 | FileCheck %s --check-prefix=EXPAND
 
 // Each pass has work to do here...
 // CHECK-LABEL: func.func @unmarked
@@ -63,4 +65,27 @@ func.func @marked_weight(%x: tensor<1x1x2xf32>) -> tensor<1x1x512xf32> {
     : (tensor<1x1x2xf32>, tensor<1x2x512xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1x512xf32>
   %1 = tosa.mul %0, %scale, %shift : (tensor<1x1x512xf32>, tensor<1x1x1xf32>, tensor<1xi8>) -> tensor<1x1x512xf32>
   return %1 : tensor<1x1x512xf32>
+}
+
+// It reaches through a reshape too.
+// UNFOLDED-LABEL: func.func @marked_scale
+// UNFOLDED:       relay.dense
+// UNFOLDED-NEXT:  "relay.multiply"{{.*}} : (tensor<1x2xf32>, tensor<1x2xf32>)
+func.func @marked_scale(%x: tensor<1x2xf32>) -> tensor<1x2xf32> {
+  %w = "relay.const"() {value = dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>} : () -> tensor<2x2xf32>
+  %s = "relay.const"() {precast.keep, value = dense<[1.5, 2.5]> : tensor<2xf32>} : () -> tensor<2xf32>
+  %row = "relay.reshape"(%s) {newshape = [1, 2]} : (tensor<2xf32>) -> tensor<1x2xf32>
+  %sum = "relay.dense"(%x, %w) : (tensor<1x2xf32>, tensor<2x2xf32>) -> tensor<1x2xf32>
+  %y = "relay.multiply"(%sum, %row) : (tensor<1x2xf32>, tensor<1x2xf32>) -> tensor<1x2xf32>
+  return %y : tensor<1x2xf32>
+}
+
+// EXPAND-LABEL: func.func @marked_parameter
+// EXPAND:       "relay.multiply"{{.*}} {precast.keep} : (tensor<1x2xf32>
+func.func @marked_parameter(%x: tensor<1x2xf32>) -> tensor<1x2xf32> {
+  %gamma = "relay.const"() {precast.keep, value = dense<[1.5, 2.5]> : tensor<2xf32>} : () -> tensor<2xf32>
+  %one = "relay.const"() {value = dense<1.0> : tensor<2xf32>} : () -> tensor<2xf32>
+  %y = "relay.batch_norm"(%x, %gamma, %one, %one, %one)
+    : (tensor<1x2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) -> tensor<1x2xf32>
+  return %y : tensor<1x2xf32>
 }

@@ -89,14 +89,25 @@ def limit_files():
     resource.setrlimit(resource.RLIMIT_FSIZE, (MB, MB))
 
 
-done = opt(*FOLD, "-o", os.devnull, preexec_fn=limit_files)
-assert done.returncode == 1 and done.stderr.count(b"error:") == 1, done
-assert b"cannot write a temporary file in temporary: File too large; set TMPDIR" in done.stderr
-assert not os.listdir("temporary")
+limited = opt(*FOLD, "-o", os.devnull, preexec_fn=limit_files)
+absent = opt(*FOLD, "-o", os.devnull, env={**os.environ, "TMPDIR": "absent"})
+for done, cause in (limited, b"temporary: File too large"), (absent, b"absent: No such file"):
+    assert done.returncode == 0 and done.stderr.count(b"warning:") == 1, done
+    assert b"stay in memory, since no temporary file can be made in " + cause in done.stderr
 
-done = opt(*FOLD, "-o", os.devnull, env={**os.environ, "TMPDIR": "absent"})
-assert done.returncode == 0 and done.stderr.count(b"warning:") == 1, done
-assert b"stay in memory, since no temporary file can be made in absent" in done.stderr
+# A full disk is a small file system in a namespace of its own, where the kernel allows one.
+SMALL_DISK = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=1m none temporary && "$@"', "-"]
+if subprocess.run([*SMALL_DISK, "true"], capture_output=True).returncode == 0:
+    command = [*SMALL_DISK, "precast-opt", *FOLD, "-o", "unwritten.mlirbc"]
+    done = subprocess.run(command, capture_output=True)
+    assert done.returncode == 1 and done.stderr.count(b"error:") == 1, done
+    assert b"a temporary file in temporary: No space left on device; set TMPDIR" in done.stderr
+    assert not Path("unwritten.mlirbc").exists()
+
+# The parser reads a large file's skeleton, and the passes its weights.
+assert output_of("tiles.mlirbc", HALVE).count(
+    row.clip(-65504, 65504).astype("f2").tobytes()
+) == sum(repeats)
 
 # A large model shows progress, on a terminal alone, and leaves a clean line.
 

@@ -62,3 +62,13 @@ def convolutions(widths: list[int]) -> Function:
         x = f.batch_norm(f.conv2d(x, f.transpose(oihw, 0, 2, 3, 1)), 3)
         x = f.op("tosa.tanh", [x], x.shape)
     return f.returning(x)
+
+
+def many_layers(count: int) -> Function:
+    """Each has a weight of 0.8 MB."""
+    width = 448
+    f = Function()
+    x = f.argument(1, TOKENS, width)
+    for weight in distinct_weights(count, width * width):
+        x = f.op("tosa.tanh", [_product(f, x, weight)], x.shape)
+    return f.returning(x)

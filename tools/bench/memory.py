@@ -5,7 +5,7 @@ from pathlib import Path
 
 from . import BenchError
 from .graphs import write
-from .large_models import CHANNELS, convolutions, transformer
+from .large_models import CHANNELS, convolutions, many_layers, transformer
 from .measure import MB, Peak, Setup, peak_memory
 from .networks import BERT, TO_F16, exported
 from .table import Figure, at_most, control, pass_name
@@ -42,6 +42,9 @@ def measure(setup: Setup) -> Iterator[str]:
     yield from _rows(setup, "BERT-base", exported(setup, BERT))
     yield from _rows(setup, "transformer", write(path, transformer(12)))
     yield from _rows(setup, "convolutions", write(path, convolutions([CHANNELS] * 24)))
+    # The page cache then holds it in huge pages, of which a read maps a whole one.
+    path.write_bytes(write(path, many_layers(2000)).read_bytes())
+    yield from _rows(setup, "2,000 small layers", path)
     if not setup.quick:
         widest = 68_000
         model = write(path, convolutions([CHANNELS] * 24 + [widest]))

@@ -33,6 +33,12 @@ def _layer(f: Function, data: np.ndarray) -> Value:
     return f.conv2d(f.argument(1, 8, 8, 1000), f.const(_filters(data).reshape(-1, 3, 3, 1000)))
 
 
+def _inner_layer(f: Function, data: np.ndarray) -> Value:
+    """The last layer would keep 8 bits."""
+    x = _layer(f, data)
+    return f.conv2d(x, f.zeros(1, 1, 1, x.shape[3]))
+
+
 def _normalized_layer(f: Function, data: np.ndarray) -> Value:
     return f.batch_norm(_layer(f, data), 3)
 
@@ -117,6 +123,11 @@ def _narrow(source: str, to: str, dtype: str) -> Row:
     )
 
 
+def _levels(to: str, target: float) -> Row:
+    flag = f"--precast-compress-weights=to={to}"
+    return Row(f"f32 to {to}, with scales", _inner_layer, flag, r"tosa\.const.*x1000xf32>", target)
+
+
 def _fold(work: str, build: Build, op: str, target: float, slow: bool = False) -> Row:
     flag = f"{FOLD}=storage=resource"
     return Row(
@@ -140,6 +151,8 @@ ROWS = {
         r"tosa\.const.*x1000xf32>",
         target=4,
     ),
+    "i8": _levels("i8", target=3),
+    "i4": _levels("i4", target=20),
     "f64": _narrow("f64", "f32", "float64"),
     "i64": _narrow("i64", "i32", "int64"),
     "transpose": _fold("transpose N x 5000", _transpose, "tosa.transpose", target=8),

@@ -5,6 +5,7 @@ torch-mlir does the lowering. The rest of this file steers it, in the order of `
 1. While tracing, variances and group norms get decompositions that need no f64 or i64.
 2. Integers that depend on shapes alone are computed ahead.
 3. The import keeps each weight as a named resource, and locates each op by its module's path.
+   A tied weight is an argument for the time being (ties.py).
 4. After the lowering, all constants become tosa.const, and what is not TOSA 1.0 is an error.
 """
 
@@ -25,6 +26,7 @@ from . import ExportError, summary
 from .graph import Capture, Decompositions, Tensors, Weight, capture
 from .output import resource
 from .promises import Ranges, promise
+from .ties import make_ties_arguments, make_ties_constants
 
 aten = torch.ops.aten
 
@@ -232,10 +234,12 @@ def to_tosa(module: torch.nn.Module, inputs: Tensors, ranges: Ranges = ()) -> ir
     """TOSA with one function, @main, for inputs of these shapes. Batch norms are not folded."""
     captured = capture(module, inputs, _decompositions())
     _precompute_indices(captured)
+    tied = make_ties_arguments(captured)
     with ir.Context() as context, ir.Location.unknown():
         torch_dialect.register_dialect(context)
         result = _import(captured, context)
         _lower(result)
+        make_ties_constants(result.body.operations[0].operation, tied)
         for argument, name in zip(_entry(result).arguments, captured.input_names, strict=True):
             argument.set_location(ir.Location.name(name))
         for op in _body(result):

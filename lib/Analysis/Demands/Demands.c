@@ -403,11 +403,12 @@ typedef struct Harm {
   bool losesDigits, losesSmallValues;
 } Harm;
 
-// An 8-bit float is scaled first, so only a 16-bit one is known to hold a value as it is.
+// Fewer bits are scaled first, so only a 16-bit float is known to hold a value as it is.
 static Harm harmOfNarrowing(Graph *graph, MlirValue constant, DType narrow) {
-  Harm harm = {.losesDigits = !dtypeIn(narrow, HALF_DTYPES)};
+  Harm harm = {.losesDigits = !dtypeIn(narrow, HALF_DTYPES),
+               .losesSmallValues = !dtypeIsFloat(narrow)};
   Tensor tensor;
-  if (!readConstant(graph, constant, &tensor, NULL))
+  if (!dtypeIsFloat(narrow) || !readConstant(graph, constant, &tensor, NULL))
     return harm;
   Precision precision = precisionOf(narrow, DTYPE_NONE);
   for (int64_t i = 0, count = tensorStoredCount(&tensor); i < count; ++i) {
@@ -419,12 +420,12 @@ static Harm harmOfNarrowing(Graph *graph, MlirValue constant, DType narrow) {
   return harm;
 }
 
-Guess demandOnConstant(const Demands *demands, MlirValue constant) {
+Guess demandOnConstant(const Demands *demands, MlirValue constant, DType stored) {
   int place = placeOf(demands->bounds, constant);
   Needs needs = place == NO_PLACE ? (Needs){0} : demands->needs[place];
   if (!needs.digits && !needs.smallValues)
     return GUESS_NONE;
-  Harm harm = harmOfNarrowing(demands->bounds->graph, constant, demands->narrow);
+  Harm harm = harmOfNarrowing(demands->bounds->graph, constant, stored);
   if (needs.digits && harm.losesDigits)
     return needs.digits;
   return harm.losesSmallValues ? needs.smallValues : GUESS_NONE;

@@ -31,8 +31,8 @@ static inline Guess demandOnOp(const Demands *demands, MlirOperation op) {
   return (Guess)mapGet(&demands->guessOfOp, op.ptr, GUESS_NONE);
 }
 
-// Why the constant should not be stored in the narrow type; GUESS_NONE if it may.
-Guess demandOnConstant(const Demands *demands, MlirValue constant);
+// Why the constant should not be stored in this type; GUESS_NONE if it may.
+Guess demandOnConstant(const Demands *demands, MlirValue constant, DType stored);
 
 // Whether the value is made of exponentials and constants alone, which nothing has normalised.
 bool isExponential(const Demands *demands, MlirValue value);

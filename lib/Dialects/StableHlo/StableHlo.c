@@ -205,6 +205,8 @@ const Dialect STABLEHLO_DIALECT = {
     .limitTypes = limitTypes,
     .emitCast = emitCast,
     .emitBroadcast = emitHloBroadcast,
+    .gathersRows = hloGathersRows,
+    .emitGatherLike = emitHloGatherLike,
 };
 
 #define CHLO_FUNCTION(name_, role_, op_)                                                           \

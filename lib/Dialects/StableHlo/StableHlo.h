@@ -48,6 +48,8 @@ bool verifyHloPad(const Query *query);
 bool describeHloSlice(const Query *query, Slice *slice);
 bool describeHloPadding(const Query *query, Padding *padding);
 MlirValue emitHloBroadcast(Emitter *emitter, MlirValue value, AxisSet axes, MlirValue like);
+bool hloGathersRows(MlirOperation gather);
+MlirValue emitHloGatherLike(Emitter *emitter, MlirOperation gather, MlirValue table);
 
 // StableHloProducts.c
 

@@ -5,6 +5,8 @@
 #include "Dialects/Ports.h"
 #include "Support/Checked.h"
 
+#include <stdio.h>
+
 // All that is trusted of an op with indices is that its result holds elements of its data.
 bool verifyHloMove(const Query *query) {
   MlirOperation op = query->op;
@@ -206,4 +208,27 @@ MlirValue emitHloBroadcast(Emitter *emitter, MlirValue value, AxisSet axes, Mlir
   MlirValue sizes = emitSizes(emitter, like, &shape);
   return emitOp(emitter, "stablehlo.dynamic_broadcast_in_dim", type, VALUES(value, sizes),
                 attributes);
+}
+
+// As jnp.take writes it for a matrix.
+bool hloGathersRows(MlirOperation gather) {
+  Shape table = shapeOfOperand(gather, 0);
+  Shape sizes = listOr(gather, "slice_sizes", (Shape){0});
+  char offsets
+      [sizeof "offset_dims = [-2147483648], collapsed_slice_dims = [0], start_index_map = [0]"];
+  snprintf(offsets, sizeof offsets,
+           "offset_dims = [%d], collapsed_slice_dims = [0], start_index_map = [0]",
+           valueRank(resultOf(gather)) - 1);
+  return table.rank == 2 && shapeEqual(&sizes, &SHAPE(1, table.dims[1])) &&
+         attrMentions(gather, "dimension_numbers", offsets);
+}
+
+MlirValue emitHloGatherLike(Emitter *emitter, MlirOperation gather, MlirValue table) {
+  Shape whole;
+  valueShape(table, &whole);
+  return emitOp(emitter, "stablehlo.gather", typeOfRows(gather, table),
+                VALUES(table, operandOf(gather, 1)),
+                ATTRS({"dimension_numbers", getAttr(gather, "dimension_numbers")},
+                      {"indices_are_sorted", getAttr(gather, "indices_are_sorted")},
+                      {"slice_sizes", listAttr(emitter->context, &SHAPE(1, whole.dims[1]))}));
 }

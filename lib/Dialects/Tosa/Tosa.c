@@ -146,6 +146,8 @@ const Dialect TOSA_DIALECT = {
     .emitCast = emitTosaCast,
     .emitShape = emitTosaShape,
     .emitElementwise = emitTosaElementwise,
+    .gathersRows = tosaGathersRows,
+    .emitGatherLike = emitTosaGatherLike,
     .writeSlice = writeTosaSlice,
     .writePadding = writeTosaPadding,
 };

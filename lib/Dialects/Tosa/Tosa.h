@@ -36,5 +36,7 @@ MlirValue emitTosaShape(Emitter *emitter, const Shape *list);
 MlirValue emitTosaZeroPoint(Emitter *emitter, DType dtype);
 void writeTosaSlice(Emitter *emitter, MlirOperation op, const Slice *slice);
 void writeTosaPadding(Emitter *emitter, MlirOperation op, const Padding *padding);
+bool tosaGathersRows(MlirOperation gather);
+MlirValue emitTosaGatherLike(Emitter *emitter, MlirOperation gather, MlirValue table);
 
 #endif

@@ -78,6 +78,9 @@ MlirValue emitTosaElementwise(Emitter *emitter, Operator op, MlirType type,
     MlirValue inverse = emitOp(emitter, "tosa.rsqrt", type, VALUES(x), NULL);
     return emitOp(emitter, "tosa.reciprocal", type, VALUES(inverse), NULL);
   }
+  case OPERATOR_SHIFT_RIGHT:
+    return emitOp(emitter, "tosa.arithmetic_right_shift", type, VALUES(x, y),
+                  ATTRS({"round", mlirBoolAttrGet(emitter->context, false)}));
   case OPERATOR_NOT_EQUAL: return emitNotEqual(emitter, type, x, y);
   case OPERATOR_LESS: return emitOp(emitter, "tosa.greater", type, VALUES(y, x), NULL);
   case OPERATOR_LESS_EQUAL: return emitOp(emitter, "tosa.greater_equal", type, VALUES(y, x), NULL);
@@ -124,6 +127,13 @@ MlirValue emitTosaCast(Emitter *emitter, MlirValue value, DType to) {
   if (middle)
     value = emitConversion(emitter, "tosa.cast", value, middle);
   return emitConversion(emitter, "tosa.cast", value, to);
+}
+
+bool tosaGathersRows(MlirOperation gather) { return valueRank(resultOf(gather)) > 0; }
+
+MlirValue emitTosaGatherLike(Emitter *emitter, MlirOperation gather, MlirValue table) {
+  return emitOp(emitter, "tosa.gather", typeOfRows(gather, table),
+                VALUES(table, operandOf(gather, 1)), NULL);
 }
 
 void writeTosaSlice(Emitter *emitter, MlirOperation op, const Slice *slice) {

@@ -119,4 +119,8 @@ const Dialect LINALG_DIALECT = {
     .emitElementwise = emitLinalgElementwise,
     .emitCastInBody = emitLinalgCast,
     .emitBroadcast = emitLinalgBroadcast,
+    .emitDecoding = emitLinalgDecoding,
+    .emitDecodedElement = emitLinalgDecodedElement,
+    .emitReshape = emitLinalgReshape,
+    .emitConcat = emitLinalgConcat,
 };

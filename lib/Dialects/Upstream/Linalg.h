@@ -25,5 +25,18 @@ MlirValue emitLinalgElementwise(Emitter *emitter, Operator op, MlirType type,
                                 const MlirValue *operands);
 MlirValue emitLinalgCast(Emitter *emitter, MlirValue value, DType to);
 MlirValue emitLinalgBroadcast(Emitter *emitter, MlirValue value, AxisSet axes, MlirValue like);
+// With parallel loops and an empty body. The first input has the result's dynamic sizes.
+MlirOperation emitGeneric(Emitter *emitter, MlirType type, const MlirValue *inputs, int count);
+Emitter emitterInBody(const Emitter *emitter, MlirOperation structured);
+void emitLinalgYield(Emitter *inBody, MlirValue value);
+
+// LinalgDecode.c
+
+MlirValue emitLinalgDecoding(Emitter *emitter, const Decoding *decoding, MlirType type);
+MlirValue emitLinalgDecodedElement(Emitter *emitter, const Decoding *decoding, MlirValue row,
+                                   MlirValue column, DType dtype);
+MlirValue emitLinalgReshape(Emitter *emitter, MlirValue value, const Shape *shape);
+MlirValue emitLinalgConcat(Emitter *emitter, MlirType type, MlirValue first, MlirValue second,
+                           int axis);
 
 #endif

@@ -60,27 +60,41 @@ static MlirValue emitEmpty(Emitter *emitter, MlirType type, MlirValue like) {
   return emitOp(emitter, "tensor.empty", type, sizes, count, NULL);
 }
 
-// The last operand is the output. The body applies `scalarOp` to the others, or yields the first if
-// that is null.
-static MlirOperation emitStructured(Emitter *emitter, const char *name, const char *scalarOp,
-                                    MlirValue *operands, int count) {
+// The last operand is the output. The body is left empty.
+static MlirOperation emitStructured(Emitter *emitter, const char *name, MlirValue *operands,
+                                    int count) {
   MlirType type = mlirValueGetType(operands[count - 1]);
   ValueList list = {.items = operands, .count = (size_t)count};
   MlirOperation op = createOpWithRegions(name, emitter->location, &list, &type, 1, 1);
   MlirBlock body = mlirBlockCreate(0, NULL, NULL);
   mlirRegionAppendOwnedBlock(mlirOperationGetRegion(op, 0), body);
-  MlirValue arguments[MAX_OPERATOR_ARITY + 1] = {0};
   for (int i = 0; i < count; ++i)
-    arguments[i] =
-        mlirBlockAddArgument(body, elementTypeOf(mlirValueGetType(operands[i])), emitter->location);
-  Emitter inner = {.context = emitter->context, .block = body, .location = emitter->location};
-  MlirValue result = arguments[0];
-  if (scalarOp)
-    result = emitOp(&inner, scalarOp, elementTypeOf(type), arguments, count - 1, NULL);
-  mlirBlockAppendOwnedOperation(
-      body, createOp("linalg.yield", emitter->location, VALUES(result), NULL, 0, NULL));
+    mlirBlockAddArgument(body, elementTypeOf(mlirValueGetType(operands[i])), emitter->location);
   insertEmitted(emitter, op);
   return op;
+}
+
+Emitter emitterInBody(const Emitter *emitter, MlirOperation structured) {
+  return (Emitter){.context = emitter->context,
+                   .block = entryBlock(structured, 0),
+                   .location = emitter->location};
+}
+
+void emitLinalgYield(Emitter *inBody, MlirValue value) {
+  insertEmitted(inBody, createOp("linalg.yield", inBody->location, VALUES(value), NULL, 0, NULL));
+}
+
+// The body applies `scalarOp` to the inputs, or yields the first if that is null.
+static MlirValue fillBody(const Emitter *emitter, MlirOperation op, const char *scalarOp) {
+  Emitter inner = emitterInBody(emitter, op);
+  MlirValue arguments[MAX_OPERATOR_ARITY] = {0};
+  int count = operandCount(op) - 1;
+  for (int i = 0; i < count; ++i)
+    arguments[i] = mlirBlockGetArgument(inner.block, i);
+  MlirType type = elementTypeOf(mlirValueGetType(resultOf(op)));
+  emitLinalgYield(&inner,
+                  scalarOp ? emitOp(&inner, scalarOp, type, arguments, count, NULL) : arguments[0]);
+  return resultOf(op);
 }
 
 // An operand of lower rank lacks the first axes, and one of size one is repeated.
@@ -104,9 +118,7 @@ static MlirAttribute parallelIterators(MlirContext context, int rank) {
   return mlirArrayAttrGet(context, rank, kinds);
 }
 
-// The first input has the result's shape.
-static MlirValue emitGeneric(Emitter *emitter, const char *scalarOp, MlirType type,
-                             const MlirValue *inputs, int count) {
+MlirOperation emitGeneric(Emitter *emitter, MlirType type, const MlirValue *inputs, int count) {
   MlirContext context = emitter->context;
   MlirValue operands[MAX_OPERATOR_ARITY + 1];
   MlirAttribute maps[MAX_OPERATOR_ARITY + 1];
@@ -118,29 +130,31 @@ static MlirValue emitGeneric(Emitter *emitter, const char *scalarOp, MlirType ty
     valueShape(operands[i], &own);
     maps[i] = broadcastingMap(context, &own, &result);
   }
-  MlirOperation generic = emitStructured(emitter, "linalg.generic", scalarOp, operands, count + 1);
+  MlirOperation generic = emitStructured(emitter, "linalg.generic", operands, count + 1);
   setAttr(generic, "indexing_maps", mlirArrayAttrGet(context, count + 1, maps));
   setAttr(generic, "iterator_types", parallelIterators(context, result.rank));
   setAttr(generic, "operandSegmentSizes", listAttr32(context, &SHAPE(count, 1)));
-  return resultOf(generic);
+  return generic;
 }
 
 MlirValue emitLinalgElementwise(Emitter *emitter, Operator op, MlirType type,
                                 const MlirValue *operands) {
-  return emitGeneric(emitter, scalarOpFor(op), type, operands, operatorArity(op));
+  return fillBody(emitter, emitGeneric(emitter, type, operands, operatorArity(op)),
+                  scalarOpFor(op));
 }
 
 MlirValue emitLinalgCast(Emitter *emitter, MlirValue value, DType to) {
   bool widens = dtypeBits(to) > dtypeBits(valueDType(value));
-  return emitGeneric(emitter, widens ? "arith.extf" : "arith.truncf",
-                     typeWithDType(mlirValueGetType(value), to), VALUES(value));
+  MlirOperation cast =
+      emitGeneric(emitter, typeWithDType(mlirValueGetType(value), to), VALUES(value));
+  return fillBody(emitter, cast, widens ? "arith.extf" : "arith.truncf");
 }
 
 MlirValue emitLinalgBroadcast(Emitter *emitter, MlirValue value, AxisSet axes, MlirValue like) {
   MlirType type = typeWithDType(mlirValueGetType(like), valueDType(value));
   MlirValue all[] = {value, emitEmpty(emitter, type, like)};
-  MlirOperation broadcast = emitStructured(emitter, "linalg.broadcast", NULL, all, COUNT_OF(all));
+  MlirOperation broadcast = emitStructured(emitter, "linalg.broadcast", all, COUNT_OF(all));
   Shape added = listOfAxes(allAxes(valueRank(like)) & ~axes);
   setAttr(broadcast, "dimensions", listAttr(emitter->context, &added));
-  return resultOf(broadcast);
+  return fillBody(emitter, broadcast, NULL);
 }

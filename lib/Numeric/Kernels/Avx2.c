@@ -6,6 +6,7 @@
 #include "Numeric/Float.h"
 #include "Numeric/Kernels/Kernels.h"
 #include "Numeric/Kernels/LayerLoops.h"
+#include "Numeric/Kernels/LevelLoops.h"
 
 #ifdef __x86_64__
 #include <float.h>
@@ -271,6 +272,16 @@ AVX2 static void addIntoOne(SumArrays total, SumArrays factors, const float *res
   addIntoOneLoop(total, factors, weights, count);
 }
 
+AVX2 static void searchScales(const float *restrict tile, const ScaleSearch *search,
+                              float *restrict scales) {
+  searchScalesLoop(tile, search, scales);
+}
+
+AVX2 static void roundToLevels(const float *restrict values, const float *restrict factors,
+                               int64_t step, float lowest, int8_t *restrict levels, int64_t count) {
+  roundToLevelsLoop(values, factors, step, lowest, levels, count);
+}
+
 static const Kernels AVX2_KERNELS = {
     .name = "avx2",
     .f32ToSmall = f32ToSmall,
@@ -284,6 +295,8 @@ static const Kernels AVX2_KERNELS = {
     .transpose32 = transpose32,
     .addRows = addRows,
     .addIntoOne = addIntoOne,
+    .searchScales = searchScales,
+    .roundToLevels = roundToLevels,
 };
 
 const Kernels *vectorKernels(void) {

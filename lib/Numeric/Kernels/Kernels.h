@@ -30,6 +30,20 @@ typedef struct SumArrays {
   float *restrict linear, *restrict square, *restrict absolute;
 } SumArrays;
 
+// A tile has a row for each place in a group, and a column for each of this many groups.
+enum { TILE_GROUPS = 16 };
+
+typedef struct ScaleSearch {
+  int64_t rows;
+  const float *importance; // of each row's errors; null if all count alike
+  float lowest;            // level: -128 or -8
+  const float *reaches;    // the levels to try for a group's peak
+  int reachCount;
+} ScaleSearch;
+
+// For a loop that several tables compile, each for its own instruction set.
+#define INLINED __attribute__((always_inline)) static inline
+
 // A conversion adds to `losses`. With `saturate`, a finite value that overflows becomes the largest
 // finite one.
 typedef struct Kernels {
@@ -57,6 +71,12 @@ typedef struct Kernels {
                   int64_t rows, int64_t columns);
   // The same with a factor for each weight, and one total.
   void (*addIntoOne)(SumArrays total, SumArrays factors, const float *weights, int64_t count);
+  // The scale with the least squared error, for each group of a tile. It is zero for a group of
+  // zeros, and NaN for one that is not finite.
+  void (*searchScales)(const float *tile, const ScaleSearch *search, float *scales);
+  // levels[i] is the level nearest to values[i] * factors[i * step], for a step of 0 or 1.
+  void (*roundToLevels)(const float *values, const float *factors, int64_t step, float lowest,
+                        int8_t *levels, int64_t count);
 } Kernels;
 
 extern const Kernels SCALAR_KERNELS;
@@ -71,6 +91,10 @@ void scalarAddRows(SumArrays totals, SumArrays factors, const float *restrict we
                    int64_t stride, int64_t rows, int64_t columns);
 void scalarAddIntoOne(SumArrays total, SumArrays factors, const float *restrict weights,
                       int64_t count);
+void scalarSearchScales(const float *restrict tile, const ScaleSearch *search,
+                        float *restrict scales);
+void scalarRoundToLevels(const float *restrict values, const float *restrict factors, int64_t step,
+                         float lowest, int8_t *restrict levels, int64_t count);
 
 // The vector kernels that this processor can run, or null. Each architecture defines it.
 const Kernels *vectorKernels(void);

@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-#define INLINED __attribute__((always_inline)) static inline
-
 INLINED void addTerm(SumArrays totals, int64_t total, SumArrays factors, int64_t factor,
                      float weight) {
   float scaled = factors.square[factor] * weight;

@@ -147,6 +147,8 @@ static const Kernels NEON_KERNELS = {
     .transpose32 = scalarTranspose32,
     .addRows = scalarAddRows,
     .addIntoOne = scalarAddIntoOne,
+    .searchScales = scalarSearchScales,
+    .roundToLevels = scalarRoundToLevels,
 };
 
 const Kernels *vectorKernels(void) { return &NEON_KERNELS; }

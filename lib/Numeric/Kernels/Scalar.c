@@ -2,6 +2,7 @@
 #include "Numeric/Float.h"
 #include "Numeric/Kernels/Kernels.h"
 #include "Numeric/Kernels/LayerLoops.h"
+#include "Numeric/Kernels/LevelLoops.h"
 
 #include <float.h>
 #include <math.h>
@@ -108,6 +109,16 @@ void scalarAddIntoOne(SumArrays total, SumArrays factors, const float *restrict 
   addIntoOneLoop(total, factors, weights, count);
 }
 
+void scalarSearchScales(const float *restrict tile, const ScaleSearch *search,
+                        float *restrict scales) {
+  searchScalesLoop(tile, search, scales);
+}
+
+void scalarRoundToLevels(const float *restrict values, const float *restrict factors, int64_t step,
+                         float lowest, int8_t *restrict levels, int64_t count) {
+  roundToLevelsLoop(values, factors, step, lowest, levels, count);
+}
+
 const Kernels SCALAR_KERNELS = {
     .name = "scalar",
     .f32ToSmall = f32ToSmall,
@@ -121,6 +132,8 @@ const Kernels SCALAR_KERNELS = {
     .transpose32 = scalarTranspose32,
     .addRows = scalarAddRows,
     .addIntoOne = scalarAddIntoOne,
+    .searchScales = scalarSearchScales,
+    .roundToLevels = scalarRoundToLevels,
 };
 
 #if !defined(__x86_64__) && !defined(__aarch64__)

@@ -13,6 +13,7 @@
 // CentreNorms.h).
 #include "Analysis/Folds/FoldSafety.h"
 #include "IR/Marks.h"
+#include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
@@ -249,6 +250,8 @@ static void spellOutCasts(Builder *b, MlirOperation op) {
 
 bool simplifyOp(Graph *graph, const Options *options, MlirOperation op) {
   Builder b = builderBefore(graph, op);
+  // A marked parameter may not outlast the norm, but its new ops do.
+  b.emitter.keep |= roleNormalizes(roleOf(graph, op)) && !isMarkedKeep(op) && whyKept(graph, op);
   if (infoOf(graph, op)->operandCast)
     spellOutCasts(&b, op);
   Role role = roleOf(graph, op);

@@ -7,8 +7,8 @@
 // A constant, or a variable's initial value, in a new type.
 typedef struct Converted {
   int node;
-  DType dtype;
-  Tensor tensor; // zeroed if the constant is elided
+  DType from, dtype; // the first is set only for a blob that several ops name
+  Tensor tensor;     // zeroed if the constant is elided
   Storage storage;
 } Converted;
 
@@ -20,6 +20,7 @@ typedef struct Engine {
   const Dialect *usualDialect;
   VECTOR(Converted) converted; // in the order of their nodes, and then of their types
   size_t nextConverted;
+  Map conversionOfBlob;
   VECTOR(MlirOpOperand) uses; // scratch space
 } Engine;
 

@@ -17,8 +17,10 @@
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Erase.h"
+#include "Rewrite/Layers.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
+#include "Transforms/Plan/ApplyPlan.h"
 #include "Transforms/Precision/Accumulators.h"
 #include "Transforms/Precision/Followers.h"
 #include "Transforms/Precision/KeepPatterns.h"
@@ -44,12 +46,24 @@ static const char WIDE_NEIGHBOURS[] =
 
 static int nodeCount(const Policy *policy) { return (int)policy->graph->ops.count; }
 
+static bool isPlannedNarrow(const Policy *policy, MlirOperation op) {
+  const PlannedLayer *layer = plannedLayerOf(policy->options->plan, op);
+  return layer && layer->type == policy->options->target;
+}
+
+static const char *findUsersWish(const Policy *policy, int node) {
+  MlirOperation op = opOfNode(&policy->plan, node);
+  if (policy->isNamedByUser[node])
+    return "the keep option names it";
+  if (policy->options->plan && isLayer(policy->graph, op) && !isPlannedNarrow(policy, op))
+    return "the plan does not give it this type";
+  return whyKept(policy->graph, op);
+}
+
 static void applyUsersWishes(Policy *policy) {
   findNamedOps(policy->graph, policy->options->keep, policy->isNamedByUser);
   for (int node = 0; node < nodeCount(policy); ++node) {
-    const char *wish = policy->isNamedByUser[node]
-                           ? "the keep option names it"
-                           : whyKept(policy->graph, opOfNode(&policy->plan, node));
+    const char *wish = findUsersWish(policy, node);
     policy->verdicts[node].reason = wish;
     policy->isNamedByUser[node] = wish != NULL;
   }
@@ -266,6 +280,21 @@ static void findExcuse(const void *opaque, const Slot *slot, Excuse *excuse) {
   textFree(&why);
 }
 
+static void warnOfRefusedLayers(const Policy *policy) {
+  for (int node = 0; node < nodeCount(policy); ++node) {
+    MlirOperation op = opOfNode(&policy->plan, node);
+    if (policy->choices[node] != CHOICE_WIDE || !isPlannedNarrow(policy, op))
+      continue;
+    Text why = {0};
+    appendVerdict(&why, &policy->verdicts[node]);
+    emitWarning(mlirOperationGetLocation(op),
+                "this layer is not moved to %s, which the plan asks for: %s",
+                dtypeName(policy->options->target),
+                policy->verdicts[node].reason ? textString(&why) : WIDE_NEIGHBOURS);
+    textFree(&why);
+  }
+}
+
 // A cast that is unused or changes nothing would count as a wish for f32.
 static void removeIdleCasts(Graph *graph) {
   FOR_EACH (MlirOperation, op, &graph->ops) {
@@ -293,7 +322,10 @@ static void runPolicy(Policy *policy) {
   if (!analyzeSafety(&policy->safety, policy->graph, narrowing, options->evidence))
     return;
   chooseTypes(policy);
-  warnOfWidePlan(&policy->plan, ONLY(F32), findExcuse, policy);
+  if (options->plan)
+    warnOfRefusedLayers(policy);
+  else
+    warnOfWidePlan(&policy->plan, ONLY(F32), findExcuse, policy);
   for (int node = 0; policy->graph->explains && node < nodeCount(policy); ++node)
     explainChoice(policy, node);
   applyTypes(&policy->plan, policy->options, EXPECT_FLUSHES);

@@ -182,4 +182,5 @@ void applyTypes(TypePlan *plan, const Options *options, Flushes flushes) {
     tensorRelease(&converted->tensor);
   VECTOR_FREE(&engine.converted);
   VECTOR_FREE(&engine.uses);
+  mapFree(&engine.conversionOfBlob);
 }

@@ -121,6 +121,26 @@ static bool convertValue(Engine *engine, MlirOperation op, MlirAttribute attr, D
   return success;
 }
 
+// Ops that name one blob, as those of a tied weight do, name one again.
+static void shareWithTwin(Engine *engine, MlirOperation op, MlirAttribute attr,
+                          Converted *converted) {
+  Graph *graph = engine->graph;
+  if (storeCountUses(&graph->constants, attr) < 2 || isBound(graph, op))
+    return;
+  const void *blob = bridgeBlobOf(attr).id;
+  int64_t index = mapGet(&engine->conversionOfBlob, blob, -1);
+  const Converted *twin = index < 0 ? NULL : &engine->converted.items[index];
+  converted->from = dtypeOf(mlirAttributeGetType(attr));
+  if (twin && twin->from == converted->from && twin->dtype == converted->dtype &&
+      tensorCount(&twin->tensor) == tensorCount(&converted->tensor)) {
+    Tensor own = converted->tensor;
+    converted->tensor = tensorReshape(&twin->tensor, &own.shape);
+    tensorRelease(&own);
+  } else if (VECTOR_RESERVE(&engine->converted, engine->converted.count + 1)) {
+    mapSet(&engine->conversionOfBlob, blob, (int64_t)engine->converted.count);
+  }
+}
+
 // Adds to the engine's conversions. False if the values cannot be read or converted.
 static bool addConversion(Engine *engine, int node, MlirAttribute attr, DType to) {
   Graph *graph = engine->graph;
@@ -131,6 +151,7 @@ static bool addConversion(Engine *engine, int node, MlirAttribute attr, DType to
     if (!convertValue(engine, op, attr, to, &converted.tensor, &losses))
       return false;
     reportLosses(engine, op, &converted.tensor, losses);
+    shareWithTwin(engine, op, attr, &converted);
   }
   if (!checkMemory(graph, VECTOR_PUSH(&engine->converted, converted)))
     tensorRelease(&converted.tensor);

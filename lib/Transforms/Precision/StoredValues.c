@@ -23,10 +23,12 @@ typedef struct Stored {
   bool isNamed; // by the op that was last looked at
 } Stored;
 
-// A list of sizes has no dtype.
+// A list of sizes has no dtype. A number may be an alignment, and so comes after elements.
 static void noteValue(MlirAttribute attr, void *opaque) {
   Stored *stored = opaque;
-  if (mlirAttributeIsAElements(attr) && dtypeOf(mlirAttributeGetType(attr)))
+  bool isNumber = mlirAttributeIsAFloat(attr) || mlirAttributeIsAInteger(attr);
+  bool isValue = mlirAttributeIsAElements(attr) || (isNumber && !stored->value.ptr);
+  if (isValue && dtypeOf(mlirAttributeGetType(attr)))
     stored->value = attr;
 }
 

@@ -1,7 +1,7 @@
 // A global that keeps its type is checked where a converted op reads it.
 // RUN: precast-opt %s --split-input-file --precast-convert-precision='from=i64,f32 to=i32,f16' --verify-diagnostics -o /dev/null
 // RUN: grep -v expected- %s | not precast-opt --split-input-file --precast-convert-precision='from=i64,f32 to=i32,f16 overflow=error' 2>&1 | FileCheck %s
-// CHECK-COUNT-3: error: 1 of this {{.*}} values do not fit
+// CHECK-COUNT-4: error: 1 of this {{.*}} values do not fit
 // CHECK-NOT: error
 
 // expected-warning @+1 {{1 of this memref.global's values do not fit i32, in which arith.addi would read them}}
@@ -42,4 +42,14 @@ func.func @reader_keeps_its_type(%x: i64) -> i64 {
   %state = memref.load %seed[] : memref<i64>
   %y = arith.shrui %state, %x : i64
   return %y : i64
+}
+
+// -----
+
+// expected-warning @+1 {{1 of this ml_program.global's values do not fit f16}}
+ml_program.global public @scale(1.0e9 : f32) : f32
+func.func @scalar_global() -> f32 {
+  %scale = ml_program.global_load @scale : f32
+  %y = arith.negf %scale : f32
+  return %y : f32
 }

@@ -10,7 +10,6 @@
 // RUN: precast-opt %t.mlir --split-input-file --precast-compress-weights --precast-optimize --canonicalize --precast-compress-weights | FileCheck %s --check-prefix=SMALL --implicit-check-not='dense<"{{.*}}xf32>'
 // RUN: precast-opt %t.mlir --split-input-file --precast-compress-weights=to=f8E4M3FN --precast-optimize --canonicalize | FileCheck %s --check-prefix=SMALL --implicit-check-not='dense<"{{.*}}xf32>'
 // SMALL-COUNT-8: precast.compressed
-// SMALL-NOT: precast.compressed
 
 // CHECK-LABEL: @linalg_casts_in_a_body
 // F16-NEXT: %[[STORED:.+]] = arith.constant {{.*}} : tensor<512x2xf16>

@@ -3,12 +3,13 @@
 // the type. Powers of two cost no digits. In f8E4M3FN, whose top is 448:
 //
 //   [0.5, -3.0, 1.0]   =   [64, -384, 128] * 2^-7
-#include "Transforms/Precision/WeightEncoding.h"
+#include "Transforms/Compress/WeightEncoding.h"
 
 #include "Numeric/Arithmetic.h"
 #include "Numeric/Convert.h"
 #include "Numeric/Weights.h"
 #include "Rewrite/Constants.h"
+#include "Transforms/Compress/ChannelAxis.h"
 
 static bool flushesTooMany(const Tensor *weight, int64_t flushed) {
   const double mostFlushed = 0.05;
@@ -76,18 +77,44 @@ static bool encodeAsFp8(Compute *compute, const Tensor *weight, DType to, Encode
   return success;
 }
 
-bool encodeWeight(Graph *graph, MlirValue constant, DType to, int axis, EncodedWeight *result) {
-  *result = (EncodedWeight){.axis = axis, .storage = STORAGE_INLINE};
-  Tensor weight;
-  if (!readConstant(graph, constant, &weight, &result->storage))
+static bool encodeAsLevels(Graph *graph, const Weight *weight, const Tensor *values,
+                           Encoding encoding, const EncodingPolicy *policy, EncodedWeight *result) {
+  Compute *compute = &graph->compute;
+  int bits = dtypeBits(encoding.dtype);
+  Grouping grouping;
+  if (!findGrouping(graph, weight, encoding, &grouping))
     return false;
-  bool success = encodingHasScales(to) ? encodeAsFp8(&graph->compute, &weight, to, result)
-                                       : encodeAsHalf(graph, constant, &weight, to, result);
-  tensorRelease(&weight);
+  Quantized quantized = {0};
+  bool success = policy->rounder
+                     ? policy->rounder->round(policy->rounder->argument, compute, weight, values,
+                                              &grouping, bits, &quantized)
+                     : quantize(compute, values, &grouping, bits, &quantized);
+  success = success &&
+            arrangeLevels(graph, &quantized, &grouping, bits, result->storage, &result->levels);
+  quantizedRelease(&quantized);
+  return success;
+}
+
+bool encodeWeight(Graph *graph, const Weight *weight, Encoding encoding,
+                  const EncodingPolicy *policy, EncodedWeight *result) {
+  MlirValue constant = resultOf(weight->constants.items[0]);
+  *result = (EncodedWeight){.axis = outputAxisOf(graph, constant), .storage = STORAGE_INLINE};
+  Tensor values;
+  if (!readConstant(graph, constant, &values, &result->storage))
+    return false;
+  bool success;
+  if (dtypeIn(encoding.dtype, LEVEL_DTYPES))
+    success = encodeAsLevels(graph, weight, &values, encoding, policy, result);
+  else if (encodingHasScales(encoding.dtype))
+    success = encodeAsFp8(&graph->compute, &values, encoding.dtype, result);
+  else
+    success = encodeAsHalf(graph, constant, &values, encoding.dtype, result);
+  tensorRelease(&values);
   return success;
 }
 
 void encodedWeightRelease(EncodedWeight *encoded) {
   tensorRelease(&encoded->narrow);
   tensorRelease(&encoded->scales);
+  storedLevelsRelease(&encoded->levels);
 }
