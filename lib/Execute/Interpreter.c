@@ -566,7 +566,7 @@ static bool declareGlobalVariables(Interpreter *in) {
 }
 
 // Null if memory ran out.
-static Interpreter *allocateInterpreter(MlirOperation function) {
+static Interpreter *allocateInterpreter(KernelCache *kernels, MlirOperation function) {
   MlirContext context = mlirOperationGetContext(function);
   Interpreter *in = malloc(sizeof *in);
   if (!in)
@@ -576,7 +576,7 @@ static Interpreter *allocateInterpreter(MlirOperation function) {
       .symbols = mlirSymbolTableCreate(mlirOperationGetParentOperation(function)),
       .compute = {.pool = bridgeThreadPool(context)},
   };
-  in->jit = jitCreate(context, &in->compute);
+  in->jit = jitCreate(kernels, &in->compute);
   if (!in->jit) {
     interpreterDestroy(in);
     return NULL;
@@ -584,8 +584,8 @@ static Interpreter *allocateInterpreter(MlirOperation function) {
   return in;
 }
 
-Interpreter *interpreterCreate(MlirOperation function) {
-  Interpreter *in = allocateInterpreter(function);
+Interpreter *interpreterCreate(KernelCache *kernels, MlirOperation function) {
+  Interpreter *in = allocateInterpreter(kernels, function);
   if (!in) {
     emitError(mlirOperationGetLocation(function), "out of memory");
     return NULL;

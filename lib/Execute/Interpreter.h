@@ -4,7 +4,7 @@
 #ifndef PRECAST_EXECUTE_INTERPRETER_H
 #define PRECAST_EXECUTE_INTERPRETER_H
 
-#include "Execute/Values.h"
+#include "Execute/KernelCache.h"
 
 typedef struct Observer {
   // Sees each op that has run, with its operands and results, which are only lent. May be null.
@@ -17,7 +17,7 @@ typedef struct Observer {
 typedef struct Interpreter Interpreter;
 
 // Compiles what `function` may run. Null after a diagnostic.
-Interpreter *interpreterCreate(MlirOperation function);
+Interpreter *interpreterCreate(KernelCache *kernels, MlirOperation function);
 // Accepts null.
 void interpreterDestroy(Interpreter *interpreter);
 

@@ -3,12 +3,12 @@
 #ifndef PRECAST_EXECUTE_JIT_H
 #define PRECAST_EXECUTE_JIT_H
 
-#include "Execute/Values.h"
+#include "Execute/KernelCache.h"
 
 typedef struct Jit Jit;
 
-// Null if memory ran out. Failures are left in `compute`, which must outlive the result.
-Jit *jitCreate(MlirContext context, Compute *compute);
+// Null if memory ran out. Failures are left in `compute`. Both arguments must outlive the result.
+Jit *jitCreate(KernelCache *kernels, Compute *compute);
 // Accepts null.
 void jitDestroy(Jit *jit);
 

@@ -56,9 +56,10 @@ static bool reportError(const Program *program, const Error *error) {
   return false;
 }
 
-bool programOpen(Program *program, MlirModule module, MlirOperation function) {
+bool programOpen(Program *program, KernelCache *kernels, MlirModule module,
+                 MlirOperation function) {
   assert(canBeEntry(function));
-  *program = (Program){.module = module, .function = function};
+  *program = (Program){.kernels = kernels, .module = module, .function = function};
   for (size_t i = 0; i < programArgumentCount(program); ++i) {
     MlirType type = programArgumentType(program, i);
     if (!runtimeDType(type)) {
@@ -82,7 +83,7 @@ bool programCompile(Program *program) {
   if (program->translation.module.ptr)
     entry = findNamedEntry(program->translation.module, programName(program));
   assert(entry.ptr && "a translation keeps every function");
-  program->interpreter = interpreterCreate(entry);
+  program->interpreter = interpreterCreate(program->kernels, entry);
   return program->interpreter != NULL;
 }
 

@@ -1,6 +1,6 @@
 // A function of a module, ready to run on this processor: the way into this library.
 //
-//   programOpen(&program, module, findEntry(module, NULL))
+//   programOpen(&program, kernels, module, findEntry(module, NULL))
 //   programCompile(&program)
 //   programRun(&program, arguments, (Watcher){0}, &results), as often as needed
 //   programClose(&program)
@@ -14,7 +14,8 @@
 #include "Execute/Lowering/Relay.h"
 
 typedef struct Program {
-  MlirModule module; // borrowed, and never changed
+  KernelCache *kernels; // borrowed
+  MlirModule module;    // borrowed, and never changed
   MlirOperation function;
   RelayTranslation translation;
   Interpreter *interpreter; // null until the program is compiled
@@ -38,7 +39,7 @@ MlirOperation findEntry(MlirModule module, const char *name);
 void listEntries(MlirModule module, Text *names);
 
 // `function` is an entry of the module. Close the program whether this succeeds or not.
-bool programOpen(Program *program, MlirModule module, MlirOperation function);
+bool programOpen(Program *program, KernelCache *kernels, MlirModule module, MlirOperation function);
 // Does nothing the second time.
 bool programCompile(Program *program);
 // Accepts a zeroed program, and leaves one.

@@ -16,7 +16,8 @@ static void reportMissingEntry(MlirModule module, const char *function) {
   emitError(mlirOperationGetLocation(mlirModuleGetOperation(module)), "%s", error.message);
 }
 
-bool modelOpen(Model *model, MlirContext context, const char *path, const char *function) {
+bool modelOpen(Model *model, MlirContext context, KernelCache *kernels, const char *path,
+               const char *function) {
   *model = (Model){.module = loadModel(context, path)};
   if (!model->module.ptr)
     return false;
@@ -25,7 +26,7 @@ bool modelOpen(Model *model, MlirContext context, const char *path, const char *
     reportMissingEntry(model->module, function);
     return false;
   }
-  return programOpen(&model->program, model->module, entry);
+  return programOpen(&model->program, kernels, model->module, entry);
 }
 
 void modelClose(Model *model) {

@@ -10,7 +10,8 @@ typedef struct Model {
 } Model;
 
 // `function` is what --function gave, or null. False after a diagnostic; close the model even then.
-bool modelOpen(Model *model, MlirContext context, const char *path, const char *function);
+bool modelOpen(Model *model, MlirContext context, KernelCache *kernels, const char *path,
+               const char *function);
 // Accepts a zeroed model.
 void modelClose(Model *model);
 

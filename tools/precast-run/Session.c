@@ -21,6 +21,7 @@
 typedef struct Session {
   MlirContext context;
   const RunOptions *options;
+  KernelCache *kernels;
   Model model, reference;
   Inputs inputs;
   Measurement measurement;
@@ -62,10 +63,15 @@ static bool prepare(Session *s) {
   const RunOptions *options = s->options;
   if (!checkDestinations(options, &s->error))
     return reportError(s);
-  if (!modelOpen(&s->model, s->context, options->modelPath, options->function))
+  s->kernels = kernelCacheCreate(s->context);
+  if (!s->kernels) {
+    outOfMemory(&s->error);
+    return reportError(s);
+  }
+  if (!modelOpen(&s->model, s->context, s->kernels, options->modelPath, options->function))
     return false;
   if (options->referencePath &&
-      !modelOpen(&s->reference, s->context, options->referencePath, options->function))
+      !modelOpen(&s->reference, s->context, s->kernels, options->referencePath, options->function))
     return false;
   if (!checkCounts(s))
     return reportError(s);
@@ -204,5 +210,6 @@ bool runSession(MlirContext context, const RunOptions *options) {
   inputsClose(&s.inputs);
   modelClose(&s.model);
   modelClose(&s.reference);
+  kernelCacheDestroy(s.kernels);
   return ok;
 }
