@@ -21,6 +21,7 @@ MAY_NAME_OPS = (
     "Transforms/RelayToTosa/",
     "Execute/Lowering/",
     "Execute/Runtime/Runtime.c",
+    "Execute/Runtime/VectorFunctions.c",
     "Translate/",
     "Formats/Tosa/",
     "Transforms/Passes.c",

@@ -2,6 +2,17 @@ add_library(PrecastTools STATIC common/LoadModel.c common/ToolContext.c)
 target_include_directories(PrecastTools PUBLIC .)
 target_link_libraries(PrecastTools PUBLIC PrecastTranslate PrecastApi)
 
+# Only the runner needs oneDNN, and GCC's OpenMP library to keep it on one thread. Its CMake package
+# would ask for OpenCL's headers.
+find_path(PRECAST_DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.h)
+find_library(PRECAST_DNNL_LIBRARY dnnl)
+if(NOT PRECAST_DNNL_INCLUDE_DIR OR NOT PRECAST_DNNL_LIBRARY)
+  message(FATAL_ERROR "precast-run needs oneDNN, and none was found. Install it (Debian: "
+    "libdnnl-dev), or set PRECAST_BUILD_TOOLS=OFF to build only the libraries.")
+endif()
+target_include_directories(PrecastExecute SYSTEM PRIVATE ${PRECAST_DNNL_INCLUDE_DIR})
+target_link_libraries(PrecastExecute PRIVATE ${PRECAST_DNNL_LIBRARY} gomp)
+
 add_executable(precast-translate precast-translate.c)
 target_link_libraries(precast-translate PRIVATE PrecastTools)
 

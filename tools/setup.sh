@@ -1,7 +1,8 @@
 # Installs what is missing, and says so first. tools/quickstart and .ci/run source this file.
 # shellcheck shell=bash disable=SC2034
 
-BUILD_PACKAGES=(gcc g++ cmake ninja-build libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools)
+BUILD_PACKAGES=(gcc g++ cmake ninja-build libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools
+  libdnnl-dev)
 TEST_PACKAGES=(python3-venv pkgconf)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }

@@ -7,6 +7,7 @@
 
 #include "Bridge/Engine.h"
 #include "Execute/Lowering/Lower.h"
+#include "Execute/Lowering/Speed/Speed.h"
 #include "Execute/Lowering/StableHlo/HloKernel.h"
 #include "Execute/Lowering/StableHlo/Iree.h"
 #include "Execute/Ops.h"
@@ -16,8 +17,6 @@
 #include <assert.h>
 #include <stdio.h>
 
-// Optimising takes longer than running, for kernels whose tensors are all as small as this.
-enum { SMALL_TENSOR = 4096 };
 // LLVM's optimisation levels.
 enum { UNOPTIMIZED = 0, OPTIMIZED = 2 };
 
@@ -54,6 +53,7 @@ void kernelCacheDestroy(KernelCache *cache) {
   VECTOR_FREE(&cache->kernels);
   VECTOR_FREE(&cache->engines);
   mapFree(&cache->kernelOfText);
+  runtimeFree(&cache->runtime);
   free(cache);
 }
 
@@ -107,7 +107,6 @@ int64_t addKernel(KernelCache *cache, MlirOperation function, Error *error) {
 typedef struct Batch {
   MlirModule module;
   VECTOR(size_t) kernels; // those that are in the module
-  bool worthOptimizing;
   Error *error;
 } Batch;
 
@@ -121,39 +120,16 @@ static KernelName kernelName(size_t index) {
   return name;
 }
 
-static bool isSmall(MlirType type) {
-  Shape shape;
-  if (!shapeOf(type, &shape))
-    return false;
-  return shapeCount(&shape) >= 0 && shapeCount(&shape) <= SMALL_TENSOR;
-}
-
-static bool isWorthOptimizing(const Kernel *kernel) {
-  MlirType type = functionTypeOf(kernel->function);
-  for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); ++i)
-    if (!isSmall(mlirFunctionTypeGetInput(type, i)))
-      return true;
-  for (intptr_t i = 0; i < mlirFunctionTypeGetNumResults(type); ++i)
-    if (!isSmall(mlirFunctionTypeGetResult(type, i)))
-      return true;
-  return false;
-}
-
 // A kernel that fails is left out, and the batch goes on. `source` is its function, or what IREE
 // made of that.
-static void addToBatch(KernelCache *cache, Batch *batch, size_t index, MlirOperation source) {
-  const Kernel *kernel = &cache->kernels.items[index];
+static void addToBatch(Batch *batch, size_t index, MlirOperation source) {
   MlirOperation function = lowerToLinalg(source, batch->error);
   if (!function.ptr)
     return;
   setFunctionName(function, kernelName(index).text);
   mlirBlockAppendOwnedOperation(mlirModuleGetBody(batch->module), function);
-  if (!VECTOR_PUSH(&batch->kernels, index)) {
+  if (!VECTOR_PUSH(&batch->kernels, index))
     outOfMemory(batch->error);
-    return;
-  }
-  if (isWorthOptimizing(kernel))
-    batch->worthOptimizing = true;
 }
 
 static bool needsIree(const Kernel *kernel) {
@@ -178,7 +154,7 @@ static void addThroughIree(KernelCache *cache, Batch *batch, size_t begin, size_
     if (!needsIree(&cache->kernels.items[i]))
       continue;
     if (lowered->ptr) {
-      addToBatch(cache, batch, i, *lowered);
+      addToBatch(batch, i, *lowered);
       mlirOperationDestroy(*lowered);
     }
     ++lowered;
@@ -187,12 +163,12 @@ static void addThroughIree(KernelCache *cache, Batch *batch, size_t begin, size_
 }
 
 static void compileBatch(KernelCache *cache, const Batch *batch) {
+  unsigned level = holdsLargeKernel(batch->module) ? OPTIMIZED : UNOPTIMIZED;
   if (!lowerToLlvm(batch->module, &cache->runtime, batch->error))
     return;
   // The engine gives no reason when it fails, whether it does so now or in a lookup.
   errorSet(batch->error, "LLVM cannot compile it");
-  MlirExecutionEngine engine =
-      bridgeCreateEngine(batch->module, batch->worthOptimizing ? OPTIMIZED : UNOPTIMIZED);
+  MlirExecutionEngine engine = bridgeCreateEngine(batch->module, level);
   if (!engine.ptr)
     return;
   if (!VECTOR_PUSH(&cache->engines, engine)) {
@@ -214,7 +190,7 @@ static void compileKernels(KernelCache *cache, size_t begin, size_t end, Error *
   for (size_t i = begin; i < end; ++i) {
     const Kernel *kernel = &cache->kernels.items[i];
     if (!kernel->code && !needsIree(kernel))
-      addToBatch(cache, &batch, i, kernel->function);
+      addToBatch(&batch, i, kernel->function);
   }
   addThroughIree(cache, &batch, begin, end);
   if (batch.kernels.count)

@@ -63,3 +63,13 @@ MlirOperation parseFunctionQuietly(MlirContext context, const char *source, Erro
   mlirModuleDestroy(module);
   return function;
 }
+
+void moveModuleInto(MlirModule module, MlirBlock block) {
+  MlirBlock body = mlirModuleGetBody(module);
+  for (MlirOperation op = mlirBlockGetFirstOperation(body); op.ptr;
+       op = mlirBlockGetFirstOperation(body)) {
+    mlirOperationRemoveFromParent(op);
+    mlirBlockAppendOwnedOperation(block, op);
+  }
+  mlirModuleDestroy(module);
+}

@@ -10,5 +10,7 @@ bool verifyQuietly(MlirOperation op, Error *error);
 // Both are null on failure. The function is the only op in its source, and is in no block.
 MlirModule parseQuietly(MlirContext context, const char *source, Error *error);
 MlirOperation parseFunctionQuietly(MlirContext context, const char *source, Error *error);
+// Appends the ops of a parsed module to the block, and destroys the rest.
+void moveModuleInto(MlirModule module, MlirBlock block);
 
 #endif

@@ -172,6 +172,8 @@ static const Division *findDivision(MlirOperation op) {
   return NULL;
 }
 
+bool mayFail(MlirOperation op) { return findDivision(op) != NULL; }
+
 static void guard(MlirOperation op) {
   const Division *division = findDivision(op);
   if (division)

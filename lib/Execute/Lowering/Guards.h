@@ -6,5 +6,7 @@
 
 // Handles the assertions, integer divisions and fp8 conversions in a module of loops.
 bool addGuards(MlirOperation module, Error *error);
+// Whether an op of arith or math gets a check that can end the kernel.
+bool mayFail(MlirOperation op);
 
 #endif

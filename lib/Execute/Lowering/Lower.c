@@ -1,36 +1,45 @@
-// Three of MLIR's pipelines do the work, with a few changes of ours between them:
+// Four of MLIR's pipelines do the work, with a few changes of ours between them:
 //
 //   each kernel    restate what TOSA's lowering gets wrong (Tosa/TosaKernel.h)
 //                  expand the ops that MLIR's passes would not (Upstream.h)
 //                  TO_LINALG, with bounds checks unless none can fail
-//                  order the loops (LoopOrder.h), and mark the arguments read-only
-//   the module     TO_LOOPS
-//                  forbid unrolling, add the guards (Guards.h) and the runtime
+//                  order the loops (Speed/LoopOrder.h), and mark the arguments read-only
+//   the module     TO_BUFFERS
+//                  add the runtime, and make the large kernels fast (Speed/Speed.h)
+//                  TO_LOOPS
+//                  forbid unrolling, and add the guards (Guards.h)
 //                  TO_LLVM
 //
 // Kernels go through the first alone, since that is where one may turn out to have no lowering.
 #include "Execute/Lowering/Lower.h"
 
 #include "Execute/Lowering/Guards.h"
-#include "Execute/Lowering/LoopOrder.h"
+#include "Execute/Lowering/Speed/Delegate.h"
+#include "Execute/Lowering/Speed/LoopOrder.h"
+#include "Execute/Lowering/Speed/Speed.h"
 #include "Execute/Lowering/Tosa/TosaKernel.h"
 #include "Execute/Lowering/Upstream.h"
 #include "Execute/Ops.h"
 #include "Execute/Quiet.h"
 #include "Support/Checked.h"
 
-#define TO_LINALG                                                                                  \
-  "tosa-to-scf,tosa-to-linalg-named{prefer-conv2d-kernel-layout-hwcf},tosa-to-linalg,"             \
-  "tosa-to-arith{include-apply-rescale=true},tosa-to-tensor,convert-elementwise-to-linalg,"        \
-  "linalg-generalize-named-ops"
+#include <stdio.h>
 
-#define TO_CHECKED_LINALG TO_LINALG ",generate-runtime-verification{verbose-level=0}"
+// A format for the options of the second pass, and for a last pass.
+#define TO_LINALG                                                                                  \
+  "tosa-to-scf,tosa-to-linalg-named{%s},tosa-to-linalg,tosa-to-arith{include-apply-rescale=true}," \
+  "tosa-to-tensor,convert-elementwise-to-linalg,linalg-generalize-named-ops%s"
+#define OUTPUT_CHANNELS_LAST "prefer-conv2d-kernel-layout-hwcf"
+#define BOUNDS_CHECKS ",generate-runtime-verification{verbose-level=0}"
 
 // Nothing frees buffers: the runtime does that when the kernel returns.
-#define TO_LOOPS                                                                                   \
+#define TO_BUFFERS                                                                                 \
   "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "               \
-  "function-boundary-type-conversion=identity-layout-map},convert-linalg-to-loops,"                \
-  "expand-strided-metadata,lower-affine,convert-math-to-funcs{min-width-of-fpowi-exponent=64}"
+  "function-boundary-type-conversion=identity-layout-map}"
+
+#define TO_LOOPS                                                                                   \
+  "convert-linalg-to-loops,expand-strided-metadata,lower-affine,"                                  \
+  "convert-math-to-funcs{min-width-of-fpowi-exponent=64}"
 
 #define TO_LLVM                                                                                    \
   "arith-expand{include-bf16=true},convert-scf-to-cf,"                                             \
@@ -39,7 +48,7 @@
   "convert-index-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts"
 
 void loadKernelDialects(MlirContext context) {
-  static const char *const DIALECTS[] = {"arith", "cf", "func", "llvm", "tensor", "tosa"};
+  static const char *const DIALECTS[] = {"arith", "cf", "func", "llvm", "memref", "tensor", "tosa"};
   for (size_t i = 0; i < COUNT_OF(DIALECTS); ++i)
     mlirContextGetOrLoadDialect(context, stringRef(DIALECTS[i]));
 }
@@ -50,10 +59,12 @@ static bool refuseUnlowered(MlirOperation op, Error *error) {
 
 // To linalg.
 
-static MlirWalkResult orderLoops(MlirOperation op, void *unused) {
+static MlirWalkResult prepareGeneric(MlirOperation op, void *unused) {
   (void)unused;
-  if (opIs(op, "linalg.generic"))
+  if (opIs(op, "linalg.generic")) {
+    markProduct(op);
     improveLoopOrder(op);
+  }
   return MlirWalkResultAdvance;
 }
 
@@ -76,7 +87,11 @@ static bool protectArguments(MlirOperation function, Error *error) {
 
 // `function` is what `restateTosaKernel` made of the kernel.
 static bool lowerRestated(MlirOperation kernel, MlirOperation function, Error *error) {
-  const char *pipeline = tosaKernelStaysInBounds(kernel) ? TO_LINALG : TO_CHECKED_LINALG;
+  // Loops can be vectorised only over a transposed weight, but the runtime takes one as it is.
+  char pipeline[sizeof TO_LINALG OUTPUT_CHANNELS_LAST BOUNDS_CHECKS];
+  snprintf(pipeline, sizeof pipeline, TO_LINALG,
+           tosaKernelAddsInF32(kernel) ? "" : OUTPUT_CHANNELS_LAST,
+           tosaKernelStaysInBounds(kernel) ? "" : BOUNDS_CHECKS);
   if (!expandUpstreamOps(function, error))
     return false;
   if (!runPassesQuietly(function, pipeline, error))
@@ -85,7 +100,7 @@ static bool lowerRestated(MlirOperation kernel, MlirOperation function, Error *e
   if (unlowered.ptr)
     return refuseUnlowered(unlowered, error);
   mendLoweredTosaKernel(kernel, function);
-  mlirOperationWalk(function, orderLoops, NULL, MlirWalkPreOrder);
+  mlirOperationWalk(function, prepareGeneric, NULL, MlirWalkPreOrder);
   return protectArguments(function, error);
 }
 
@@ -142,16 +157,28 @@ static bool checkAllLowered(MlirOperation module, Error *error) {
   return true;
 }
 
+static bool lowerToLoops(MlirModule module, const Runtime *runtime, Error *error) {
+  MlirOperation op = mlirModuleGetOperation(module);
+  if (!runPassesQuietly(op, TO_BUFFERS, error))
+    return false;
+  if (!declareRuntime(runtime, module, holdsLargeKernel(module), error))
+    return false;
+  if (!speedUpNests(module, error))
+    return false;
+  if (!runPassesQuietly(op, TO_LOOPS, error))
+    return false;
+  return speedUpLoops(module, error);
+}
+
 bool lowerToLlvm(MlirModule module, const Runtime *runtime, Error *error) {
   MlirOperation op = mlirModuleGetOperation(module);
-  if (!runPassesQuietly(op, TO_LOOPS, error))
+  if (!lowerToLoops(module, runtime, error))
     return false;
   forbidUnrolling(op);
   if (!addGuards(op, error))
     return false;
-  if (!declareRuntime(runtime, module, error))
-    return false;
   if (!runPassesQuietly(op, TO_LLVM, error))
     return false;
+  speedUpFunctions(module);
   return checkAllLowered(op, error);
 }

@@ -127,7 +127,7 @@ static void endCall(Call *call) {
 bool callKernel(Runtime *runtime, Compute *compute, KernelCode *code, MlirType type,
                 const Tensor *arguments, TensorList *results) {
   Call call = {.runtime = runtime, .compute = compute, .type = type};
-  runtime->error = &compute->error;
+  runtime->compute = compute;
   bool ok = convertArguments(&call, arguments);
   if (ok)
     ok = packArguments(&call);

@@ -2,11 +2,9 @@
 #ifndef PRECAST_EXECUTE_RUNTIME_CALL_H
 #define PRECAST_EXECUTE_RUNTIME_CALL_H
 
+#include "Execute/Runtime/Requests.h"
 #include "Execute/Runtime/Runtime.h"
 #include "Execute/Values.h"
-
-// A function in the execution engine's packed form.
-typedef void KernelCode(void **arguments);
 
 // Appends the results. `type` is the kernel's signature, to which the arguments are converted, and
 // `runtime` is the one that it was compiled for.

@@ -8,6 +8,8 @@
 
 #include "Execute/Quiet.h"
 #include "Execute/Runtime/Memref.h"
+#include "Execute/Runtime/Product.h"
+#include "Execute/Runtime/VectorFunctions.h"
 #include "Numeric/Elements.h"
 #include "Support/Checked.h"
 
@@ -35,13 +37,24 @@ static const char DECLARATIONS[] =
     "  llvm.unreachable\n"
     "}\n";
 
+// Declares a function that takes a request, with the name of the C function behind it.
+#define REQUEST_FORMAT                                                                             \
+  "func.func private @%1$s_in(i64, index)\n"                                                       \
+  "func.func private @%1$s(%%request: index) {\n"                                                  \
+  "  %%runtime = llvm.mlir.constant(#runtime) : i64\n"                                             \
+  "  call @%1$s_in(%%runtime, %%request) : (i64, index) -> ()\n"                                   \
+  "  return\n"                                                                                     \
+  "}\n"
+
+void runtimeFree(Runtime *runtime) { bufferPoolFree(&runtime->pool); }
+
 static _Noreturn void fail(Runtime *runtime, const char *message) {
-  errorSet(runtime->error, "%s", message);
+  errorSet(&runtime->compute->error, "%s", message);
   longjmp(runtime->escape, 1);
 }
 
 static void *allocate(Runtime *runtime, size_t size) {
-  Buffer *buffer = bufferAllocate(size, runtime->error);
+  Buffer *buffer = bufferPoolTake(&runtime->pool, size, &runtime->compute->error);
   if (!buffer)
     longjmp(runtime->escape, 1);
   if (!VECTOR_PUSH(&runtime->buffers, buffer)) {
@@ -50,6 +63,17 @@ static void *allocate(Runtime *runtime, size_t size) {
   }
   return buffer->data;
 }
+
+static void multiply(Runtime *runtime, const StridedNest *nest) {
+  if (!runProduct(runtime->compute, nest))
+    longjmp(runtime->escape, 1);
+}
+
+static void transpose(Runtime *runtime, const StridedNest *nest) {
+  runTransposition(runtime->compute->pool, nest);
+}
+
+static void split(Runtime *runtime, SplitNest *nest) { runSplitNest(runtime->compute->pool, nest); }
 
 static double decode(uint64_t bits, int64_t dtype) {
   double value;
@@ -116,23 +140,20 @@ static void copyMemref(int64_t elementSize, const UnrankedMemref *source,
   copyAxes(&copy, 0, memrefFirstElement(from, elementSize), memrefFirstElement(to, elementSize));
 }
 
-static void moveOps(MlirBlock from, MlirBlock to) {
-  for (MlirOperation op = mlirBlockGetFirstOperation(from); op.ptr;
-       op = mlirBlockGetFirstOperation(from)) {
-    mlirOperationRemoveFromParent(op);
-    mlirBlockAppendOwnedOperation(to, op);
-  }
-}
-
-bool declareRuntime(const Runtime *runtime, MlirModule module, Error *error) {
+bool declareRuntime(const Runtime *runtime, MlirModule module, bool forLargeKernels, Error *error) {
   Text text = {0};
   textFormat(&text, "#runtime = %" PRIdPTR " : i64\n%s", (intptr_t)runtime, DECLARATIONS);
+  if (forLargeKernels) {
+    textFormat(&text, REQUEST_FORMAT, RUNTIME_MULTIPLY);
+    textFormat(&text, REQUEST_FORMAT, RUNTIME_TRANSPOSE);
+    textFormat(&text, REQUEST_FORMAT, RUNTIME_SPLIT);
+    declareVectorFunctions(&text);
+  }
   MlirModule parsed = parseQuietly(mlirModuleGetContext(module), textString(&text), error);
   textFree(&text);
   if (!parsed.ptr)
     return false;
-  moveOps(mlirModuleGetBody(parsed), mlirModuleGetBody(module));
-  mlirModuleDestroy(parsed);
+  moveModuleInto(parsed, mlirModuleGetBody(module));
   return true;
 }
 
@@ -145,6 +166,9 @@ void bindRuntime(MlirExecutionEngine engine) {
       {.name = "precast_fail", .address = fail},
       {.name = RUNTIME_DECODE, .address = decode},
       {.name = RUNTIME_ENCODE, .address = encode},
+      {.name = RUNTIME_MULTIPLY "_in", .address = multiply},
+      {.name = RUNTIME_TRANSPOSE "_in", .address = transpose},
+      {.name = RUNTIME_SPLIT "_in", .address = split},
       // MLIR and LLVM emit calls to these.
       {.name = "memrefCopy", .address = copyMemref},
       {.name = "__truncsfbf2", .address = floatToBf16},
@@ -152,4 +176,5 @@ void bindRuntime(MlirExecutionEngine engine) {
   };
   for (size_t i = 0; i < COUNT_OF(SYMBOLS); ++i)
     mlirExecutionEngineRegisterSymbol(engine, stringRef(SYMBOLS[i].name), SYMBOLS[i].address);
+  bindVectorFunctions(engine);
 }

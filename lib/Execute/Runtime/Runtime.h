@@ -1,9 +1,11 @@
-// What compiled kernels call on: memory, a way out when a check fails, and a few conversions.
+// What compiled kernels call on: memory, a way out when a check fails, a few conversions, and the
+// work of Requests.h.
 #ifndef PRECAST_EXECUTE_RUNTIME_RUNTIME_H
 #define PRECAST_EXECUTE_RUNTIME_RUNTIME_H
 
+#include "Execute/Runtime/BufferPool.h"
 #include "IR/Ir.h"
-#include "Support/Buffer.h"
+#include "Numeric/Tensor.h"
 
 #include <mlir-c/ExecutionEngine.h>
 #include <setjmp.h>
@@ -15,17 +17,25 @@
 #define RUNTIME_DECODE "precast_decode"
 // (f64 value, i64 dtype) -> i64
 #define RUNTIME_ENCODE "precast_encode"
+// (index address): of a StridedNest for the first two, and of a SplitNest for the last.
+#define RUNTIME_MULTIPLY "precast_multiply"
+#define RUNTIME_TRANSPOSE "precast_transpose"
+#define RUNTIME_SPLIT "precast_split"
 
-// It starts zeroed. Compiled code holds its address, so it must not move. The fields serve the
-// kernel that is running.
+// It starts zeroed. Compiled code holds its address, so it must not move.
 typedef struct Runtime {
+  BufferPool pool;
+  // These serve the kernel that is running.
   VECTOR(Buffer *) buffers; // all that it allocated
   jmp_buf escape;           // where it goes on failure
-  Error *error;
+  Compute *compute;
 } Runtime;
 
-// Adds the runtime's side of the calls to a module, and binds the other side in its engine.
-bool declareRuntime(const Runtime *runtime, MlirModule module, Error *error);
+void runtimeFree(Runtime *runtime);
+
+// Adds the runtime's side of the calls to a module, and binds the other side in its engine. Only
+// large kernels make requests, or call the functions of VectorFunctions.h.
+bool declareRuntime(const Runtime *runtime, MlirModule module, bool forLargeKernels, Error *error);
 void bindRuntime(MlirExecutionEngine engine);
 
 #endif

@@ -56,6 +56,11 @@ bool tosaKernelStaysInBounds(MlirOperation kernel) {
   return op.ptr && !opIs(op, "tosa.table") && hasStaticOperands(op);
 }
 
+bool tosaKernelAddsInF32(MlirOperation kernel) {
+  MlirOperation op = outlinedTosaOp(kernel);
+  return op.ptr && hasAttr(op, "acc_type") && tosaSumDType(op) == DTYPE_F32;
+}
+
 // MLIR starts a search for the largest value from the lowest finite one, which then wins over -inf.
 // So it goes for the smallest.
 static MlirWalkResult startSearchAtInfinity(MlirOperation op, void *unused) {

@@ -12,6 +12,9 @@ MlirOperation restateTosaKernel(MlirOperation kernel, Error *error);
 // Whether it is a TOSA op whose lowering needs no bounds checks.
 bool tosaKernelStaysInBounds(MlirOperation kernel);
 
+// Whether it is a TOSA op with an accumulator of that type.
+bool tosaKernelAddsInF32(MlirOperation kernel);
+
 // Corrects `lowered`, which is the kernel in linalg.
 void mendLoweredTosaKernel(MlirOperation kernel, MlirOperation lowered);
 

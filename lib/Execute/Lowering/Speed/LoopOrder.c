@@ -5,7 +5,7 @@
 //
 // A linalg.generic's loops nest in the order of their numbers, so this renumbers them, in each
 // operand's indexing map and in the list of iterator types.
-#include "Execute/Lowering/LoopOrder.h"
+#include "Execute/Lowering/Speed/LoopOrder.h"
 
 #include <assert.h>
 #include <mlir-c/AffineExpr.h>
@@ -28,8 +28,7 @@ static MlirWalkResult noteLoopIndex(MlirOperation op, void *opaque) {
   return MlirWalkResultInterrupt;
 }
 
-// Such a body knows its loops by number.
-static bool readsLoopIndices(MlirOperation generic) {
+bool readsLoopIndices(MlirOperation generic) {
   bool found = false;
   mlirOperationWalk(generic, noteLoopIndex, &found, MlirWalkPreOrder);
   return found;

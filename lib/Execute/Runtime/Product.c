@@ -1,0 +1,181 @@
+// The loops fall into four groups, by the operands in which they move:
+//
+//              left   right   result
+//   rows        x               x       in a convolution, the places of the window
+//   columns             x       x       the output channels
+//   depth       x       x               the taps and the input channels
+//   batch       x       x       x       the groups
+//
+// Each group counts as one axis, which makes every operand a batch of matrices. The result is cut
+// into tiles, by its shape alone. One thread computes all of a tile, a block of the depth at a
+// time. A block that is not yet a matrix of f32, such as the windows of an image or a weight in
+// f16, is first gathered into one that stays in the cache. No operand is ever copied whole.
+#include "Execute/Runtime/Product.h"
+
+#include "Execute/Runtime/Block.h"
+#include "Support/Checked.h"
+
+#include <stdlib.h>
+
+enum {
+  LONGEST_DEPTH = LONGEST_BLOCK,
+  LONGEST_SIDE = LONGEST_BLOCK / 3,
+  // A tile is halved further, for the sake of more threads, but not below this side and this many
+  // multiplications.
+  WANTED_TILES = 8,
+  SHORTEST_SIDE = 96,
+  LEAST_WORK = 1 << 21,
+  SIDE_MULTIPLE = 16,
+};
+
+// A group of loops, cut into pieces of which only the last may be shorter.
+typedef struct Side {
+  Walk loops[PRODUCT_OPERANDS]; // they join differently in each operand
+  int64_t size, pieceSize;
+} Side;
+
+typedef struct Product {
+  const StridedNest *nest;
+  Walk batch;
+  Side rows, columns, depth;
+  atomic_bool failed;
+} Product;
+
+static int64_t pieceCount(const Side *side) { return divideUp(side->size, side->pieceSize); }
+
+static void cutInto(Side *side, int64_t pieces) {
+  int64_t even = divideUp(side->size, pieces);
+  side->pieceSize = minInt(side->size, divideUp(even, SIDE_MULTIPLE) * SIDE_MULTIPLE);
+}
+
+static Side sideOf(const StridedNest *nest, uint32_t loops, int leader, int64_t longestPiece) {
+  Walk all = walkOfLoops(nest, PRODUCT_OPERANDS, loops, leader);
+  Side side = {.size = shapeCount(&all.shape)};
+  for (int operand = 0; operand < PRODUCT_OPERANDS; ++operand) {
+    side.loops[operand] = (Walk){.shape = all.shape, .strides[0] = all.strides[operand]};
+    walkSimplify(&side.loops[operand]);
+  }
+  cutInto(&side, divideUp(side.size, longestPiece));
+  return side;
+}
+
+static void groupLoops(Product *product) {
+  const StridedNest *nest = product->nest;
+  uint32_t batch = 0;
+  uint32_t rows = 0;
+  uint32_t columns = 0;
+  uint32_t depth = 0;
+  for (int loop = 0; loop < nest->loopCount; ++loop) {
+    bool inLeft = nest->operands[PRODUCT_LEFT].strides[loop] != 0;
+    bool inRight = nest->operands[PRODUCT_RIGHT].strides[loop] != 0;
+    uint32_t bit = (uint32_t)1 << loop;
+    if (!nest->operands[PRODUCT_RESULT].strides[loop])
+      depth |= bit;
+    else if (inLeft == inRight)
+      batch |= bit;
+    else if (inLeft)
+      rows |= bit;
+    else
+      columns |= bit;
+  }
+  product->batch = walkOfLoops(nest, PRODUCT_OPERANDS, batch, PRODUCT_RESULT);
+  product->rows = sideOf(nest, rows, PRODUCT_RESULT, LONGEST_SIDE);
+  product->columns = sideOf(nest, columns, PRODUCT_RESULT, LONGEST_SIDE);
+  product->depth = sideOf(nest, depth, PRODUCT_RIGHT, LONGEST_DEPTH);
+}
+
+static int64_t tileCount(const Product *product) {
+  return shapeCount(&product->batch.shape) * pieceCount(&product->rows) *
+         pieceCount(&product->columns);
+}
+
+static int64_t workOfTile(const Product *product) {
+  return product->rows.pieceSize * product->columns.pieceSize * product->depth.size;
+}
+
+static void shrinkTiles(Product *product) {
+  while (tileCount(product) < WANTED_TILES && workOfTile(product) / 2 >= LEAST_WORK) {
+    bool isTall = product->rows.pieceSize > product->columns.pieceSize;
+    Side *longer = isTall ? &product->rows : &product->columns;
+    if (longer->pieceSize / 2 < SHORTEST_SIDE)
+      return;
+    cutInto(longer, 2 * pieceCount(longer));
+  }
+}
+
+typedef struct Piece {
+  const Side *side;
+  int64_t number;
+} Piece;
+
+static Stretch stretchOf(Piece piece, int operand) {
+  int64_t begin = piece.number * piece.side->pieceSize;
+  return (Stretch){.loops = &piece.side->loops[operand],
+                   .begin = begin,
+                   .count = minInt(piece.side->pieceSize, piece.side->size - begin)};
+}
+
+static Block blockOf(const Product *product, int operand, int64_t item, Piece rows, Piece columns) {
+  const StridedOperand *whole = &product->nest->operands[operand];
+  int64_t offsets[WALK_TENSORS];
+  walkOffsets(&product->batch, item, offsets);
+  DType dtype = (DType)whole->dtype;
+  return (Block){.dtype = dtype,
+                 .data = firstElementOf(whole) + offsets[operand] * dtypeSize(dtype),
+                 .rows = stretchOf(rows, operand),
+                 .columns = stretchOf(columns, operand)};
+}
+
+// `room` has a block's worth for each operand.
+static bool computeTile(const Product *product, int64_t tile, float *const *room) {
+  Piece columns = {.side = &product->columns, .number = tile % pieceCount(&product->columns)};
+  int64_t strip = tile / pieceCount(&product->columns);
+  Piece rows = {.side = &product->rows, .number = strip % pieceCount(&product->rows)};
+  int64_t item = strip / pieceCount(&product->rows);
+
+  Block result = blockOf(product, PRODUCT_RESULT, item, rows, columns);
+  Matrix sums = readBlock(&result, room[PRODUCT_RESULT]);
+  for (int64_t piece = 0; piece < pieceCount(&product->depth); ++piece) {
+    Piece depth = {.side = &product->depth, .number = piece};
+    Block left = blockOf(product, PRODUCT_LEFT, item, rows, depth);
+    Block right = blockOf(product, PRODUCT_RIGHT, item, depth, columns);
+    if (!addMatrixProduct(sums, readBlock(&left, room[PRODUCT_LEFT]),
+                          readBlock(&right, room[PRODUCT_RIGHT])))
+      return false;
+  }
+  if (sums.data == room[PRODUCT_RESULT])
+    writeBlock(&result, sums.data);
+  return true;
+}
+
+static void computeTiles(void *opaque, int64_t begin, int64_t end) {
+  Product *product = opaque;
+  int64_t leftRoom = roomForBlock(product->rows.pieceSize, product->depth.pieceSize);
+  int64_t rightRoom = roomForBlock(product->depth.pieceSize, product->columns.pieceSize);
+  int64_t resultRoom = roomForBlock(product->rows.pieceSize, product->columns.pieceSize);
+  float *memory =
+      aligned_alloc(BUFFER_ALIGNMENT, (size_t)(leftRoom + rightRoom + resultRoom) * sizeof(float));
+  if (!memory) {
+    product->failed = true;
+    return;
+  }
+  float *room[] = {[PRODUCT_LEFT] = memory,
+                   [PRODUCT_RIGHT] = memory + leftRoom,
+                   [PRODUCT_RESULT] = memory + leftRoom + rightRoom};
+  for (int64_t tile = begin; tile < end; ++tile)
+    if (!computeTile(product, tile, room))
+      product->failed = true;
+  free(memory);
+}
+
+bool runProduct(Compute *compute, const StridedNest *nest) {
+  for (int loop = 0; loop < nest->loopCount; ++loop)
+    if (!nest->sizes[loop])
+      return true;
+  Product product = {.nest = nest};
+  groupLoops(&product);
+  shrinkTiles(&product);
+  parallelFor(compute->pool, tileCount(&product), LEAST_WORK / workOfTile(&product), computeTiles,
+              &product);
+  return !product.failed || outOfMemory(&compute->error);
+}
