@@ -100,6 +100,7 @@ static bool runSide(Measurer *m, Side side, const Trial *trial, Trace *trace, Te
   Watch watch = {.measurer = m, .trace = trace};
   Watcher watcher = {
       .sawValue = sawValue, .sawPassing = sawPassing, .madeStep = madeStep, .argument = &watch};
+  trace->pool = m->compute.pool;
   trace->takesSketches = m->request->programs.reference != NULL;
   if (!programRun(program, trial->arguments.items, watcher, results))
     return false;

@@ -1,4 +1,4 @@
-// One pass over a tensor gives its extents and counts. A sketch reads only SKETCH_SIZE elements, at
+// A tally gives a tensor's extents and counts. A sketch reads only SKETCH_SIZE elements, at
 // places spread over the flattened tensor. To read it as if its channels had been moved, each item
 // of the batch is taken for a matrix and read transposed:
 //
@@ -8,41 +8,10 @@
 
 #include "Dialects/Dialect.h"
 #include "Execute/Ops.h"
-#include "Numeric/Elements.h"
-#include "Support/Checked.h"
 
 enum { ABSENT = -1 };
 
 static const double GOLDEN_FRACTION = 0.6180339887498949;
-
-static Extent extentOfOne(double value) { return (Extent){.low = value, .high = value}; }
-
-static void addElements(Record *record, const Tensor *tensor) {
-  if (!tensorCount(tensor))
-    return;
-  Extent finite = record->finiteExtent;
-  int64_t repeats = tensor->splat ? tensorCount(tensor) : 1;
-  for (int64_t start = 0, count = tensorStoredCount(tensor); start < count; start += BLOCK) {
-    int64_t length = minInt(BLOCK, count - start);
-    double values[BLOCK];
-    loadReals(tensor->dtype, tensorAt(tensor, start), values, length);
-    for (int64_t i = 0; i < length; ++i) {
-      double value = values[i];
-      if (value >= finite.low && value <= finite.high)
-        continue;
-      if (isnan(value)) {
-        record->nans += repeats;
-      } else if (isinf(value)) {
-        record->infinities += repeats;
-        record->extent = joinExtents(record->extent, extentOfOne(value));
-      } else {
-        finite = joinExtents(finite, extentOfOne(value));
-      }
-    }
-  }
-  record->finiteExtent = finite;
-  record->extent = joinExtents(record->extent, finite);
-}
 
 // Steps of the golden ratio spread evenly, and fall in with no axis.
 static int64_t sketchPlace(int64_t index, int64_t count) {
@@ -133,6 +102,32 @@ static bool spreadsGivenValue(MlirOperation op, const Tensor *tensor) {
   return (role == ROLE_BROADCAST || role == ROLE_CAST) && tensorStoredCount(tensor) == 1;
 }
 
+// The operand's tensor is still alive, so no other can have its address.
+static Tally findTally(const Trace *trace, MlirOperation op, const Tensor *tensor) {
+  const Record *source = op.ptr && operandCount(op) ? traceFind(trace, operandOf(op, 0)) : NULL;
+  if (source && source->talliedData == tensor->data && roleByName(op) == ROLE_RESHAPE)
+    return source->tally;
+  return tallyOf(trace->pool, tensor);
+}
+
+static void addTally(Record *record, Tally tally) {
+  record->extent = joinExtents(record->extent, tally.extent);
+  record->finiteExtent = joinExtents(record->finiteExtent, tally.finiteExtent);
+  record->nans += tally.nans;
+  record->infinities += tally.infinities;
+}
+
+static void takeSketches(Trace *trace, Record *record, const Tensor *tensor) {
+  if (!record->sketches)
+    record->sketches = malloc(SKETCH_LAYOUT_COUNT * sizeof *record->sketches);
+  if (!record->sketches) {
+    trace->failed = true;
+    return;
+  }
+  for (SketchLayout layout = 0; layout < SKETCH_LAYOUT_COUNT; ++layout)
+    takeSketch(tensor, layout, record->sketches[layout]);
+}
+
 void tracePassing(Trace *trace, MlirValue operand, MlirValue parameter) {
   noteConstancy(trace, parameter, isKnownConstant(trace, operand));
 }
@@ -153,13 +148,13 @@ void traceValue(Trace *trace, MlirValue value, const Tensor *tensor) {
   if (recordIsFinite(record))
     record->time = trace->clock++;
   int64_t earlierNans = record->nans;
-  addElements(record, tensor);
+  record->tally = findTally(trace, op, tensor);
+  record->talliedData = tensor->data;
+  addTally(record, record->tally);
   if (fromConstants && spreadsGivenValue(op, tensor))
     record->nans = earlierNans;
-  if (!trace->takesSketches || !record->elementCount)
-    return;
-  for (SketchLayout layout = 0; layout < SKETCH_LAYOUT_COUNT; ++layout)
-    takeSketch(tensor, layout, record->sketches[layout]);
+  if (trace->takesSketches && record->elementCount)
+    takeSketches(trace, record, tensor);
 }
 
 static int compareTimes(const void *a, const void *b) {
@@ -200,6 +195,8 @@ void traceMerge(Trace *total, const Trace *next) {
 }
 
 void traceFree(Trace *trace) {
+  FOR_EACH (Record, record, &trace->records)
+    free(record->sketches);
   VECTOR_FREE(&trace->records);
   mapFree(&trace->indices);
   mapFree(&trace->constants);

@@ -4,7 +4,7 @@
 #define PRECAST_MEASURE_TRACE_H
 
 #include "IR/Ir.h"
-#include "Numeric/Extent.h"
+#include "Measure/Tally.h"
 #include "Support/Map.h"
 
 enum { SKETCH_SIZE = 256 };
@@ -26,12 +26,17 @@ typedef struct Record {
   int64_t elementCount;
   int64_t time;       // when it first held a NaN or an infinity, or else when it was last computed
   bool fromConstants; // no argument affects it
-  // The elements at SKETCH_SIZE places that depend only on their count.
-  double sketches[SKETCH_LAYOUT_COUNT][SKETCH_SIZE];
+  // For each layout, the elements at SKETCH_SIZE places that depend only on their count. They
+  // belong to the trace. Null if it takes none, or the value never had an element.
+  double (*sketches)[SKETCH_SIZE];
+  // Of its last tensor, which a reshape then need not read again.
+  Tally tally;
+  const void *talliedData;
 } Record;
 
-// It starts zeroed, but for `takesSketches`.
+// It starts zeroed, but for the first two fields.
 typedef struct Trace {
+  ThreadPool pool;
   bool takesSketches;     // only a comparison needs them
   VECTOR(Record) records; // by their times, once the run has ended
   Map indices;            // of the records, by value
