@@ -9,6 +9,7 @@
 #include "Execute/Runtime/Call.h"
 
 #include "Execute/Runtime/Memref.h"
+#include "Support/Checked.h"
 
 #include <string.h>
 
@@ -28,12 +29,44 @@ static DType storedDType(MlirType type) {
   return dtype == DTYPE_I48 ? DTYPE_I64 : dtype;
 }
 
+static bool isZeroSplat(const Tensor *tensor) {
+  static const int64_t ZERO = 0;
+  return tensor->splat && memcmp(tensor->data, &ZERO, (size_t)dtypeSize(tensor->dtype)) == 0;
+}
+
+// Most such arguments are empty tensors, which only lend their shape to a result. Pages that nobody
+// reads cost nothing.
+static bool reserveZeros(Runtime *runtime, int64_t count, DType dtype) {
+  int64_t bytes;
+  if (!checkedMultiply(count, dtypeSize(dtype), &bytes))
+    return false;
+  if (runtime->zeros && (size_t)bytes <= runtime->zeroBytes)
+    return true;
+  free(runtime->zeros);
+  runtime->zeros = calloc((size_t)bytes + 1, 1);
+  runtime->zeroBytes = (size_t)bytes;
+  return runtime->zeros != NULL;
+}
+
+static bool convertArgument(Call *call, const Tensor *argument, DType dtype) {
+  Error *error = &call->compute->error;
+  if (!isZeroSplat(argument))
+    return tensorListPushDense(call->compute, &call->arguments, argument, dtype);
+  if (!reserveZeros(call->runtime, tensorCount(argument), dtype))
+    return FAIL_FATALLY(error, "out of memory for a tensor of shape %s",
+                        shapeText(&argument->shape).text);
+  return tensorListPush(&call->arguments, (Tensor){.dtype = dtype, .shape = argument->shape},
+                        error);
+}
+
 static bool convertArguments(Call *call, const Tensor *arguments) {
-  for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(call->type); ++i) {
-    DType dtype = storedDType(mlirFunctionTypeGetInput(call->type, i));
-    if (!tensorListPushDense(call->compute, &call->arguments, &arguments[i], dtype))
+  for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(call->type); ++i)
+    if (!convertArgument(call, &arguments[i], storedDType(mlirFunctionTypeGetInput(call->type, i))))
       return false;
-  }
+  // Only now have the zeros stopped moving.
+  for (size_t i = 0; i < call->arguments.count; ++i)
+    if (isZeroSplat(&arguments[i]))
+      call->arguments.items[i].data = call->runtime->zeros;
   return true;
 }
 

@@ -46,7 +46,10 @@ static const char DECLARATIONS[] =
   "  return\n"                                                                                     \
   "}\n"
 
-void runtimeFree(Runtime *runtime) { bufferPoolFree(&runtime->pool); }
+void runtimeFree(Runtime *runtime) {
+  bufferPoolFree(&runtime->pool);
+  free(runtime->zeros);
+}
 
 static _Noreturn void fail(Runtime *runtime, const char *message) {
   errorSet(&runtime->compute->error, "%s", message);

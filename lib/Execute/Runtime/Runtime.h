@@ -25,6 +25,8 @@
 // It starts zeroed. Compiled code holds its address, so it must not move.
 typedef struct Runtime {
   BufferPool pool;
+  void *zeros; // stands in for arguments that are all zero
+  size_t zeroBytes;
   // These serve the kernel that is running.
   VECTOR(Buffer *) buffers; // all that it allocated
   jmp_buf escape;           // where it goes on failure
