@@ -1,13 +1,14 @@
-// A copy goes line by line, along whichever side has its elements closer together. The innermost
-// loop of that side divides a line into runs, which are the same for all lines. In an image with
-// its channels last, a line is a window and a run is one row of it.
+// A copy goes line by line, along whichever side has its elements closer together. All lines have
+// the same pattern of places. In an image with its channels last, a line is a window, and each row
+// of that is one run of neighbours. Where the runs are short, the elements are picked one by one.
 #include "Execute/Runtime/Block.h"
 
-#include "Numeric/Copy.h"
 #include "Numeric/Elements.h"
 #include "Support/Checked.h"
 
-enum { FLOATS_IN_CACHE_LINE = BUFFER_ALIGNMENT / sizeof(float) };
+#include <string.h>
+
+enum { FLOATS_IN_CACHE_LINE = BUFFER_ALIGNMENT / sizeof(float), LONG_RUN = 16 };
 
 static int64_t wholeCacheLines(int64_t floats) {
   return divideUp(floats, FLOATS_IN_CACHE_LINE) * FLOATS_IN_CACHE_LINE;
@@ -46,55 +47,52 @@ static bool isMatrix(const Block *block, Lines lines) {
   return strideOf(lines.along) == 1 && strideOf(lines.across) >= lines.along->count;
 }
 
-typedef struct Run {
-  int64_t offset, count;
-} Run;
+typedef struct Pattern {
+  int64_t count;
+  int64_t places[LONGEST_BLOCK];
+  int64_t firstRun, run; // their lengths; the last may be cut short too. Zero if they are short
+} Pattern;
 
-// Returns how many there are.
-static int findRuns(const Stretch *along, Run runs[LONGEST_BLOCK]) {
+static void findPattern(const Stretch *along, Pattern *pattern) {
   const Shape *sizes = &along->loops->shape;
-  int64_t innermost = sizes->dims[sizes->rank - 1];
-  int count = 0;
-  for (int64_t step = 0; step < along->count; ++count) {
-    int64_t length = minInt(innermost - (along->begin + step) % innermost, along->count - step);
-    runs[count] = (Run){.offset = offsetAt(along, step), .count = length};
-    step += length;
-  }
-  return count;
+  int64_t run = sizes->dims[sizes->rank - 1];
+  int64_t stride = strideOf(along);
+  pattern->count = along->count;
+  pattern->run = stride == 1 && run >= LONG_RUN ? run : 0;
+  pattern->firstRun = run - along->begin % run;
+  for (int64_t i = 0, end = pattern->firstRun; i < along->count; end += run)
+    for (int64_t place = offsetAt(along, i); i < minInt(end, along->count); ++i, place += stride)
+      pattern->places[i] = place;
 }
 
-static void readRun(DType dtype, const char *source, int64_t stride, float *result, int64_t count) {
-  if (dtype == DTYPE_F32) {
-    copyRun(result, 1, source, stride, count, sizeof(float));
-    return;
-  }
-  uint16_t dense[LONGEST_BLOCK];
-  if (stride != 1) {
-    copyRun(dense, 1, source, stride, count, dtypeSize(dtype));
-    source = (const char *)dense;
-  }
+static void widen(DType dtype, const void *source, float *result, int64_t count) {
   convertFloats(dtype, source, DTYPE_F32, result, count, /*saturate=*/false, &(Losses){0});
 }
 
-typedef enum Direction { INTO_ROOM, OUT_OF_ROOM } Direction;
+// Inlined for each size, so that the copy becomes a plain load and store.
+static inline void pick(const Pattern *pattern, const char *line, char *restrict result,
+                        int64_t size) {
+  for (int64_t i = 0; i < pattern->count; ++i)
+    memcpy(result + i * size, line + pattern->places[i] * size, (size_t)size);
+}
 
-static void copyLines(const Block *block, Lines lines, float *room, Direction direction) {
-  Run runs[LONGEST_BLOCK];
-  int runCount = findRuns(lines.along, runs);
-  int64_t stride = strideOf(lines.along);
-  int64_t elementSize = dtypeSize(block->dtype);
-  for (int64_t line = 0; line < lines.across->count; ++line) {
-    char *start = block->data + offsetAt(lines.across, line) * elementSize;
-    float *copy = room + line * wholeCacheLines(lines.along->count);
-    for (const Run *run = runs; run < runs + runCount; ++run) {
-      char *elements = start + run->offset * elementSize;
-      if (direction == INTO_ROOM)
-        readRun(block->dtype, elements, stride, copy, run->count);
-      else
-        copyRun(elements, stride, copy, 1, run->count, sizeof(float));
-      copy += run->count;
-    }
+static void readLine(const Pattern *pattern, DType dtype, const char *line, float *result) {
+  int64_t size = dtypeSize(dtype);
+  if (pattern->run) {
+    for (int64_t i = 0, end = pattern->firstRun; i < pattern->count; i = end, end += pattern->run)
+      widen(dtype, line + pattern->places[i] * size, result + i, minInt(end, pattern->count) - i);
+    return;
   }
+  if (dtype == DTYPE_F32) {
+    pick(pattern, line, (char *)result, sizeof(float));
+    return;
+  }
+  uint16_t narrow[LONGEST_BLOCK];
+  if (size == sizeof(uint16_t))
+    pick(pattern, line, (char *)narrow, sizeof(uint16_t));
+  else
+    pick(pattern, line, (char *)narrow, sizeof(uint8_t));
+  widen(dtype, narrow, result, pattern->count);
 }
 
 Matrix readBlock(const Block *block, float *room) {
@@ -106,12 +104,24 @@ Matrix readBlock(const Block *block, float *room) {
     matrix.lineStride = strideOf(lines.across);
     return matrix;
   }
-  copyLines(block, lines, room, INTO_ROOM);
   matrix.data = room;
   matrix.lineStride = wholeCacheLines(lines.along->count);
+  Pattern pattern;
+  findPattern(lines.along, &pattern);
+  for (int64_t i = 0; i < lines.across->count; ++i) {
+    const char *line = block->data + offsetAt(lines.across, i) * dtypeSize(block->dtype);
+    readLine(&pattern, block->dtype, line, room + i * matrix.lineStride);
+  }
   return matrix;
 }
 
-void writeBlock(const Block *block, float *room) {
-  copyLines(block, linesOf(block), room, OUT_OF_ROOM);
+void writeBlock(const Block *block, Matrix copy) {
+  Lines lines = linesOf(block);
+  Pattern pattern;
+  findPattern(lines.along, &pattern);
+  for (int64_t i = 0; i < lines.across->count; ++i) {
+    float *line = (float *)block->data + offsetAt(lines.across, i);
+    for (int64_t j = 0; j < pattern.count; ++j)
+      line[pattern.places[j]] = copy.data[i * copy.lineStride + j];
+  }
 }

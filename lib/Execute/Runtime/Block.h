@@ -25,6 +25,6 @@ int64_t roomForBlock(int64_t rows, int64_t columns);
 // The block itself if it is such a matrix, or else a copy in `room`.
 Matrix readBlock(const Block *block, float *room);
 // Puts the copy of a block of f32 back.
-void writeBlock(const Block *block, float *room);
+void writeBlock(const Block *block, Matrix copy);
 
 #endif

@@ -144,7 +144,7 @@ static bool computeTile(const Product *product, int64_t tile, float *const *room
       return false;
   }
   if (sums.data == room[PRODUCT_RESULT])
-    writeBlock(&result, sums.data);
+    writeBlock(&result, sums);
   return true;
 }
 
