@@ -2,8 +2,11 @@
 // opens the files, so it can map the input, and leave no output behind after a failure.
 #include "Bridge/Driver.h"
 
+#include "Bridge/PlainRun.h"
+
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/StringSaver.h>
 #include <mlir/Bytecode/BytecodeReader.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
@@ -54,6 +57,7 @@ namespace {
 // A pass is the only way to the module between the driver's pipeline and its writer.
 struct SpillProperties : PassWrapper<SpillProperties, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SpillProperties)
+  StringRef getName() const override { return "precast-spill-properties"; }
 
   void runOnOperation() override {
     if (!bridgeSpillProperties(wrap(getOperation())))
@@ -77,6 +81,11 @@ static void emitPortableBytecode(MlirOptMainConfig &config) {
   });
 }
 
+struct Arguments {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver{allocator};
+};
+
 void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title) {
   DialectRegistry &registry = *unwrap(driver->registry);
   registerAllPasses();
@@ -84,21 +93,36 @@ void bridgeStartOpt(OptDriver *driver, int argc, char **argv, const char *title)
   registerAllExtensions(registry);
   llvm::cl::AddExtraVersionPrinter(
       [](raw_ostream &out) { out << "Precast " PRECAST_VERSION "\n"; });
-  auto [input, output] = registerAndParseCLIOptions(argc, argv, title, registry);
+  // MLIR keeps pointers to the options of passes, so those from an @file must outlive its parser.
+  driver->arguments = new Arguments;
+  SmallVector<const char *> words(argv, argv + argc);
+  llvm::cl::ExpandResponseFiles(driver->arguments->saver, llvm::cl::TokenizeGNUCommandLine, words);
+  auto [input, output] = registerAndParseCLIOptions(
+      static_cast<int>(words.size()), const_cast<char **>(words.data()), title, registry);
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   driver->inputPath = strdup(input.c_str());
   driver->outputPath = strdup(output.c_str());
   driver->onlyLists = config.shouldShowDialects() || config.shouldListPasses();
 }
 
-// The file remembers a failed write, for its owner to find.
-static void writeToFile(MlirStringRef part, void *file) {
-  fwrite(part.data, 1, part.length, static_cast<FILE *>(file));
+void bridgeEndOpt(OptDriver *driver) {
+  delete driver->arguments;
+  free(driver->inputPath);
+  free(driver->outputPath);
 }
 
-bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, bool allowUnregistered, FILE *output) {
+static LogicalResult runWithAllFlags(const MlirOptMainConfig &config, const OptDriver &driver,
+                                     std::unique_ptr<llvm::MemoryBuffer> input, Sink output) {
+  detail::CallbackOstream stream(output.take, output.argument);
+  stream.SetBufferSize(TEXT_BUFFER_BYTES);
+  LogicalResult result = MlirOptMain(stream, std::move(input), *unwrap(driver.registry), config);
+  stream.flush();
+  return result;
+}
+
+bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, Sink output) {
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
-  if (allowUnregistered)
+  if (driver->allowsUnregistered)
     config.allowUnregisteredDialects(true);
   if (driver->prefersBytecode && !config.shouldEmitBytecode())
     emitPortableBytecode(config);
@@ -106,11 +130,6 @@ bool bridgeRunOpt(OptDriver *driver, MlirStringRef source, bool allowUnregistere
     driver->hasParsed = true;
     return asGiven.setupPassPipeline(passes);
   });
-  constexpr size_t OUTPUT_BUFFER_BYTES = 64 << 10;
-  detail::CallbackOstream stream(writeToFile, output);
-  stream.SetBufferSize(OUTPUT_BUFFER_BYTES);
-  LogicalResult result =
-      MlirOptMain(stream, bufferOf(driver->inputPath, source), *unwrap(driver->registry), config);
-  stream.flush();
-  return succeeded(result);
+  auto *run = isPlainRun(config) ? runPlainly : runWithAllFlags;
+  return succeeded(run(config, *driver, bufferOf(driver->inputPath, source), output));
 }

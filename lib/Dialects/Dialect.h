@@ -63,6 +63,7 @@ struct OpInfo {
   bool countsLoop;         // in a body, it gives the step of the loop that `attr` names
   bool looksUp;            // it gives one element: (tensor, an index for each axis...)
   bool countsData;         // the values of its operands decide how large its result is
+  bool clamps;             // operand 0, between the other two
   bool compares;           // its two operands, in a way that an attribute chooses
   Reading reading;
   bool converts; // it only changes a value's type, but in a way that ROLE_CAST cannot make again
@@ -82,6 +83,9 @@ struct OpInfo {
   // For an op whose name does not say what it does: the row for this one op. It is asked once in a
   // pass, so it must not depend on element types, which the pass may change.
   const OpInfo *(*refine)(MlirOperation op);
+  // For an op that casts its operands before it computes: the type to which it casts this one.
+  // Such a row has no ports and ROLE_OTHER. With the casts spelled out, `refine` gives another.
+  DType (*operandCast)(MlirOperation op, int operand);
   // For a constant without `attr`: its value as elements, or null.
   MlirAttribute (*readOtherValue)(MlirOperation op);
   // For a constant whose value may be in a form of its dialect's own: what to do, or null if not.

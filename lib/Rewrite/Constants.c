@@ -2,7 +2,9 @@
 // closes, in the store. Each function here looks in the store first.
 #include "Rewrite/Constants.h"
 
+#include "IR/Marks.h"
 #include "Rewrite/Erase.h"
+#include "Rewrite/Remarks.h"
 
 // A front end's result type may say less than its value, and a shape need be no tensor at all.
 static bool typeAdmits(MlirType declared, MlirType actual) {
@@ -62,9 +64,35 @@ bool isSplatConstant(Graph *graph, MlirValue value) {
   return attr.ptr && mlirAttributeIsADenseElements(attr) && mlirDenseElementsAttrIsSplat(attr);
 }
 
+bool isKeptConstant(Graph *graph, MlirOperation op) {
+  return roleOf(graph, op) == ROLE_CONSTANT && hasAttr(op, KEEP_ATTR);
+}
+
+// A narrow user would round the constant all the same.
+const char *whyKept(Graph *graph, MlirOperation op) {
+  if (isMarkedKeep(op))
+    return "it is marked " KEEP_ATTR;
+  for (int i = 0; i < operandCount(op); ++i)
+    if (isKeptConstant(graph, definingOp(operandOf(op, i))))
+      return "its constant is marked " KEEP_ATTR;
+  return NULL;
+}
+
 static void raiseStorage(Storage *storage, Storage source) {
   if (storage)
     *storage = storageOfBoth(*storage, source);
+}
+
+// Many callers take a constant that they cannot read for an unknown one, and go on.
+static bool failToRead(Graph *graph, Tensor *tensor) {
+  tensorRelease(tensor);
+  if (graphError(graph)->fatal)
+    reportError(graph, graph->module);
+  return false;
+}
+
+bool readAttribute(Graph *graph, MlirAttribute attr, Tensor *tensor) {
+  return storeRead(&graph->constants, attr, tensor, graphError(graph)) || failToRead(graph, tensor);
 }
 
 bool readConstant(Graph *graph, MlirValue value, Tensor *tensor, Storage *storage) {
@@ -72,13 +100,14 @@ bool readConstant(Graph *graph, MlirValue value, Tensor *tensor, Storage *storag
   if (pending) {
     *tensor = tensorShare(&pending->tensor);
     raiseStorage(storage, pending->storage);
-    return true;
+    return residenceEnter(&graph->constants.residence, tensor, graphError(graph)) ||
+           failToRead(graph, tensor);
   }
   *tensor = (Tensor){0};
   MlirAttribute attr = constantAttrOf(graph, definingOp(value));
   if (!attr.ptr)
     return GRAPH_FAIL(graph, "an operand is not a constant");
-  if (!storeRead(&graph->constants, attr, tensor, graphError(graph)))
+  if (!readAttribute(graph, attr, tensor))
     return false;
   raiseStorage(storage, storageOf(attr));
   return true;
@@ -95,7 +124,7 @@ int64_t bytesFreedWith(Graph *graph, MlirValue constant) {
 // Of two constant ops with the same value.
 static bool canStandIn(MlirOperation earlier, MlirOperation later) {
   return mlirOperationGetBlock(earlier).ptr == mlirOperationGetBlock(later).ptr &&
-         opIs(earlier, opName(later)) &&
+         opIs(earlier, opName(later)) && !hasAttr(earlier, KEEP_ATTR) &&
          mlirTypeEqual(mlirValueGetType(resultOf(earlier)), mlirValueGetType(resultOf(later)));
 }
 

@@ -8,6 +8,8 @@
 #include "Rewrite/Remarks.h"
 #include "Rewrite/Shunned.h"
 
+#include <string.h>
+
 static const OpKind *recallKind(const Graph *graph, const void *key) {
   int64_t index = mapGet(&graph->indexOfKind, key, -1);
   return index < 0 ? NULL : &graph->kinds.items[index];
@@ -45,6 +47,10 @@ OpKind kindOf(Graph *graph, MlirOperation op) {
   if (graph->isShunned.count && mapGet(&graph->isShunned, op.ptr, false))
     kind.info = unknownRow();
   return kind.info->refine || kind.info->verify ? refinedKindOf(graph, op, kind) : kind;
+}
+
+void forgetKind(Graph *graph, MlirOperation op) {
+  checkMemory(graph, mapSet(&graph->indexOfKind, op.ptr, -1));
 }
 
 // A verifier knows no complex or quantised types, and no tokens, so it may be wrong about those.
@@ -132,10 +138,14 @@ void graphRefresh(Graph *graph) {
 
 bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunState *run) {
   MlirContext context = mlirOperationGetContext(module);
+  ThreadPool pool = bridgeThreadPool(context);
   *graph = (Graph){.context = context,
                    .module = module,
-                   .compute = {.pool = bridgeThreadPool(context)},
-                   .constants = {.choice = storage, .run = run, .module = module}};
+                   .compute = {.pool = pool},
+                   .constants = {.choice = storage,
+                                 .run = run,
+                                 .module = module,
+                                 .residence = {.run = run, .pool = pool}}};
   graphRefresh(graph);
   countBlobs(graph, module);
   for (size_t i = 0; i < graph->ops.count && !graph->failed; ++i) {
@@ -154,12 +164,23 @@ bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunSta
   return !graph->failed;
 }
 
+static void warnIfSpillIsRefused(RunState *run, MlirContext context) {
+  if (!run->spill.refusal || run->warnedOfSpill)
+    return;
+  run->warnedOfSpill = true;
+  emitWarning(mlirLocationUnknownGet(context),
+              "new weights stay in memory, since no temporary file can be made in %s: %s; set "
+              "TMPDIR to another folder",
+              spillFolder(), strerror(run->spill.refusal));
+}
+
 bool graphClose(Graph *graph) {
   checkMemory(graph, !graph->smallConstants.failed);
   emitRemarkGroups(graph);
   mergeSmallConstants(graph);
   if (!storeClose(&graph->constants, graphError(graph)))
     reportError(graph, graph->module);
+  warnIfSpillIsRefused(graph->constants.run, graph->context);
   FOR_EACH (MlirOperation, op, &graph->erased)
     mlirOperationDestroy(*op);
   VECTOR_FREE(&graph->ops);
@@ -170,5 +191,7 @@ bool graphClose(Graph *graph) {
   mapFree(&graph->heldAssertions);
   mapFree(&graph->isShunned);
   mapFree(&graph->sharedTooWidely);
+  VECTOR_FREE(&graph->measures);
+  mapFree(&graph->measuresOfConstant);
   return !graph->failed;
 }

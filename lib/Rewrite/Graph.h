@@ -9,6 +9,7 @@
 
 #include "Dialects/Dialect.h"
 #include "IR/ConstantStore.h"
+#include "Numeric/Extent.h"
 
 // MLIR walks and prints regions recursively.
 enum { MAX_REGION_DEPTH = 100 };
@@ -21,6 +22,13 @@ typedef struct RemarkGroup {
   MlirLocation location; // of the example
   int64_t count;
 } RemarkGroup;
+
+// See Measures.h.
+typedef struct Measures {
+  bool hasSpan, hasLeastMagnitude;
+  Span span;
+  double leastMagnitude;
+} Measures;
 
 typedef struct Graph {
   MlirContext context;
@@ -41,6 +49,8 @@ typedef struct Graph {
   Map heldAssertions;
   Map isShunned;       // see Shunned.h
   Map sharedTooWidely; // values, see Growth.h
+  VECTOR(Measures) measures;
+  Map measuresOfConstant;
   SmallConstants smallConstants;
 } Graph;
 
@@ -59,6 +69,8 @@ static inline Error *graphError(Graph *graph) { return &graph->compute.error; }
 
 // A null op is unknown.
 OpKind kindOf(Graph *graph, MlirOperation op);
+// For a pass that has changed an op so that it refines to another row.
+void forgetKind(Graph *graph, MlirOperation op);
 static inline const OpInfo *infoOf(Graph *graph, MlirOperation op) {
   return kindOf(graph, op).info;
 }
