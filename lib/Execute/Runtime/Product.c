@@ -25,7 +25,9 @@ enum {
   WANTED_TILES = 8,
   SHORTEST_SIDE = 96,
   LEAST_WORK = 1 << 21,
-  SIDE_MULTIPLE = 16,
+  VECTOR_LENGTH = 16,
+  // Few threads share a multiple of this many pieces evenly.
+  PIECE_MULTIPLE = 4,
 };
 
 // A group of loops, cut into pieces of which only the last may be shorter.
@@ -43,19 +45,24 @@ typedef struct Product {
 
 static int64_t pieceCount(const Side *side) { return divideUp(side->size, side->pieceSize); }
 
-static void cutInto(Side *side, int64_t pieces) {
-  int64_t even = divideUp(side->size, pieces);
-  side->pieceSize = minInt(side->size, divideUp(even, SIDE_MULTIPLE) * SIDE_MULTIPLE);
+static int64_t roundUp(int64_t value, int64_t multiple) {
+  return divideUp(value, multiple) * multiple;
 }
 
-static Side sideOf(const StridedNest *nest, uint32_t loops, int leader, int64_t longestPiece) {
+// The library's vectors lie along the result's lines.
+static void cutInto(Side *side, int64_t pieces) {
+  bool holdsVectors = walkStep(&side->loops[PRODUCT_RESULT], 0) <= 1;
+  int64_t even = divideUp(side->size, pieces);
+  side->pieceSize = minInt(side->size, roundUp(even, holdsVectors ? VECTOR_LENGTH : 1));
+}
+
+static Side sideOf(const StridedNest *nest, uint32_t loops, int leader) {
   Walk all = walkOfLoops(nest, PRODUCT_OPERANDS, loops, leader);
   Side side = {.size = shapeCount(&all.shape)};
   for (int operand = 0; operand < PRODUCT_OPERANDS; ++operand) {
     side.loops[operand] = (Walk){.shape = all.shape, .strides[0] = all.strides[operand]};
     walkSimplify(&side.loops[operand]);
   }
-  cutInto(&side, divideUp(side.size, longestPiece));
   return side;
 }
 
@@ -79,9 +86,9 @@ static void groupLoops(Product *product) {
       columns |= bit;
   }
   product->batch = walkOfLoops(nest, PRODUCT_OPERANDS, batch, PRODUCT_RESULT);
-  product->rows = sideOf(nest, rows, PRODUCT_RESULT, LONGEST_SIDE);
-  product->columns = sideOf(nest, columns, PRODUCT_RESULT, LONGEST_SIDE);
-  product->depth = sideOf(nest, depth, PRODUCT_RIGHT, LONGEST_DEPTH);
+  product->rows = sideOf(nest, rows, PRODUCT_RESULT);
+  product->columns = sideOf(nest, columns, PRODUCT_RESULT);
+  product->depth = sideOf(nest, depth, PRODUCT_RIGHT);
 }
 
 static int64_t tileCount(const Product *product) {
@@ -93,7 +100,15 @@ static int64_t workOfTile(const Product *product) {
   return product->rows.pieceSize * product->columns.pieceSize * product->depth.size;
 }
 
-static void shrinkTiles(Product *product) {
+static void cutForThreads(Side *side) {
+  int64_t pieces = divideUp(side->size, LONGEST_SIDE);
+  cutInto(side, pieces > 2 ? roundUp(pieces, PIECE_MULTIPLE) : pieces);
+}
+
+static void chooseTiles(Product *product) {
+  cutInto(&product->depth, divideUp(product->depth.size, LONGEST_DEPTH));
+  cutForThreads(&product->rows);
+  cutForThreads(&product->columns);
   while (tileCount(product) < WANTED_TILES && workOfTile(product) / 2 >= LEAST_WORK) {
     bool isTall = product->rows.pieceSize > product->columns.pieceSize;
     Side *longer = isTall ? &product->rows : &product->columns;
@@ -174,7 +189,7 @@ bool runProduct(Compute *compute, const StridedNest *nest) {
       return true;
   Product product = {.nest = nest};
   groupLoops(&product);
-  shrinkTiles(&product);
+  chooseTiles(&product);
   parallelFor(compute->pool, tileCount(&product), LEAST_WORK / workOfTile(&product), computeTiles,
               &product);
   return !product.failed || outOfMemory(&compute->error);
