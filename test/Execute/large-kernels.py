@@ -193,6 +193,8 @@ def test_elementwise_reductions_and_moves():
     x, channels = draw("f32", 3, 67, 37, 41), draw("f32", 1, 67, 1, 1)
     batch.add("tosa.sub", [x, channels], x - channels)
     batch.add("tosa.add", [x, x], x + x)
+    for exponent in np.float32([2, 3]):
+        batch.add("tosa.pow", [x, np.full((1, 1, 1, 1), exponent)], x**exponent)
     for axis in (0, 1, 3):
         batch.add("tosa.reduce_sum", [x], x.sum(axis, keepdims=True), f"axis = {axis} : i32")
     batch.add("tosa.argmax", [x], x.argmax(3).astype("i4"), "axis = 3 : i32")

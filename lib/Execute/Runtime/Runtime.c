@@ -37,6 +37,20 @@ static const char DECLARATIONS[] =
     "  llvm.unreachable\n"
     "}\n";
 
+// Most powers are the squares of a norm, but a kernel learns its exponent only as it runs.
+static const char POWER[] =
+    "func.func private @" RUNTIME_POWER "(%base: f32, %exponent: f32) -> f32 {\n"
+    "  %two = arith.constant 2.0 : f32\n"
+    "  %squares = arith.cmpf oeq, %exponent, %two : f32\n"
+    "  cf.cond_br %squares, ^square, ^other\n"
+    "^square:\n"
+    "  %square = arith.mulf %base, %base : f32\n"
+    "  return %square : f32\n"
+    "^other:\n"
+    "  %power = math.powf %base, %exponent : f32\n"
+    "  return %power : f32\n"
+    "}\n";
+
 // Declares a function that takes a request, with the name of the C function behind it.
 #define REQUEST_FORMAT                                                                             \
   "func.func private @%1$s_in(i64, index)\n"                                                       \
@@ -150,6 +164,7 @@ bool declareRuntime(const Runtime *runtime, MlirModule module, bool forLargeKern
     textFormat(&text, REQUEST_FORMAT, RUNTIME_MULTIPLY);
     textFormat(&text, REQUEST_FORMAT, RUNTIME_TRANSPOSE);
     textFormat(&text, REQUEST_FORMAT, RUNTIME_SPLIT);
+    textFormat(&text, "%s", POWER);
     declareVectorFunctions(&text);
   }
   MlirModule parsed = parseQuietly(mlirModuleGetContext(module), textString(&text), error);

@@ -17,6 +17,8 @@
 #define RUNTIME_DECODE "precast_decode"
 // (f64 value, i64 dtype) -> i64
 #define RUNTIME_ENCODE "precast_encode"
+// (f32 base, f32 exponent) -> f32
+#define RUNTIME_POWER "precast_power"
 // (index address): of a StridedNest for the first two, and of a SplitNest for the last.
 #define RUNTIME_MULTIPLY "precast_multiply"
 #define RUNTIME_TRANSPOSE "precast_transpose"
@@ -36,7 +38,7 @@ typedef struct Runtime {
 void runtimeFree(Runtime *runtime);
 
 // Adds the runtime's side of the calls to a module, and binds the other side in its engine. Only
-// large kernels make requests, or call the functions of VectorFunctions.h.
+// large kernels call RUNTIME_POWER, those after it, and the functions of VectorFunctions.h.
 bool declareRuntime(const Runtime *runtime, MlirModule module, bool forLargeKernels, Error *error);
 void bindRuntime(MlirExecutionEngine engine);
 

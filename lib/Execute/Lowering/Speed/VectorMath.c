@@ -4,9 +4,11 @@
 //   math.erf %x : f32   =>   truncf(call @precast_erf(extf %x : f64)) : f32
 //
 // LLVM also declines to vectorise a maximum or a minimum of f16, so those become selections.
+// A power gets a short cut for squares.
 #include "Execute/Lowering/Speed/VectorMath.h"
 
 #include "Execute/Lowering/Speed/Nest.h"
+#include "Execute/Runtime/Runtime.h"
 #include "Execute/Runtime/VectorFunctions.h"
 
 static MlirValue emitFloatCast(Emitter *emitter, const char *name, MlirValue value, DType to) {
@@ -37,6 +39,15 @@ static void callVectorFunction(MlirOperation op, const VectorFunction *function)
   value = emitFloatCast(&emitter, "arith.truncf", value, DTYPE_F32);
   value = emitFloatCast(&emitter, "arith.truncf", value, dtype);
   mlirValueReplaceAllUsesOfWith(resultOf(op), value);
+  mlirOperationDestroy(op);
+}
+
+static void callPower(MlirOperation op) {
+  Emitter emitter = emitterBefore(op);
+  MlirAttribute callee = mlirFlatSymbolRefAttrGet(emitter.context, stringRef(RUNTIME_POWER));
+  MlirValue power = emitOp(&emitter, "func.call", mlirValueGetType(resultOf(op)),
+                           VALUES(operandOf(op, 0), operandOf(op, 1)), ATTRS({"callee", callee}));
+  mlirValueReplaceAllUsesOfWith(resultOf(op), power);
   mlirOperationDestroy(op);
 }
 
@@ -75,6 +86,8 @@ void vectorizeFunction(MlirOperation op) {
   bool isHalf = valueDType(resultOf(op)) == DTYPE_F16;
   if (function)
     callVectorFunction(op, function);
+  else if (valueDType(resultOf(op)) == DTYPE_F32 && opIs(op, "math.powf"))
+    callPower(op);
   else if (isHalf && opIs(op, "arith.maximumf"))
     selectExtreme(op, GREATER, "arith.andi");
   else if (isHalf && opIs(op, "arith.minimumf"))
