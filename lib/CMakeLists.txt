@@ -19,5 +19,6 @@ precast_layer(Api PrecastTransforms)
 precast_layer(Translate PrecastIR PrecastFormats)
 precast_layer(Execute PrecastApi)
 precast_layer(Measure PrecastExecute)
+precast_layer(Search PrecastMeasure PrecastTranslate)
 
 include(../tools/cmake/Libraries.cmake)

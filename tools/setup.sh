@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 
 BUILD_PACKAGES=(gcc g++ cmake ninja-build libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools
-  libdnnl-dev)
+  libdnnl-dev liblapacke-dev libopenblas-serial-dev)
 TEST_PACKAGES=(python3-venv pkgconf)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }

@@ -195,6 +195,9 @@ typedef struct Dialect {
   // It is for a gather of whole rows, along its result's last axis.
   bool (*gathersRows)(MlirOperation gather);
   MlirValue (*emitGatherLike)(Emitter *emitter, MlirOperation gather, MlirValue table);
+  // The name of an op that passes a table on. Later versions of MLIR fold this dialect's reshape of
+  // a resource into a second constant, which IREE then stores too; this op keeps them apart.
+  const char *reshapeGuard;
   // Both change the op's lists in place, and a pad keeps its fill. The emitter stands before the
   // op.
   void (*writeSlice)(Emitter *emitter, MlirOperation op, const Slice *slice);

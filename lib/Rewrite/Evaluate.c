@@ -18,6 +18,7 @@
 #include "Rewrite/Describe.h"
 #include "Rewrite/EvaluateBody.h"
 #include "Rewrite/Growth.h"
+#include "Rewrite/Layers.h"
 #include "Rewrite/Views.h"
 #include "Support/Checked.h"
 
@@ -191,10 +192,8 @@ bool checkGrowth(Evaluator *evaluator, int64_t made, int64_t freed) {
 }
 
 bool checkNotWidened(Evaluator *evaluator, MlirOperation op, const Tensor *tensor) {
-  // As precast-compress-weights counts a weight.
-  enum { LEAST_ELEMENTS = 1024 };
   Graph *graph = evaluator->graph;
-  if (!repeatsExplicitly(graph, op) || evaluator->mostElementsRead < LEAST_ELEMENTS ||
+  if (!repeatsExplicitly(graph, op) || evaluator->mostElementsRead < FEWEST_IN_WEIGHT ||
       listOfAxes(longAxesOf(&tensor->shape)).rank < 2 ||
       tensorStoredCount(tensor) < evaluator->mostElementsRead ||
       dtypeSize(tensor->dtype) <= dtypeSize(evaluator->dtypeOfMost))

@@ -132,7 +132,8 @@ static MlirWalkResult listOp(MlirOperation op, void *opaque) {
 }
 
 void graphRefresh(Graph *graph) {
-  graph->ops.count = 0;
+  graph->ops.count = graph->lookUps.count = 0;
+  graph->hasListedLookUps = false;
   mlirOperationWalk(graph->module, listOp, graph, MlirWalkPreOrder);
 }
 
@@ -184,6 +185,7 @@ bool graphClose(Graph *graph) {
   FOR_EACH (MlirOperation, op, &graph->erased)
     mlirOperationDestroy(*op);
   VECTOR_FREE(&graph->ops);
+  VECTOR_FREE(&graph->lookUps);
   VECTOR_FREE(&graph->kinds);
   VECTOR_FREE(&graph->erased);
   VECTOR_FREE(&graph->smallConstants.ops);

@@ -49,6 +49,8 @@ typedef struct Graph {
   Map heldAssertions;
   Map isShunned;       // see Shunned.h
   Map sharedTooWidely; // values, see Growth.h
+  OpList lookUps;      // among `ops`, once Growth.c has needed them
+  bool hasListedLookUps;
   VECTOR(Measures) measures;
   Map measuresOfConstant;
   SmallConstants smallConstants;

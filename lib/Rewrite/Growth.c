@@ -8,10 +8,12 @@
 //   return %b, %c                                        so the folds add 1 MB
 #include "Rewrite/Growth.h"
 
+#include "Bridge/Bridge.h"
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Evaluate.h"
+#include "Rewrite/Layers.h"
 #include "Rewrite/Remarks.h"
 #include "Rewrite/Views.h"
 
@@ -102,13 +104,50 @@ static void visitUsers(Descent *descent, MlirValue value) {
   descent->bytes += stays ? bytesOf(value) : 0;
 }
 
+// What the value's elements come from, before any moves: a blob, or else an op's result.
+static const void *dataBehind(Graph *graph, MlirValue value) {
+  MlirOperation op = definingOp(value);
+  // In a graph region, moves may form a cycle.
+  enum { MOST_MOVES = 16 };
+  for (int i = 0; i < MOST_MOVES && op.ptr && keepsElementOrder(infoOf(graph, op)); ++i) {
+    value = operandOf(op, 0);
+    op = definingOp(value);
+  }
+  MlirAttribute attr = constantAttrOf(graph, op);
+  bool hasBlob = attr.ptr && storageOf(attr) == STORAGE_RESOURCE && !isElided(attr);
+  return hasBlob ? bridgeBlobOf(attr).id : value.ptr;
+}
+
+static const OpList *listLookUps(Graph *graph) {
+  for (size_t i = 0; !graph->hasListedLookUps && i < graph->ops.count; ++i)
+    if (!isErased(graph->ops.items[i]) && isLookUp(graph, graph->ops.items[i]))
+      checkMemory(graph, VECTOR_PUSH(&graph->lookUps, graph->ops.items[i]));
+  graph->hasListedLookUps = true;
+  return &graph->lookUps;
+}
+
+// As where a language model's last layer has its table of tokens for a weight.
+static bool copiesTable(Graph *graph, MlirValue shared, int64_t growth) {
+  if (valueCount(shared) < FEWEST_IN_WEIGHT || (double)growth < bytesOf(shared))
+    return false;
+  const void *data = dataBehind(graph, shared);
+  FOR_EACH (MlirOperation, op, listLookUps(graph))
+    if (!isErased(*op) && dataBehind(graph, operandOf(*op, 0)) == data)
+      return true;
+  return false;
+}
+
 // Other ops that name the same data are taken to be used alike.
 bool checkDescendants(Graph *graph, MlirValue shared, int64_t growth, int64_t maxGrowth) {
   int64_t names = countNames(graph, shared);
-  if (cannotAddUp(graph, growth, maxGrowth) || (names == 1 && onlyUse(shared).ptr))
+  if (names == 1 && onlyUse(shared).ptr)
     return true;
   if (mapGet(&graph->sharedTooWidely, shared.ptr, false))
     return refuse(graph, maxGrowth);
+  if (copiesTable(graph, shared, growth))
+    return GRAPH_FAIL(graph, "it would copy a table that a look-up reads too");
+  if (cannotAddUp(graph, growth, maxGrowth))
+    return true;
   Descent descent = {.graph = graph, .maxGrowth = maxGrowth};
   listValue(&descent, shared);
   for (size_t next = 0; next < descent.values.count; ++next)

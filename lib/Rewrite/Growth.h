@@ -8,6 +8,7 @@
 // Fails if giving each user of the value its own copy, of `bytes`, would add more than the limit.
 bool checkCopies(Graph *graph, MlirValue shared, int64_t bytes, int64_t maxGrowth);
 // Fails if folding all that is computed from the value would. `growth` is that of one such fold.
+// Whatever the limit, it fails if that fold would store a look-up's table twice.
 bool checkDescendants(Graph *graph, MlirValue shared, int64_t growth, int64_t maxGrowth);
 
 #endif

@@ -5,6 +5,9 @@
 
 #include "Rewrite/Graph.h"
 
+// A constant with fewer values is not worth compressing.
+enum { FEWEST_IN_WEIGHT = 1024 };
+
 // A gather of floats, or an op that takes one from a tensor within a body.
 bool isLookUp(Graph *graph, MlirOperation op);
 bool isLayer(Graph *graph, MlirOperation op);

@@ -3,6 +3,7 @@
 #include "Support/Path.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -131,4 +132,25 @@ const char *findRepeatedOutput(const char *const *paths, size_t count) {
 bool canBeReadAgain(const char *path) {
   Identity identity = identify(path, STDIN_FILENO);
   return identity.isKnown && !identity.isDescriptor && S_ISREG(identity.status.st_mode);
+}
+
+bool isSameFile(const char *first, const char *second) {
+  struct stat a;
+  struct stat b;
+  if (!first || stat(first, &a) != 0)
+    return false;
+  if (!second || stat(second, &b) != 0)
+    return false;
+  return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool checkDescriptor(const char *path, Error *error) {
+  Destination destination;
+  if (!path || !findDestination(path, STDOUT_FILENO, &destination))
+    return true;
+  int descriptor = destination.descriptor;
+  freeDestination(&destination);
+  if (descriptor != NO_DESCRIPTOR && fcntl(descriptor, F_GETFD) < 0)
+    return FAIL(error, "cannot write %s: descriptor %d is not open", path, descriptor);
+  return true;
 }

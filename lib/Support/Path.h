@@ -2,6 +2,8 @@
 #ifndef PRECAST_SUPPORT_PATH_H
 #define PRECAST_SUPPORT_PATH_H
 
+#include "Support/Error.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -23,5 +25,11 @@ void freeDestination(Destination *destination);
 const char *findRepeatedOutput(const char *const *paths, size_t count);
 // Whether reading the path again would give its contents again.
 bool canBeReadAgain(const char *path);
+// Whether they lead to one inode. Either may be null. Devices and pipes do not count, since writing
+// replaces nothing there.
+bool isSameFile(const char *first, const char *second);
+// Fails for an output that names a closed descriptor, which could later be that of a file that the
+// program opens for itself. The path may be null.
+bool checkDescriptor(const char *path, Error *error);
 
 #endif

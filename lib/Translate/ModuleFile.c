@@ -37,11 +37,10 @@ bool namesBytecode(const char *path) {
   return extension && strcasecmp(extension, ".mlirbc") == 0;
 }
 
-static bool writePortableBytecode(MlirOperation module, FILE *stream) {
+static bool writePortableBytecode(MlirOperation module, MlirStringCallback take, void *argument) {
   MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
   mlirBytecodeWriterConfigDesiredEmitVersion(config, PORTABLE_BYTECODE_VERSION);
-  MlirLogicalResult result =
-      mlirOperationWriteBytecodeWithConfig(module, config, writeToStream, stream);
+  MlirLogicalResult result = mlirOperationWriteBytecodeWithConfig(module, config, take, argument);
   mlirBytecodeWriterConfigDestroy(config);
   return mlirLogicalResultIsSuccess(result);
 }
@@ -52,7 +51,7 @@ static bool writeToFile(MlirOperation module, const char *path, bool asBytecode,
     return false;
   bool isWritten = true;
   if (namesBytecode(path))
-    isWritten = writePortableBytecode(module, file.stream);
+    isWritten = writePortableBytecode(module, writeToStream, file.stream);
   else if (asBytecode)
     mlirOperationWriteBytecode(module, writeToStream, file.stream);
   else
@@ -72,4 +71,16 @@ bool writeModule(MlirModule module, const char *path, bool asBytecode) {
     return false;
   }
   return true;
+}
+
+static void countBytes(MlirStringRef part, void *count) {
+  *(int64_t *)count += (int64_t)part.length;
+}
+
+int64_t portableSizeOf(MlirModule module) {
+  MlirOperation copy = mlirOperationClone(mlirModuleGetOperation(module));
+  int64_t count = 0;
+  bool isWritten = bridgeSpillProperties(copy) && writePortableBytecode(copy, countBytes, &count);
+  mlirOperationDestroy(copy);
+  return isWritten ? count : -1;
 }

@@ -14,6 +14,9 @@ bool namesBytecode(const char *path);
 // the portable kind (Bridge/Driver.h) in any case.
 bool writeModule(MlirModule module, const char *path, bool asBytecode);
 
+// The size of what writeModule would put in a .mlirbc file. Negative after a diagnostic.
+int64_t portableSizeOf(MlirModule module);
+
 // An MlirStringCallback that writes to a FILE.
 void writeToStream(MlirStringRef part, void *stream);
 

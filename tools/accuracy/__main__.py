@@ -3,7 +3,6 @@
 import sys
 import tempfile
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 
 from export import ExportError
@@ -12,19 +11,8 @@ from release import ReleaseError, release_build
 from . import CheckError, cli
 from .checks import RESNET_HEADER, TRANSFORMER_HEADER, Checker
 from .reference import Reference
+from .table import print_table
 from .toolchain import Toolchain
-
-
-def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """In Markdown, with the columns lined up."""
-    if not rows:
-        return
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    rule = ["-" * width for width in widths]
-    for row in (header, rule, *rows):
-        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
-        print("|", " | ".join(cells), "|")
-    print()
 
 
 def main() -> int:
@@ -43,8 +31,8 @@ def main() -> int:
                 cli.fail(f"{case.source}: {error}")
             except KeyboardInterrupt:
                 return 130
-    _print_table(RESNET_HEADER, checker.resnet_rows)
-    _print_table(TRANSFORMER_HEADER, checker.transformer_rows)
+    print_table(RESNET_HEADER, checker.resnet_rows)
+    print_table(TRANSFORMER_HEADER, checker.transformer_rows)
     for complaint in checker.missed:
         print(f"missed: {complaint}")
     print(f"{checker.targets - len(checker.missed)} of {checker.targets} targets met")

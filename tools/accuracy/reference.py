@@ -4,9 +4,6 @@ None of it depends on Precast's passes, so it is kept between runs. PyTorch take
 import, which a run with a full cache never pays.
 """
 
-import ast
-import hashlib
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from . import CheckError
+from .cache import cached, digest
 from .cases import SENTENCES, SEQUENCE_LENGTH, Case
 
 _HERE = Path(__file__).parent
@@ -30,15 +28,6 @@ class Run:
     narrow_share: float  # Of the multiply-adds, from 0 to 1.
     casts: int  # Between float types, of values that are not weights.
     size: float | None = None  # Constant bytes over the export's, for a run that starts from it.
-
-
-def _digest(files: Iterable[Path], *facts: object) -> str:
-    """Changes with the facts and with what the files say, but not with comments or layout."""
-    texts = [
-        ast.dump(ast.parse(file.read_bytes())) if file.suffix == ".py" else file.read_text()
-        for file in files
-    ]
-    return hashlib.sha256(repr((texts, facts)).encode()).hexdigest()[:12]
 
 
 def _scale_mlps(module: Any, factor: int) -> None:
@@ -58,10 +47,9 @@ class Reference:
     def __init__(self, case: Case, cache: Path) -> None:
         self.case = case
         self._folder = cache / case.name
-        self._folder.mkdir(parents=True, exist_ok=True)
         sources = [_EXPORTER / "requirements.txt", _EXPORTER / "models.py"]
         data = case.photos or (SENTENCES, SEQUENCE_LENGTH)
-        self._key = _digest(sources, case.source, case.mlp_scale, data)
+        self._key = digest(sources, case.source, case.mlp_scale, data)
 
     @cached_property
     def _model(self) -> Any:
@@ -86,15 +74,7 @@ class Reference:
         return self._model.preprocess(photos)
 
     def _cached(self, name: str, sources: Iterable[Path], write: Callable[[Path], None]) -> Path:
-        """The file DIGEST.name, which `write` makes if it or its sources are new."""
-        path = self._folder / f"{_digest(sources, self._key)}.{name}"
-        if not path.exists():
-            partial = path.with_name(f"partial-{os.getpid()}.{name}")
-            write(partial)
-            partial.replace(path)
-            for stale in set(self._folder.glob(f"*.{name}")) - {path}:
-                stale.unlink()
-        return path
+        return cached(self._folder, digest(sources, self._key), name, write)
 
     @cached_property
     def _arrays(self) -> list[np.ndarray]:

@@ -34,7 +34,7 @@ class Optimized:
         return self.bytes_after / self.bytes_before
 
 
-def _call(*command: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
+def call(*command: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if check and result.returncode:
         lines = "\n".join(line[:300] for line in result.stderr.splitlines()[-10:])
@@ -42,9 +42,9 @@ def _call(*command: str | Path, check: bool = True) -> subprocess.CompletedProce
     return result
 
 
-def _violation(path: Path) -> str:
+def strict_violation(path: Path) -> str:
     output = ("--emit-bytecode", "-o", path.with_name("valid"))
-    result = _call(MLIR_OPT, path, *_STRICT_VALIDATION, *output, check=False)
+    result = call(MLIR_OPT, path, *_STRICT_VALIDATION, *output, check=False)
     if result.returncode == 0:
         return ""
     lines = result.stderr.splitlines()
@@ -59,7 +59,7 @@ class Toolchain:
     def optimize(self, model: Path, passes: str) -> Optimized:
         """The result's file lasts until the next call."""
         path = self.scratch / "optimized.mlirbc"
-        summaries = _call(
+        summaries = call(
             MLIR_OPT,
             f"--load-dialect-plugin={self.build.resolve() / PLUGIN}",
             f"--pass-pipeline=builtin.module(precast-summary,{passes},precast-summary)",
@@ -70,14 +70,14 @@ class Toolchain:
         ).stderr
         before, after = map(int, re.findall(r"^constant bytes: (\d+)", summaries, re.M))
         narrow_percent = float(re.findall(r"([\d.]+)% narrow", summaries)[-1])
-        listing = _call(MLIR_OPT, path, *_LISTING, "--mlir-elide-elementsattrs-if-larger=8").stdout
+        listing = call(MLIR_OPT, path, *_LISTING, "--mlir-elide-elementsattrs-if-larger=8").stdout
         return Optimized(
             path=path,
             bytes_before=before,
             bytes_after=after,
             narrow_share=narrow_percent / 100,
             listing=listing,
-            violation=_violation(path),
+            violation=strict_violation(path),
         )
 
     def run(self, model: Path, inputs: list[np.ndarray]) -> np.ndarray:
@@ -88,5 +88,5 @@ class Toolchain:
             np.save(path, array.astype(np.int32) if array.dtype == np.int64 else array)
             flags += ["--input", path]
         output = self.scratch / "output.npy"
-        _call(self.build.resolve() / RUNNER, model, *flags, "--output", output)
+        call(self.build.resolve() / RUNNER, model, *flags, "--output", output)
         return np.load(output)

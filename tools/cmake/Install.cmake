@@ -2,15 +2,15 @@
 include(CMakePackageConfigHelpers)
 
 set(installed PrecastStatic)
-foreach(target Precast precast-opt precast-run precast-translate)
+foreach(target Precast precast-opt precast-run precast-translate precast-tune)
   if(TARGET ${target})
     set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${LLVM_LIBRARY_DIR})
     list(APPEND installed ${target})
   endif()
 endforeach()
 if(TARGET precast-run)
-  # For a oneDNN outside the system's folders.
-  set_property(TARGET precast-run PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+  # For a oneDNN or a LAPACK outside the system's folders.
+  set_property(TARGET precast-run precast-tune PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 install(TARGETS ${installed} EXPORT Precast INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/precast TYPE INCLUDE)

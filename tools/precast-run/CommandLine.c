@@ -4,12 +4,12 @@
 
 #include "Support/Checked.h"
 #include "Support/Path.h"
+#include "common/Words.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
-#include <math.h>
 
 static const char HELP[] =
     "Usage: precast-run MODEL [OPTION]...\n"
@@ -100,18 +100,15 @@ static bool parseSeed(const char *text, uint64_t *seed, Error *error) {
   return true;
 }
 
-static bool parseLimit(Parser *parser, const char *name, const char *text, double *limit) {
+static bool parseComparisonLimit(Parser *parser, const char *name, const char *text,
+                                 double *limit) {
   parser->comparisonOption = name;
-  char *end;
-  *limit = strtod(text, &end);
-  if (end == text || *end || isnan(*limit) || *limit < 0)
-    return FAIL(parser->error, "%s takes a number from 0 up, such as 1e-3, not '%s'", name, text);
-  return true;
+  return parseLimit(name, text, limit, parser->error);
 }
 
 static bool parseTolerance(Parser *parser, const char *text) {
   Tolerance *tolerance = &parser->command->options.tolerance;
-  if (!parseLimit(parser, "--tolerance", text, &tolerance->floats))
+  if (!parseComparisonLimit(parser, "--tolerance", text, &tolerance->floats))
     return false;
   tolerance->integers = tolerance->floats;
   return true;
@@ -125,13 +122,6 @@ static bool parseAxis(Parser *parser, const char *text) {
     return FAIL(parser->error, "--axis takes a whole number from %d to %d, not '%s'", -MAX_RANK,
                 MAX_RANK - 1, text);
   parser->command->options.channelAxis = (NamedAxis){.isGiven = true, .axis = axis};
-  return true;
-}
-
-static bool setOnce(const char **field, const char *name, const char *value, Error *error) {
-  if (*field)
-    return FAIL(error, "%s is given twice: '%s' and '%s'", name, *field, value);
-  *field = value;
   return true;
 }
 
@@ -161,8 +151,9 @@ static bool applyOption(Parser *parser, int option, const char *word, const char
   case OPTION_SEED: return parseSeed(value, &options->seed, error);
   case OPTION_TOLERANCE: return parseTolerance(parser, value);
   case OPTION_MAX_CHANNEL_ERROR:
-    return parseLimit(parser, "--max-channel-error", value, &options->tolerance.channels);
-  case OPTION_MAX_KL: return parseLimit(parser, "--max-kl", value, &options->tolerance.divergence);
+    return parseComparisonLimit(parser, "--max-channel-error", value, &options->tolerance.channels);
+  case OPTION_MAX_KL:
+    return parseComparisonLimit(parser, "--max-kl", value, &options->tolerance.divergence);
   case OPTION_AXIS: return parseAxis(parser, value);
   case OPTION_RECORD_RANGES: parser->sawRecordRanges = true; return true;
   case OPTION_HELP: command->answer = HELP; return true;

@@ -4,8 +4,7 @@
 
 #include "Measure/Comparison.h"
 #include "Support/Vector.h"
-
-typedef VECTOR(const char *) PathList;
+#include "common/Inputs.h"
 
 // The strings belong to argv. Each but the model's path is null if it was not given.
 typedef struct RunOptions {

@@ -1,5 +1,4 @@
-// Two paths are the same file if they lead to one inode, however they are spelled. Each file is
-// replaced in one step, or left as it was.
+// Each file is replaced in one step, or left as it was.
 #include "Outputs.h"
 
 #include "Formats/Npy/Npy.h"
@@ -8,21 +7,7 @@
 #include "Translate/ModuleFile.h"
 
 #include <assert.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-// Either path may be null. Devices and pipes do not count, since writing replaces nothing there.
-static bool isSameFile(const char *first, const char *second) {
-  struct stat a;
-  struct stat b;
-  if (!first || stat(first, &a) != 0)
-    return false;
-  if (!second || stat(second, &b) != 0)
-    return false;
-  return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
 
 static bool isReferenceOrInput(const RunOptions *options, const char *path) {
   FOR_EACH (const char *const, input, &options->inputs)
@@ -37,19 +22,6 @@ static bool isRead(const RunOptions *options, const char *path) {
 
 static bool refuseToOverwrite(const char *path, Error *error) {
   return FAIL(error, "%s is read by this run, so it will not be overwritten", path);
-}
-
-// Later, a descriptor that is closed now could be that of a file which this run opens for itself.
-// The path may be null. One that leads nowhere fails when it is written.
-static bool checkDescriptor(const char *path, Error *error) {
-  Destination destination;
-  if (!path || !findDestination(path, STDOUT_FILENO, &destination))
-    return true;
-  int descriptor = destination.descriptor;
-  freeDestination(&destination);
-  if (descriptor != NO_DESCRIPTOR && fcntl(descriptor, F_GETFD) < 0)
-    return FAIL(error, "cannot write %s: descriptor %d is not open", path, descriptor);
-  return true;
 }
 
 static bool checkDescriptors(const RunOptions *options, Error *error) {

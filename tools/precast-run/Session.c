@@ -6,13 +6,13 @@
 //   4. Write the files, also if the comparison failed; and then say why it did.
 #include "Session.h"
 
-#include "Inputs.h"
-#include "Model.h"
 #include "Outputs.h"
 #include "Print.h"
 #include "ProgressLine.h"
 #include "Report.h"
 #include "Verdict.h"
+#include "common/Inputs.h"
+#include "common/Model.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -49,7 +49,7 @@ static ProgramPair programsOf(Session *s) {
 
 static bool checkCounts(Session *s) {
   ProgramPair programs = programsOf(s);
-  if (!inputsOpen(&s->inputs, s->options, programs, &s->error))
+  if (!inputsOpen(&s->inputs, &s->options->inputs, s->options->seed, programs, &s->error))
     return false;
   size_t resultTotal = programResultCount(programs.model) * s->inputs.sampleCount;
   if (!checkOutputCount(s->options, resultTotal, &s->error))

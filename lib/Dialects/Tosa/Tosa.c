@@ -148,6 +148,7 @@ const Dialect TOSA_DIALECT = {
     .emitElementwise = emitTosaElementwise,
     .gathersRows = tosaGathersRows,
     .emitGatherLike = emitTosaGatherLike,
+    .reshapeGuard = "tosa.identity",
     .writeSlice = writeTosaSlice,
     .writePadding = writeTosaPadding,
 };

@@ -9,7 +9,7 @@
 int omp_get_max_threads(void);
 void omp_set_num_threads(int count);
 
-static Matrix transposed(Matrix matrix) {
+Matrix transposedMatrix(Matrix matrix) {
   return (Matrix){.data = matrix.data,
                   .rows = matrix.columns,
                   .columns = matrix.rows,
@@ -21,7 +21,8 @@ static char orderOf(Matrix matrix) { return matrix.byColumns ? 'T' : 'N'; }
 
 bool addMatrixProduct(Matrix sums, Matrix left, Matrix right) {
   if (sums.byColumns)
-    return addMatrixProduct(transposed(sums), transposed(right), transposed(left));
+    return addMatrixProduct(transposedMatrix(sums), transposedMatrix(right),
+                            transposedMatrix(left));
   int threads = omp_get_max_threads();
   omp_set_num_threads(1);
   dnnl_status_t status = dnnl_sgemm(

@@ -13,6 +13,8 @@ typedef struct Matrix {
   int64_t lineStride;
 } Matrix;
 
+Matrix transposedMatrix(Matrix matrix);
+
 // sums += left * right, on the calling thread. Many threads may call it at once. False if memory
 // ran out.
 bool addMatrixProduct(Matrix sums, Matrix left, Matrix right);

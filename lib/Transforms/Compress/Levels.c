@@ -172,6 +172,15 @@ MlirValue buildDecoded(Builder *b, const BuiltLevels *levels, MlirType weight) {
   return buildReshape(b, buildJoined(b, whole, rest, 1), &shape);
 }
 
+MlirValue buildGatherFrom(Builder *b, MlirOperation gather, MlirValue stored, const Shape *table) {
+  Shape own;
+  valueShape(stored, &own);
+  if (b->dialect->reshapeGuard && !shapeEqual(&own, table))
+    stored = emitOp(&b->emitter, b->dialect->reshapeGuard, mlirValueGetType(stored), VALUES(stored),
+                    NULL);
+  return b->dialect->emitGatherLike(&b->emitter, gather, buildReshape(b, stored, table));
+}
+
 // Takes the rows that the gather does from levels or scales, which keep their other axes.
 static MlirValue buildGathered(Builder *b, MlirOperation gather, MlirValue stored) {
   Shape own;
@@ -180,7 +189,7 @@ static MlirValue buildGathered(Builder *b, MlirOperation gather, MlirValue store
   valueShape(operandOf(gather, 0), &table);
   int64_t width = shapeProduct(&own, GROUPS, own.rank);
   table.dims[table.rank - 1] = width;
-  MlirValue rows = b->dialect->emitGatherLike(&b->emitter, gather, buildReshape(b, stored, &table));
+  MlirValue rows = buildGatherFrom(b, gather, stored, &table);
   own.dims[OUTER] = valueCount(rows) / width;
   return buildReshape(b, rows, &own);
 }

@@ -36,5 +36,7 @@ MlirValue buildDecoded(Builder *b, const BuiltLevels *levels, MlirType weight);
 // The result of a look-up, for which only what it takes is widened. The table's rows must be whole
 // groups, and the result of a gather must have a static shape.
 MlirValue buildDecodedRows(Builder *b, const BuiltLevels *levels, MlirOperation lookUp);
+// A gather like the given one, from a constant that is seen in the shape `table`.
+MlirValue buildGatherFrom(Builder *b, MlirOperation gather, MlirValue stored, const Shape *table);
 
 #endif

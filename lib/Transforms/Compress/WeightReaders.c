@@ -55,10 +55,11 @@ static bool findSummedRun(Graph *graph, MlirOperation layer, int operand, const 
 }
 
 static void noteLayer(Graph *graph, MlirOpOperand use, const Shape *own, WeightReaders *readers) {
-  WeightReader reader = {.layer = mlirOpOperandGetOwner(use),
-                         .operand = (int)mlirOpOperandGetOperandNumber(use),
-                         .summed = {.length = own->dims[own->rank - 1], .inner = 1},
-                         .isInOrder = true};
+  WeightReader reader = {
+      .layer = mlirOpOperandGetOwner(use),
+      .operand = (int)mlirOpOperandGetOperandNumber(use),
+      .summed = {.length = shapeProduct(own, own->rank - 1, own->rank), .inner = 1},
+      .isInOrder = true};
   bool readsWeight = isLookUp(graph, reader.layer)
                          ? reader.operand == 0
                          : findSummedRun(graph, reader.layer, reader.operand, own, &reader.summed);

@@ -7,7 +7,7 @@
 #include "Support/Checked.h"
 #include "Transforms/Compress/Encodings.h"
 
-enum { FEWEST_ELEMENTS = 1024, NO_WEIGHT = -1 };
+enum { NO_WEIGHT = -1 };
 
 static bool isLargeConstant(Graph *graph, MlirOperation op) {
   MlirAttribute attr = constantAttrOf(graph, op);
@@ -17,7 +17,7 @@ static bool isLargeConstant(Graph *graph, MlirOperation op) {
   DType dtype = valueDType(weight);
   bool isCompressed = hasAttr(op, COMPRESSED_ATTR) || hasAttr(firstUser(weight), COMPRESSED_ATTR);
   return dtypeIn(dtype, REAL_DTYPES) && !isCompressed && valueCount(weight) > 0 &&
-         constantBytes(attr) >= FEWEST_ELEMENTS * dtypeSize(dtype);
+         constantBytes(attr) >= FEWEST_IN_WEIGHT * dtypeSize(dtype);
 }
 
 static bool holdsSameValues(const Weight *weight, MlirOperation op) {
@@ -32,7 +32,7 @@ static Weight *weightFor(Graph *graph, MlirOperation op, Weights *weights, Map *
   bool hasBlob = storageOf(attr) == STORAGE_RESOURCE && !isElided(attr);
   const void *data = hasBlob ? bridgeBlobOf(attr).id : op.ptr;
   int64_t index = mapGet(indexOfData, data, NO_WEIGHT);
-  if (index != NO_WEIGHT && holdsSameValues(&weights->items[index], op))
+  if (index != NO_WEIGHT && weights->items && holdsSameValues(&weights->items[index], op))
     return &weights->items[index];
   Weight empty = {0};
   if (!VECTOR_PUSH(weights, empty) || !mapSet(indexOfData, data, (int64_t)weights->count - 1))

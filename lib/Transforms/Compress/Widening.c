@@ -76,8 +76,7 @@ static MlirValue buildNarrowRows(Builder *b, MlirValue narrow, MlirOperation loo
   }
   Shape table;
   valueShape(operandOf(lookUp, 0), &table);
-  return buildCast(
-      b, b->dialect->emitGatherLike(&b->emitter, lookUp, buildReshape(b, narrow, &table)), wide);
+  return buildCast(b, buildGatherFrom(b, lookUp, narrow, &table), wide);
 }
 
 static void replaceLookUps(const Replacement *replacement, MlirValue table) {

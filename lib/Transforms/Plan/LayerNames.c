@@ -100,7 +100,7 @@ void tagLayers(Graph *graph, const Plan *plan) {
   matchNames(graph, plan, &present, &numberOfName);
   const PlannedLayer *next = present.layers.items;
   FOR_EACH (MlirOperation, op, &graph->ops) {
-    if (graph->failed || !isLayer(graph, *op))
+    if (graph->failed || !next || !isLayer(graph, *op))
       continue;
     int64_t number = mapGet(&numberOfName, next++->name.ptr, NOT_PLANNED);
     setAttr(*op, LAYER_ATTR,

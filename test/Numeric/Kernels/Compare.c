@@ -51,6 +51,8 @@ typedef enum Kernel {
   TRANSPOSE,
   ADD_ROWS,
   ADD_INTO_ONE,
+  SEARCH_SCALES,
+  ROUND_TO_LEVELS,
 } Kernel;
 
 typedef struct Case {
@@ -74,6 +76,8 @@ static const Case CASES[] = {
     {.name = "transpose", .kernel = TRANSPOSE},
     {.name = "sums of rows", .kernel = ADD_ROWS},
     {.name = "sums into one", .kernel = ADD_INTO_ONE},
+    {.name = "search for scales", .kernel = SEARCH_SCALES},
+    {.name = "levels", .kernel = ROUND_TO_LEVELS},
 };
 
 static bool isScalar(const Kernels *kernels, Kernel kernel) {
@@ -89,6 +93,8 @@ static bool isScalar(const Kernels *kernels, Kernel kernel) {
   case TRANSPOSE: return kernels->transpose32 == SCALAR_KERNELS.transpose32;
   case ADD_ROWS: return kernels->addRows == SCALAR_KERNELS.addRows;
   case ADD_INTO_ONE: return kernels->addIntoOne == SCALAR_KERNELS.addIntoOne;
+  case SEARCH_SCALES: return kernels->searchScales == SCALAR_KERNELS.searchScales;
+  case ROUND_TO_LEVELS: return kernels->roundToLevels == SCALAR_KERNELS.roundToLevels;
   }
   return true;
 }
@@ -126,6 +132,19 @@ static void runSums(const Kernels *kernels, Kernel kernel, const Trial *trial, f
     result[i] = isnan(result[i]) ? NAN : result[i];
 }
 
+static void runSearch(const Kernels *kernels, const Trial *trial, float *scales) {
+  static const float REACHES[] = {-8, -7.5F, 7};
+  static const float IMPORTANCE[2 * MOST_DOUBLES / TILE_GROUPS] = {1, 0.25F, 3, 0, 2, 9, 1, 0.5F};
+  ScaleSearch search = {.rows = trial->count % (int64_t)COUNT_OF(IMPORTANCE),
+                        .importance = trial->saturate ? IMPORTANCE : NULL,
+                        .lowest = -8,
+                        .reaches = REACHES,
+                        .reachCount = COUNT_OF(REACHES)};
+  kernels->searchScales(trial->singles.f32, &search, scales);
+  for (int i = 0; i < TILE_GROUPS; ++i)
+    scales[i] = isnan(scales[i]) ? NAN : scales[i];
+}
+
 static void run(const Kernels *kernels, const Case *which, const Trial *trial, Outcome *out) {
   const float *singles = trial->singles.f32 + trial->start;
   const uint16_t *halves = trial->singles.u16 + trial->start;
@@ -152,6 +171,11 @@ static void run(const Kernels *kernels, const Case *which, const Trial *trial, O
   case TRANSPOSE: runTranspose(kernels, trial, result->u32); break;
   case ADD_ROWS:
   case ADD_INTO_ONE: runSums(kernels, which->kernel, trial, result->f32); break;
+  case SEARCH_SCALES: runSearch(kernels, trial, result->f32); break;
+  case ROUND_TO_LEVELS:
+    kernels->roundToLevels(singles, trial->singles.f32 + MOST_DOUBLES, trial->factorStep,
+                           saturate ? -8 : -128, (int8_t *)result, count);
+    break;
   }
 }
 

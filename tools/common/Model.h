@@ -1,6 +1,6 @@
 // A model's file, loaded, with the function to run.
-#ifndef PRECAST_RUN_MODEL_H
-#define PRECAST_RUN_MODEL_H
+#ifndef PRECAST_COMMON_MODEL_H
+#define PRECAST_COMMON_MODEL_H
 
 #include "Execute/Program.h"
 

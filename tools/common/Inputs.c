@@ -1,7 +1,7 @@
 // The files come sample by sample: for a function of two arguments, a0 b0 a1 b1 are two samples.
 // Each is read twice, to check it and to run it, so that only one sample is ever in memory.
 // Only what comes from a pipe is held in between.
-#include "Inputs.h"
+#include "common/Inputs.h"
 
 #include "Bridge/Bridge.h"
 #include "Formats/Npy/Npy.h"
@@ -11,9 +11,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool inputsOpen(Inputs *inputs, const RunOptions *options, ProgramPair programs, Error *error) {
-  *inputs = (Inputs){.options = options, .programs = programs, .sampleCount = 1};
-  size_t files = options->inputs.count;
+bool inputsOpen(Inputs *inputs, const PathList *paths, uint64_t seed, ProgramPair programs,
+                Error *error) {
+  *inputs = (Inputs){.paths = paths, .seed = seed, .programs = programs, .sampleCount = 1};
+  size_t files = paths->count;
   if (!files)
     return true;
   const Program *model = programs.model;
@@ -32,14 +33,14 @@ bool inputsOpen(Inputs *inputs, const RunOptions *options, ProgramPair programs,
 }
 
 void inputsClose(Inputs *inputs) {
-  for (size_t i = 0; inputs->held && i < inputs->options->inputs.count; ++i)
+  for (size_t i = 0; inputs->held && i < inputs->paths->count; ++i)
     bufferRelease(inputs->held[i]);
   free((void *)inputs->held);
 }
 
 static bool readInput(const Inputs *inputs, size_t file, Compute *compute, DType dtype,
                       Tensor *tensor, NpyNote *note) {
-  const char *path = inputs->options->inputs.items[file];
+  const char *path = inputs->paths->items[file];
   Buffer **held = &inputs->held[file];
   if (!*held && canBeReadAgain(path))
     return npyRead(compute, path, dtype, tensor, note);
@@ -55,7 +56,7 @@ static bool readSample(const Inputs *inputs, size_t index, Compute *compute, Ten
   ProgramPair programs = inputs->programs;
   size_t arguments = programArgumentCount(programs.model);
   for (size_t i = 0; i < arguments; ++i) {
-    const char *path = inputs->options->inputs.items[index * arguments + i];
+    const char *path = inputs->paths->items[index * arguments + i];
     Tensor tensor;
     NpyNote note = {0};
     if (!readInput(inputs, index * arguments + i, compute, sampleDType(programs, i), &tensor,
@@ -86,7 +87,7 @@ static bool checkSampleFiles(const Inputs *inputs, size_t index) {
 }
 
 bool checkInputFiles(const Inputs *inputs) {
-  if (!inputs->options->inputs.count)
+  if (!inputs->paths->count)
     return true;
   for (size_t i = 0; i < inputs->sampleCount; ++i)
     if (!checkSampleFiles(inputs, i))
@@ -95,11 +96,11 @@ bool checkInputFiles(const Inputs *inputs) {
 }
 
 bool inputsAreRandom(const Inputs *inputs) {
-  return !inputs->options->inputs.count && programArgumentCount(inputs->programs.model);
+  return !inputs->paths->count && programArgumentCount(inputs->programs.model);
 }
 
 static bool drawRandomSample(const Inputs *inputs, Compute *compute, TensorList *sample) {
-  if (drawSample(compute, inputs->programs, inputs->options->seed, sample))
+  if (drawSample(compute, inputs->programs, inputs->seed, sample))
     return true;
   // If the cause is one that an option can mend, name the option.
   size_t failed = sample->count;
@@ -112,7 +113,7 @@ static bool drawRandomSample(const Inputs *inputs, Compute *compute, TensorList 
 
 static bool loadSample(void *opaque, size_t index, Compute *compute, TensorList *sample) {
   const Inputs *inputs = opaque;
-  if (inputs->options->inputs.count)
+  if (inputs->paths->count)
     return readSample(inputs, index, compute, sample, NULL);
   return drawRandomSample(inputs, compute, sample);
 }

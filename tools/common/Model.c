@@ -1,4 +1,4 @@
-#include "Model.h"
+#include "common/Model.h"
 
 #include "common/LoadModel.h"
 

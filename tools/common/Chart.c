@@ -1,9 +1,9 @@
 // The drawing has a fixed size, which the browser scales, and y grows downward. The plot lies
 // between LEFT, RIGHT, TOP and BOTTOM, with a row for crosses above it. Each position has an equal
 // share of its width. Colours come from the page's style sheet.
-#include "Chart.h"
+#include "common/Chart.h"
 
-#include "Html.h"
+#include "common/Html.h"
 
 #include "Support/Checked.h"
 
@@ -31,6 +31,7 @@ Chart chartCreate(FILE *page, size_t positions, double low, double high) {
   return (Chart){
       .page = page,
       .positions = positions,
+      .positionTitle = "value, in the order computed",
       .lowPower = (int)floor(log10(low)),
       .highPower = (int)ceil(log10(high)),
   };
@@ -82,8 +83,8 @@ static void drawPositionAxis(const Chart *chart) {
   for (size_t position = 0; position < chart->positions; position += step)
     fprintf(chart->page, "<text x=%.1f y=%d text-anchor=middle>%zu</text>\n",
             centerOf(chart, position), POSITION_TICK_Y, position);
-  fprintf(chart->page, "<text x=%d y=%d text-anchor=middle>value, in the order computed</text>\n",
-          (LEFT + RIGHT) / 2, POSITION_TITLE_Y);
+  fprintf(chart->page, "<text x=%d y=%d text-anchor=middle>%s</text>\n", (LEFT + RIGHT) / 2,
+          POSITION_TITLE_Y, chart->positionTitle);
 }
 
 void chartBegin(const Chart *chart, const char *valueTitle) {
@@ -118,6 +119,18 @@ void chartMark(const Chart *chart, size_t position, double value, const char *cs
   else
     drawCross(chart, centerOf(chart, position));
   fputs("</a>\n", chart->page);
+}
+
+void chartPoint(const Chart *chart, double position, double value, const char *cssClass,
+                const char *tooltip) {
+  fputs("<g><title>", chart->page);
+  printEscaped(chart->page, tooltip);
+  fputs("</title>", chart->page);
+  if (isfinite(value))
+    drawDot(chart, xOf(chart, position + 0.5), yOf(chart, value), cssClass);
+  else
+    drawCross(chart, xOf(chart, position + 0.5));
+  fputs("</g>\n", chart->page);
 }
 
 static bool isOnAxis(const Chart *chart, double value) {

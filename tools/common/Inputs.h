@@ -1,20 +1,22 @@
 // The samples of a run: the .npy files of --input, or else one random sample.
-#ifndef PRECAST_RUN_INPUTS_H
-#define PRECAST_RUN_INPUTS_H
-
-#include "CommandLine.h"
+#ifndef PRECAST_COMMON_INPUTS_H
+#define PRECAST_COMMON_INPUTS_H
 
 #include "Measure/Measure.h"
 
+typedef VECTOR(const char *) PathList;
+
 typedef struct Inputs {
-  const RunOptions *options;
+  const PathList *paths;
+  uint64_t seed;
   ProgramPair programs;
   size_t sampleCount;
   Buffer **held; // for each file that cannot be read twice, its bytes once they are read
 } Inputs;
 
 // Fails unless the files make whole samples. It reads none of them.
-bool inputsOpen(Inputs *inputs, const RunOptions *options, ProgramPair programs, Error *error);
+bool inputsOpen(Inputs *inputs, const PathList *paths, uint64_t seed, ProgramPair programs,
+                Error *error);
 // Accepts zeroed inputs.
 void inputsClose(Inputs *inputs);
 

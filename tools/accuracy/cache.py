@@ -1,0 +1,29 @@
+"""Files that take long to make, kept under names that change with what they were made from."""
+
+import ast
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+
+def digest(files: Iterable[Path], *facts: object) -> str:
+    """Changes with the facts and with what the files say, but not with comments or layout."""
+    texts = [
+        ast.dump(ast.parse(file.read_bytes())) if file.suffix == ".py" else file.read_text()
+        for file in files
+    ]
+    return hashlib.sha256(repr((texts, facts)).encode()).hexdigest()[:12]
+
+
+def cached(folder: Path, key: str, name: str, write: Callable[[Path], None]) -> Path:
+    """The file key.name, which `write` makes if it is new. Those with other keys are removed."""
+    path = folder / f"{key}.{name}"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f"partial-{os.getpid()}.{name}")
+        write(partial)
+        partial.replace(path)
+        for stale in set(folder.glob(f"*.{name}")) - {path}:
+            stale.unlink()
+    return path
