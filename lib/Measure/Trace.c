@@ -102,11 +102,15 @@ static bool spreadsGivenValue(MlirOperation op, const Tensor *tensor) {
   return (role == ROLE_BROADCAST || role == ROLE_CAST) && tensorStoredCount(tensor) == 1;
 }
 
-// The operand's tensor is still alive, so no other can have its address.
+// Such an op's result shares its operand's data. In a recursion the operand's record may be of an
+// inner call's tensor, but that was alive at the same time, and so had another address.
 static Tally findTally(const Trace *trace, MlirOperation op, const Tensor *tensor) {
-  const Record *source = op.ptr && operandCount(op) ? traceFind(trace, operandOf(op, 0)) : NULL;
-  if (source && source->talliedData == tensor->data && roleByName(op) == ROLE_RESHAPE)
-    return source->tally;
+  Action action = actionOf(op);
+  if (action == ACTION_RESHAPE || action == ACTION_IDENTITY) {
+    const Record *source = traceFind(trace, operandOf(op, 0));
+    if (source && source->talliedData == tensor->data && !tensor->splat)
+      return source->tally;
+  }
   return tallyOf(trace->pool, tensor);
 }
 
