@@ -43,6 +43,8 @@ add_compile_definitions(_GNU_SOURCE PRECAST_VERSION="${PROJECT_VERSION}")
 if(PRECAST_SANITIZERS)
   add_compile_options(-fsanitize=${PRECAST_SANITIZERS} -fno-sanitize-recover=all -g)
   add_link_options(-fsanitize=${PRECAST_SANITIZERS})
+  # This check rejects some of the command-line options that Debian's libLLVM itself registers.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=vptr>)
   # Precast's own assertions. The C++ keeps NDEBUG, to match a libMLIR built with it.
   add_compile_options($<$<COMPILE_LANGUAGE:C>:-UNDEBUG>)
 endif()

@@ -191,6 +191,25 @@ bool quantize(Compute *compute, const Tensor *weight, const Grouping *grouping, 
   return true;
 }
 
+int64_t countLostInputs(const Tensor *weight, const Quantized *quantized,
+                        const Grouping *grouping) {
+  enum { SEEN = 32, MOST_LEFT = 1 };
+  int64_t outputs = grouping->outer * grouping->inner;
+  const int8_t *levels = quantized->levels.data;
+  int64_t lost = 0;
+  for (int64_t k = 0; outputs >= SEEN && k < grouping->length; ++k) {
+    int left = 0;
+    int zeroed = 0;
+    for (int64_t i = 0; i < SEEN && left <= MOST_LEFT; ++i) {
+      int64_t place = placeInWeight(grouping, i * (outputs / SEEN), k, grouping->length);
+      left += levels[place] != 0;
+      zeroed += levels[place] == 0 && tensorGetReal(weight, place) != 0;
+    }
+    lost += left <= MOST_LEFT && zeroed > SEEN / 2;
+  }
+  return lost;
+}
+
 typedef struct Packing {
   const int8_t *levels;
   uint8_t *bytes;

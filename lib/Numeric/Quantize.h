@@ -15,6 +15,12 @@ typedef struct Grouping {
 
 int64_t groupCount(const Grouping *grouping);
 
+// Where an output has the element `index` of an axis of this length.
+static inline int64_t placeInWeight(const Grouping *grouping, int64_t output, int64_t index,
+                                    int64_t length) {
+  return (output / grouping->inner * length + index) * grouping->inner + output % grouping->inner;
+}
+
 typedef struct Quantized {
   Tensor levels; // i8, of [outer, length, inner]
   Tensor scales; // f16 or bf16, of [outer, groups, inner]
@@ -33,6 +39,10 @@ void quantizedRelease(Quantized *quantized);
 // Fails on a value that is not finite. Release the result either way.
 bool quantize(Compute *compute, const Tensor *weight, const Grouping *grouping, int bits,
               Quantized *result);
+
+// The places along the middle axis that have values, but where nearly all levels are zero. It looks
+// at a few outputs only.
+int64_t countLostInputs(const Tensor *weight, const Quantized *quantized, const Grouping *grouping);
 
 // Takes 4-bit levels of [groups, size, inner] to bytes of [groups, size / 2, inner]. The first half
 // of a group goes into their low bits, and the second into their high ones.

@@ -53,22 +53,25 @@ static int compareRanks(const void *left, const void *right) {
   return a->channel < b->channel ? -1 : 1;
 }
 
+static float greatestVariance(const float *sums, int64_t length, int64_t begin, int64_t end) {
+  float greatest = 0;
+  for (int64_t k = begin; k < end; ++k)
+    greatest = fmaxf(greatest, sums[k * length + k]);
+  return greatest;
+}
+
 // Gives the mean variance.
 static double rankChannels(Job *job, const float *sums) {
   int64_t length = job->grouping.length;
   int64_t size = job->grouping.size;
   double total = 0;
-  for (int64_t first = 0; first < length; first += size) {
-    float greatest = 0;
-    for (int64_t k = first; k < minInt(first + size, length); ++k)
-      greatest = fmaxf(greatest, sums[k * length + k]);
-    for (int64_t k = first; k < minInt(first + size, length); ++k) {
-      job->order[k] = (Ranked){.channel = k,
-                               .group = first / size,
-                               .variance = sums[k * length + k],
-                               .ofGroup = greatest};
-      total += sums[k * length + k];
-    }
+  float greatest = 0;
+  for (int64_t k = 0; k < length; ++k) {
+    if (k % size == 0)
+      greatest = greatestVariance(sums, length, k, minInt(k + size, length));
+    job->order[k] = (Ranked){
+        .channel = k, .group = k / size, .variance = sums[k * length + k], .ofGroup = greatest};
+    total += sums[k * length + k];
   }
   if (isfinite(total))
     qsort(job->order, (size_t)length, sizeof *job->order, compareRanks);
@@ -102,7 +105,7 @@ static bool factorize(Job *job, const Covariance *covariance) {
     job->importance[k] = job->factor[k * length + k] * job->factor[k * length + k];
     job->order[k].variance /= (float)mean;
   }
-  for (int64_t row = length - 1; row > 0; --row)
+  for (int64_t row = 1; row < length; ++row)
     for (int64_t column = 0; column < row; ++column)
       job->factor[row * length + column] /= job->factor[column * length + column];
   return true;
@@ -117,16 +120,12 @@ typedef struct Band {
   double error, signal;
 } Band;
 
-// Where an output has the element `index` of an axis of this length.
-static int64_t placeOf(const Grouping *grouping, int64_t output, int64_t index, int64_t length) {
-  return (output / grouping->inner * length + index) * grouping->inner + output % grouping->inner;
-}
-
 static void loadBand(Band *band) {
   const Job *job = band->job;
   int64_t length = job->grouping.length;
   for (int64_t i = 0; i < band->count; ++i) {
-    const float *own = tensorAt(job->weight, placeOf(&job->grouping, band->first + i, 0, length));
+    const float *own =
+        tensorAt(job->weight, placeInWeight(&job->grouping, band->first + i, 0, length));
     for (int64_t k = 0; k < length; ++k) {
       float weight = own[job->order[k].channel * job->grouping.inner];
       band->weights[k * BAND + i] = weight;
@@ -171,8 +170,8 @@ static void chooseScales(const Band *band, int64_t begin, int64_t end, float sca
   storeScales(all->dtype, scales, BAND, stored, factors);
   convertFloats(all->dtype, stored, DTYPE_F32, scales, BAND, /*saturate=*/false, &(Losses){0});
   for (int64_t i = 0; i < band->count; ++i)
-    ((uint16_t *)all->data)[placeOf(&job->grouping, band->first + i, job->order[begin].group,
-                                    groupCount(&job->grouping))] = stored[i];
+    ((uint16_t *)all->data)[placeInWeight(&job->grouping, band->first + i, job->order[begin].group,
+                                          groupCount(&job->grouping))] = stored[i];
 }
 
 static void roundRow(Band *band, int64_t begin, int64_t k, const float scales[BAND],
@@ -188,8 +187,8 @@ static void roundRow(Band *band, int64_t begin, int64_t k, const float scales[BA
     float decoded = (float)levels[i] * scales[i];
     errors[i] = band->weights[k * BAND + i] - decoded;
     band->error += (double)job->importance[k] * (targets[i] - decoded) * (targets[i] - decoded);
-    stored[placeOf(&job->grouping, band->first + i, job->order[k].channel, job->grouping.length)] =
-        levels[i];
+    stored[placeInWeight(&job->grouping, band->first + i, job->order[k].channel,
+                         job->grouping.length)] = levels[i];
   }
   feedBack(band, begin, k, errors, band->targets);
 }
@@ -270,6 +269,8 @@ static bool roundAllBands(Compute *compute, Job *job, double *loss) {
 
 bool roundWithFeedback(Compute *compute, const Tensor *weight, const Grouping *grouping, int bits,
                        const Covariance *covariance, Quantized *result, double *loss) {
+  if (grouping->length < 1 || grouping->size < 1)
+    return true;
   size_t length = (size_t)grouping->length;
   Job job = {.weight = weight,
              .grouping = *grouping,

@@ -137,7 +137,7 @@ def tied_table(dialect, table, ids):
 
 
 def rounded_by_peak(weight, bits, group):
-    """A weight of [K, N] by the rule of llama.cpp's Q8_0 or Q4_0, which sets a scale by its peak."""
+    """A weight of [K, N] as llama.cpp's Q8_0 or Q4_0 has it, with scales set by the peaks."""
     parts = []
     for part in np.split(weight, range(group, len(weight), group)):
         peak = np.take_along_axis(part, np.abs(part).argmax(0)[None], 0)

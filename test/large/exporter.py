@@ -77,6 +77,9 @@ class Exporter(unittest.TestCase):
         config = transformers.GPT2Config(vocab_size=20, n_embd=16, n_layer=1, n_head=2)
         network = as_if_trained(transformers.GPT2LMHeadModel(config))
         self.assert_exports(network, PADDED, network(PADDED[0], attention_mask=PADDED[1]).logits)
+        table = network.transformer.wte.weight.detach().numpy()
+        stored = self.exported.read_bytes()
+        self.assertEqual((stored.count(table.tobytes()), stored.count(table.T.tobytes())), (1, 0))
 
     def test_rotary_model_with_shared_keys(self):
         config = transformers.LlamaConfig(

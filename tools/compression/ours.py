@@ -50,7 +50,7 @@ class Workshop:
 
     def compress(self, to: str) -> Path:
         path = self._scratch / f"{to}.mlirbc"
-        passes = ("--precast-optimize", f"--precast-compress-weights=to={to}")
+        passes = (f"--precast-compress-weights=to={to}", "--precast-optimize")
         call(self._bin / "precast-opt", *passes, self._model, "-o", path)
         return path
 

@@ -17,12 +17,16 @@
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/Leftovers.h"
 
+#include <inttypes.h>
+
 typedef struct Compressor {
   Graph *graph;
   const EncodingPolicy *policy;
   Wideners wideners;
   Demands demands;
   Leftovers leftovers;
+  int64_t unevenWeights; // see noteUneven
+  MlirLocation firstUneven;
 } Compressor;
 
 static bool isKept(MlirOperation constant) {
@@ -52,7 +56,25 @@ static bool checkConstant(const Compressor *compressor, MlirOperation constant, 
   return true;
 }
 
-static bool tryEncoding(const Compressor *compressor, const Weight *weight, Encoding encoding) {
+// An input whose weights are all far smaller than their neighbours' is lost. That is a great loss
+// where a norm's scale made them small, to make up for a large input. A fold fuses the location.
+static void noteUneven(Compressor *compressor, const Weight *weight) {
+  MlirLocation location = mlirOperationGetLocation(weight->readers.items[0].layer);
+  if (mlirLocationIsAFused(location) && compressor->unevenWeights++ == 0)
+    compressor->firstUneven = location;
+}
+
+static void warnOfUneven(const Compressor *compressor) {
+  if (compressor->unevenWeights)
+    emitWarning(
+        compressor->firstUneven,
+        "in %" PRId64
+        " of the weights, such as this layer's, all values of some input round to zero; "
+        "if a norm was folded into them, compress before precast-optimize, or use precast-tune",
+        compressor->unevenWeights);
+}
+
+static bool tryEncoding(Compressor *compressor, const Weight *weight, Encoding encoding) {
   Graph *graph = compressor->graph;
   FOR_EACH (const MlirOperation, constant, &weight->constants)
     if (!checkConstant(compressor, *constant, encoding.dtype))
@@ -62,6 +84,8 @@ static bool tryEncoding(const Compressor *compressor, const Weight *weight, Enco
       return GRAPH_FAIL(graph, "it or its user is marked " KEEP_ATTR);
   EncodedWeight encoded;
   bool isEncoded = encodeWeight(graph, weight, encoding, compressor->policy, &encoded);
+  if (isEncoded && encoded.lostInputs)
+    noteUneven(compressor, weight);
   for (size_t i = 0; isEncoded && i < weight->constants.count; ++i) {
     MlirOperation constant = weight->constants.items[i];
     explain(graph, constant, "compressed %s to %s", opName(constant), dtypeName(encoding.dtype));
@@ -142,6 +166,7 @@ void compressByPolicy(Graph *graph, const EncodingPolicy *policy) {
     VECTOR_FREE(&compressor.leftovers.causes);
   else
     warnOfLeftovers(&compressor.leftovers);
+  warnOfUneven(&compressor);
   weightsRelease(&weights);
   demandsRelease(&compressor.demands);
   boundsRelease(&sketch);

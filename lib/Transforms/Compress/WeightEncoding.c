@@ -89,6 +89,8 @@ static bool encodeAsLevels(Graph *graph, const Weight *weight, const Tensor *val
                      ? policy->rounder->round(policy->rounder->argument, compute, weight, values,
                                               &grouping, bits, &quantized)
                      : quantize(compute, values, &grouping, bits, &quantized);
+  if (success && !policy->rounder)
+    result->lostInputs = countLostInputs(values, &quantized, &grouping);
   success = success &&
             arrangeLevels(graph, &quantized, &grouping, bits, result->storage, &result->levels);
   quantizedRelease(&quantized);

@@ -11,7 +11,8 @@ typedef struct EncodedWeight {
   Tensor scales; // a vector along `axis`, in the weight's type; zeroed if there are none
   int axis;
   StoredLevels levels;
-  Storage storage; // of the weight
+  Storage storage;    // of the weight
+  int64_t lostInputs; // whose levels are nearly all zero
 } EncodedWeight;
 
 static inline bool encodingHasScales(DType to) { return dtypeIn(to, FP8_DTYPES); }

@@ -12,7 +12,8 @@ typedef struct Folder {
   Graph *graph;
   FoldSafety *safety;
   int64_t maxGrowth;
-  Map settled; // steps that are already as folded as they can be
+  bool sparesProducts; // their weights may become levels, whose groups lie across the inputs
+  Map settled;         // steps that are already as folded as they can be
   bool changed;
 } Folder;
 

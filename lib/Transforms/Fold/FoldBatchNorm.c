@@ -119,7 +119,10 @@ static void foldChainAt(Folder *folder, MlirOperation op) {
 }
 
 static bool foldOnce(Graph *graph, const Options *options, FoldSafety *safety) {
-  Folder folder = {.graph = graph, .safety = safety, .maxGrowth = options->maxGrowth};
+  Folder folder = {.graph = graph,
+                   .safety = safety,
+                   .maxGrowth = options->maxGrowth,
+                   .sparesProducts = options->plan != NULL};
   FOR_EACH (MlirOperation, op, &graph->ops)
     if (isLive(graph, *op) && infoOf(graph, *op)->describeContraction)
       foldBackward(&folder, *op);

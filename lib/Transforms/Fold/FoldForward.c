@@ -92,6 +92,9 @@ static bool checkLayerTakesChain(Fold *fold) {
   if (chain->axis != NO_AXIS && (chain->axis != channels->axes.input ||
                                  channels->inputs % (chain->channels * chain->repeat) != 0))
     return GRAPH_FAIL(graph, "it does not vary along the input channels of the layer after it");
+  if (chain->axis != NO_AXIS && fold->folder->sparesProducts &&
+      roleOf(graph, fold->layer.op) == ROLE_MATMUL)
+    return GRAPH_FAIL(graph, "it would make the values uneven that a plan may give one scale");
   if (chain->side == BEFORE_RELU && !isNoShift(lastShift(fold)) && !layerPassesShift(&fold->layer))
     return GRAPH_FAIL(graph,
                       "the layer after it does not see its shift at every tap, as with padding");
