@@ -1,10 +1,12 @@
 // Every fourth sample is kept aside. Rounding and ranking never see those, so a score on them is
-// one on new inputs.
+// one on new inputs. A sample that repeats another is left out.
 #include "Search/Judge.h"
 
 #include "Bridge/Bridge.h"
 #include "Numeric/Elements.h"
 #include "Support/Checked.h"
+
+#include <string.h>
 
 enum { ASIDE_EVERY = 4, MOST_PROBING_SAMPLES = 2 };
 
@@ -19,12 +21,43 @@ bool reportFailure(Judge *judge) {
   return false;
 }
 
-static bool splitSamples(Judge *judge) {
-  size_t count = judge->request->samples.count;
+static bool areSameArguments(const TensorList *a, const TensorList *b) {
+  for (size_t i = 0; i < a->count; ++i) {
+    const Tensor *x = &a->items[i];
+    const Tensor *y = &b->items[i];
+    if (!shapeEqual(&x->shape, &y->shape) || tensorBytes(x) != tensorBytes(y) ||
+        (tensorBytes(x) && memcmp(x->data, y->data, (size_t)tensorBytes(x)) != 0))
+      return false;
+  }
+  return true;
+}
+
+static bool listDistinctSamples(Judge *judge, SampleList *distinct) {
+  const SampleSource *source = &judge->request->samples;
+  TensorList *all = calloc(source->count, sizeof(TensorList));
+  if (!all)
+    return outOfMemory(&judge->compute.error);
+  bool success = true;
+  for (size_t i = 0; success && i < source->count; ++i) {
+    success = source->load(source->argument, i, &judge->compute, &all[i]);
+    size_t first = 0;
+    while (success && first < i && !areSameArguments(&all[first], &all[i]))
+      ++first;
+    success =
+        success && (first < i || VECTOR_PUSH(distinct, i) || outOfMemory(&judge->compute.error));
+  }
+  for (size_t i = 0; i < source->count; ++i)
+    tensorListFree(&all[i]);
+  free(all);
+  return success;
+}
+
+static bool splitSamples(Judge *judge, const SampleList *samples) {
+  size_t count = samples->count;
   for (size_t i = 0; i < count; ++i) {
     bool isAside =
         i % ASIDE_EVERY == ASIDE_EVERY - 1 || (i > 0 && i + 1 == count && count < ASIDE_EVERY);
-    if (!VECTOR_PUSH(isAside ? &judge->aside : &judge->tuning, i))
+    if (!VECTOR_PUSH(isAside ? &judge->aside : &judge->tuning, samples->items[i]))
       return false;
   }
   size_t probing = (size_t)minInt(MOST_PROBING_SAMPLES, (int64_t)judge->tuning.count);
@@ -38,10 +71,13 @@ bool judgeOpen(Judge *judge, const TuneRequest *request) {
   *judge = (Judge){.request = request,
                    .compute.pool = bridgeThreadPool(mlirModuleGetContext(request->model->module)),
                    .references = calloc(request->samples.count, sizeof(TensorList))};
-  if (!judge->references || !splitSamples(judge)) {
-    outOfMemory(&judge->compute.error);
+  SampleList distinct = {0};
+  bool isSplit =
+      listDistinctSamples(judge, &distinct) &&
+      ((judge->references && splitSamples(judge, &distinct)) || outOfMemory(&judge->compute.error));
+  VECTOR_FREE(&distinct);
+  if (!isSplit)
     return reportFailure(judge);
-  }
   tellProgress(request, "compiling the model", 0, 0);
   return programCompile(request->model);
 }
@@ -128,6 +164,7 @@ static bool tallyResult(Judge *judge, const Tensor *variant, const Tensor *refer
   mergeDifference(&tally->difference, &difference);
   int axis =
       difference.integers ? NO_RESULT_AXIS : findClassAxis((NamedAxis){0}, &reference->shape);
+  judge->hasOtherResults |= !difference.integers && axis == NO_RESULT_AXIS;
   if (!judge->hasLogits)
     tally->squaredErrors += relativeSquaredError(variant, reference);
   else if (axis != NO_RESULT_AXIS && !compareLogits(&tally->logits, variant, reference, axis))
@@ -165,6 +202,9 @@ bool scoreVariant(Judge *judge, MlirModule variant, const SampleList *samples, c
     if (stage)
       tellProgress(judge->request, stage, i, samples->count);
     success = tallySample(judge, &program, samples->items[i], &tally);
+    // These are seldom needed again, and logits are large.
+    if (samples == &judge->tuning && judge->aside.count)
+      tensorListFree(&judge->references[samples->items[i]]);
   }
   programClose(&program);
   *score = scoreOf(judge, &tally);

@@ -10,6 +10,7 @@ typedef struct Judge {
   const TuneRequest *request;
   Compute compute;
   bool hasLogits;
+  bool hasOtherResults; // floats that cannot count as logits
   // The samples that tuning may use, a few of those, and the ones that it never sees.
   SampleList tuning, probing, aside;
   TensorList *references; // for each sample, once it has been needed

@@ -25,6 +25,7 @@ typedef struct Search {
   Variants variants;
   Ladder ladder;
   bool isQuiet;
+  bool checksAllSamples; // since one that was not kept aside has passed the budget
 } Search;
 
 // Its failure hands the diagnostic on.
@@ -56,13 +57,19 @@ static bool tryType(Search *search, DType type, bool *suits) {
   if (*suits)
     return true;
   Variant variant;
-  Score score;
-  bool success = buildVariant(&search->variants, &variant) &&
-                 scoreVariant(judge, variant.module, &judge->probing, NULL, &score);
+  bool success = buildVariant(&search->variants, &variant);
+  double most =
+      request->kind == BUDGET_BYTES ? errorWithoutBudget : shareOfBudget * request->budget;
+  // Any one sample may overflow, but a few are often enough to rule a type out.
+  const SampleList *lists[] = {&judge->probing, &judge->aside, &judge->tuning};
+  *suits = true;
+  for (size_t i = 0; success && *suits && i < COUNT_OF(lists); ++i) {
+    Score score = {0};
+    success = !lists[i]->count ||
+              scoreVariant(judge, variant.module, lists[i], "choosing a type", &score);
+    *suits = errorOf(search, &score) <= most;
+  }
   variantFree(&variant);
-  *suits = success && errorOf(search, &score) <= (request->kind == BUDGET_BYTES
-                                                      ? errorWithoutBudget
-                                                      : shareOfBudget * request->budget);
   return success;
 }
 
@@ -106,6 +113,11 @@ static bool tryHeight(Search *search, size_t height, bool isScored, Trial *trial
   trial->bytes = success ? portableSizeOf(variant.module) : -1;
   success = trial->bytes >= 0 && (!isScored || scoreVariant(judge, variant.module, samples,
                                                             "checking the budget", &trial->score));
+  if (success && isScored && search->checksAllSamples) {
+    Score seen;
+    success = scoreVariant(judge, variant.module, &judge->tuning, "checking the budget", &seen);
+    trial->score = errorOf(search, &seen) <= errorOf(search, &trial->score) ? trial->score : seen;
+  }
   variantFree(&variant);
   if (success && isScored && !VECTOR_PUSH(&search->tuning->trials, *trial))
     return outOfMemory(&judge->compute.error) || reportFailure(judge);
@@ -190,6 +202,28 @@ static bool findHeightForError(Search *search, size_t *height) {
   return true;
 }
 
+// The samples that tuning saw nearly always do better, so they are looked at only once, at the end.
+static bool findHeightForAllSamples(Search *search, size_t *height) {
+  Tuning *tuning = search->tuning;
+  if (!findHeightForError(search, height))
+    return false;
+  if (!tuning->meetsBudget || !search->judge.aside.count)
+    return true;
+  climbLadder(&search->variants, &search->ladder, *height);
+  Variant variant;
+  Score seen = {0};
+  bool success = buildVariant(&search->variants, &variant) &&
+                 scoreVariant(&search->judge, variant.module, &search->judge.tuning,
+                              "checking the other samples", &seen);
+  variantFree(&variant);
+  if (!success || usedBy(search, &seen) <= 1)
+    return success;
+  search->checksAllSamples = true;
+  tuning->meetsBudget = false;
+  tuning->trials.count = 0;
+  return findHeightForError(search, height);
+}
+
 // The module keeps its blobs, and so those of the base stay too.
 static bool keepChosen(Search *search, size_t height) {
   Variants *variants = &search->variants;
@@ -222,11 +256,13 @@ static bool runSearch(Search *search) {
   if (!judgeOpen(&search->judge, search->request) || !chooseType(search) || !rankWeights(search))
     return false;
   tuning->hasLogits = search->judge.hasLogits;
+  tuning->hasOtherResults = search->judge.hasOtherResults;
   tuning->checkedSamples = search->judge.aside.count;
   tuning->originalBytes = portableSizeOf(search->request->model->module);
   size_t height;
   bool isFound = search->request->kind == BUDGET_BYTES ? findHeightForSize(search, &height)
-                                                       : findHeightForError(search, &height);
+                                                       : findHeightForAllSamples(search, &height);
+  tuning->isScoredOnAll = search->checksAllSamples;
   return isFound && keepChosen(search, height);
 }
 

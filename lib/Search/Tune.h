@@ -48,9 +48,10 @@ typedef struct LayerFacts {
 typedef struct Tuning {
   MlirModule module;
   Plan plan;
-  LayerFacts *facts; // one for each of the plan's layers
-  bool hasLogits;
-  size_t checkedSamples; // zero if none could be kept aside
+  LayerFacts *facts;               // one for each of the plan's layers
+  bool hasLogits, hasOtherResults; // the second are floats that no divergence covers
+  size_t checkedSamples;           // zero if none could be kept aside
+  bool isScoredOnAll;              // so a score is the worse of theirs and the other samples'
   int64_t originalBytes;
   VECTOR(Trial) trials;
   Trial chosen;

@@ -74,7 +74,7 @@ static void surveyBase(Variants *variants, Graph *graph) {
   FOR_EACH (MlirOperation, op, &graph->ops) {
     DType type = isLayer(graph, *op) ? valueDType(operandOf(*op, 0)) : DTYPE_NONE;
     if (type && tagOf(*op) != NOT_PLANNED)
-      variants->plan.layers.items[tagOf(*op)].type = dtypeIn(type, HALF_DTYPES) ? type : DTYPE_F32;
+      variants->plan.layers.items[tagOf(*op)].type = dtypeIn(type, LAYER_TYPES) ? type : DTYPE_F32;
   }
   Weights weights = {0};
   findWeights(graph, &weights);

@@ -19,7 +19,7 @@ for dialect in TIED_TABLES:
         case = FOLDER / f"{dialect}-{name}"
         source, small, canonical = map(case.with_suffix, (".mlir", ".mlirbc", ".canonical"))
         source.write_text(text)
-        passes = ["--precast-optimize", "--precast-compress-weights=to=i4"]
+        passes = ["--precast-optimize", "--precast-compress-weights=to=i4", "--precast-optimize"]
         call("precast-opt", *passes, source, "-o", small)
         flags = ["--allow-unregistered-dialect", "--canonicalize", "--emit-bytecode"]
         call("mlir-opt", *flags, small, "-o", canonical)

@@ -13,7 +13,7 @@
 // RUN: not precast-opt --precast-fold-constants=max-growth=-1 %s 2>&1 | FileCheck %s --check-prefix=SIZE
 // RUN: not precast-opt --precast-summary=explain=true %s 2>&1 | FileCheck %s --check-prefix=NONE
 // RUN: not precast-opt --precast-mixed-precision=to=f32 %s 2>&1 | FileCheck %s --check-prefix=HALF
-// RUN: not precast-opt --precast-compress-weights=to=i8 %s 2>&1 | FileCheck %s --check-prefix=STORED
+// RUN: not precast-opt --precast-compress-weights=to=i16 %s 2>&1 | FileCheck %s --check-prefix=STORED
 // RUN: not precast-opt --precast-mixed-precision=accumulate=f64 %s 2>&1 | FileCheck %s --check-prefix=SUM
 // RUN: not precast-opt --precast-convert-precision='from=i64 to=i32 overflow=wrap' %s 2>&1 | FileCheck %s --check-prefix=OVERFLOW
 
@@ -34,7 +34,7 @@
 // SIZE: '-1' is not a size
 // NONE: unknown option 'explain'; the options are: none
 // HALF: option 'to': 'f32' is not one of: f16, bf16{{$}}
-// STORED: option 'to': 'i8' is not one of: f8E4M3FN, f8E5M2, f16, bf16{{$}}
+// STORED: option 'to': 'i16' is not one of: i4, i8, f8E4M3FN, f8E5M2, f16, bf16{{$}}
 // SUM: option 'accumulate': 'f64' is not one of: f32, narrow
 // OVERFLOW: option 'overflow': 'wrap' is not one of: saturate, error, keep
 

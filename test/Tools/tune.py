@@ -73,6 +73,13 @@ size = Path("b.mlirbc").stat().st_size + 3000
 assert "too few samples" in tune(*INPUTS[:2], f"--max-bytes={size}", "-o", "c.mlirbc")
 assert size - 2500 < Path("c.mlirbc").stat().st_size <= size
 
+assert "too few samples" in tune(*INPUTS[:1] * 16, "--max-kl=1", "-o", "c.mlirbc")
+
+# One sample that is not kept aside overflows f16.
+np.save("large", samples[0] * np.float32(1e6))
+tune(INPUTS[0], "--input=large.npy", *INPUTS[1:6], "--max-error=0.05", "-o", "c.mlirbc")
+assert np.isfinite(run(load("c.mlirbc"), [np.load("large.npy")])[0]).all()
+
 said = tune(INPUTS[0], "--max-bytes=1K", "-o", "d.mlirbc", status=1)
 assert "--max-bytes cannot be met; the nearest result is" in said and not Path("d.mlirbc").exists()
 

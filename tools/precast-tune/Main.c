@@ -75,13 +75,20 @@ static bool search(Session *session) {
   return tune(&request, &session->tuning);
 }
 
-static void warnOfFewSamples(const Session *session) {
+static void warnOfDoubts(const Session *session) {
   enum { FEWEST_CHECKED = 4, FEWEST_SAMPLES = 16 };
   size_t checked = session->tuning.checkedSamples;
+  if (session->command->request.kind == BUDGET_DIVERGENCE && session->tuning.hasOtherResults)
+    emitWarning(
+        mlirLocationUnknownGet(session->context),
+        "some results are not logits, and --max-kl does not bound their error; --max-error does");
+  if (session->tuning.chosen.bytes >= session->tuning.originalBytes)
+    emitWarning(mlirLocationUnknownGet(session->context),
+                "the tuned model is no smaller than the original");
   if (checked < FEWEST_CHECKED)
     emitWarning(mlirLocationUnknownGet(session->context),
                 "too few samples: %zu could be kept aside to check the result, so other inputs may "
-                "have a larger error; give at least %d",
+                "have a larger error; give at least %d that differ",
                 checked, FEWEST_SAMPLES);
 }
 
@@ -117,7 +124,7 @@ static bool finish(Session *session) {
     return false;
   if (session->plan.stream && !writePlan(session))
     return reportError(session);
-  warnOfFewSamples(session);
+  warnOfDoubts(session);
   Text summary = {0};
   describeTuning(tuning, &summary);
   fputs(textString(&summary), stderr);

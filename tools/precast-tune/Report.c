@@ -48,7 +48,9 @@ void describeTuning(const Tuning *tuning, Text *text) {
   appendSize(text, tuning->originalBytes);
   textFormat(text, " to ");
   describeTrial(tuning, &tuning->chosen, text);
-  if (tuning->checkedSamples)
+  if (tuning->isScoredOnAll)
+    textFormat(text, ", on all samples\n");
+  else if (tuning->checkedSamples)
     textFormat(text, ", on %zu sample%s kept aside\n", tuning->checkedSamples,
                tuning->checkedSamples == 1 ? "" : "s");
   else

@@ -14,6 +14,7 @@
 #include "Rewrite/Layers.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Compress/Widening.h"
+#include "Transforms/Fold/Flatten.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/Leftovers.h"
 
@@ -121,8 +122,15 @@ static void reportDeclined(Compressor *compressor, const Weight *weight, Encodin
 static void compressWeight(Compressor *compressor, const Weight *weight, Encoding encoding) {
   Graph *graph = compressor->graph;
   MlirOperation op = weight->constants.items[0];
-  if (!isWiderThan(weight, encoding.dtype))
+  DType own = valueDType(resultOf(op));
+  if (!isWiderThan(weight, encoding.dtype)) {
+    if (compressor->policy->isPlanned && encoding.dtype && encoding.dtype != own)
+      emitWarning(mlirOperationGetLocation(weight->readers.items[0].layer),
+                  "this layer's weight is not stored as %s, which the plan asks for: it is %s, "
+                  "which is no wider",
+                  dtypeName(encoding.dtype), dtypeName(own));
     return;
+  }
   double bytes = (double)constantBytes(constantAttrOf(graph, op));
   if (tryEncoding(compressor, weight, encoding)) {
     countPart(&compressor->leftovers, MEASURE_WEIGHT_BYTES, bytes, op, NULL);
@@ -152,7 +160,7 @@ void compressByPolicy(Graph *graph, const EncodingPolicy *policy) {
   Compressor compressor = {.graph = graph,
                            .policy = policy,
                            .wideners = findWideners(graph),
-                           .leftovers = {.graph = graph}};
+                           .leftovers = {.graph = graph, .outcome = policy->outcome}};
   Bounds sketch;
   Weights weights = {0};
   BoundsOptions cheap = {.effort = READ_SMALL_WEIGHTS, .trustsRecords = true};
@@ -192,7 +200,9 @@ static bool needsEightBits(const Uniform *uniform, const Weight *weight) {
 static Encoding chooseUniformly(void *opaque, const Weight *weight) {
   const Uniform *uniform = opaque;
   Encoding encoding = uniform->asked;
-  if (dtypeIn(encoding.dtype, LEVEL_DTYPES) && weight->readers.count == 0)
+  // A vector was never meant to have levels. Any other weight without them is reported.
+  if (dtypeIn(encoding.dtype, LEVEL_DTYPES) && weight->readers.count == 0 &&
+      weightBytesOf(uniform->graph, weight->constants.items[0]) == 0)
     encoding.dtype = DTYPE_F16;
   if (encoding.dtype == DTYPE_I4 && needsEightBits(uniform, weight))
     encoding.dtype = DTYPE_I8;
@@ -203,10 +213,17 @@ static Encoding chooseUniformly(void *opaque, const Weight *weight) {
 void compressWeights(Graph *graph, const Options *options) {
   DType to = options->target;
   Uniform uniform = {.graph = graph, .asked = {.dtype = to, .group = options->group}};
+  if (dtypeIn(to, LEVEL_DTYPES)) {
+    inlineHelpers(graph);
+    dropLoopInvariants(graph);
+    graphRefresh(graph);
+  }
   if (to == DTYPE_I4)
     findOpsBeforeLayers(graph, &uniform.feedsLayer);
-  compressByPolicy(graph, &(EncodingPolicy){.demandsOf = dtypeIsFloat(to) ? to : DTYPE_F16,
-                                            .choose = chooseUniformly,
-                                            .argument = &uniform});
+  compressByPolicy(graph,
+                   &(EncodingPolicy){.demandsOf = dtypeIsFloat(to) ? to : DTYPE_F16,
+                                     .outcome = dtypeIn(to, LEVEL_DTYPES) ? "get no levels" : NULL,
+                                     .choose = chooseUniformly,
+                                     .argument = &uniform});
   mapFree(&uniform.feedsLayer);
 }

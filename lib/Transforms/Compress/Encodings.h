@@ -29,8 +29,9 @@ typedef struct Rounder {
 } Rounder;
 
 typedef struct EncodingPolicy {
-  bool isPlanned;  // so each weight that is left gets a warning of its own
-  DType demandsOf; // the narrow type for which the analysis looks at the model
+  bool isPlanned;      // so each weight that is left gets a warning of its own
+  DType demandsOf;     // the narrow type for which the analysis looks at the model
+  const char *outcome; // as in Leftovers
   Encoding (*choose)(void *argument, const Weight *weight);
   void *argument;
   const Rounder *rounder; // may be null

@@ -8,6 +8,7 @@
 // Where the summed axes do not lie together, the longest run of them stands for all.
 #include "Transforms/Compress/WeightReaders.h"
 
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Layers.h"
 #include "Rewrite/Remarks.h"
@@ -89,7 +90,44 @@ static bool staticShapeOf(MlirValue value, Shape *shape) {
 
 static void followUses(Graph *graph, MlirValue value, int depth, WeightReaders *readers);
 
+// A tile of a batch of one.
+static bool repeatsWhole(Graph *graph, MlirOperation op) {
+  Shape before;
+  Shape after;
+  return roleOf(graph, op) == ROLE_TILE && valueShape(operandOf(op, 0), &before) &&
+         valueShape(resultOf(op), &after) && before.rank == after.rank && before.rank > 1 &&
+         shapeProduct(&after, 1, after.rank) == shapeCount(&before);
+}
+
+static bool castsToFloat(Graph *graph, MlirOperation op) {
+  if (!dtypeIsFloat(valueDType(resultOf(op))))
+    return false;
+  if (!isStructured(graph, op))
+    return roleOf(graph, op) == ROLE_CAST;
+  MlirOperation last = definingOp(operandOf(terminatorOf(entryBlock(op, 0)), 0));
+  return inputCountOf(op) == 1 && infoOf(graph, op)->body.isParallel &&
+         roleOf(graph, last) == ROLE_CAST && inputBehind(graph, operandOf(last, 0)) == 0 &&
+         valueCount(operandOf(op, 0)) == valueCount(resultOf(op));
+}
+
+// The layer finds the same runs in what it reads, but that is not the weight itself.
+static void followCopy(Graph *graph, MlirOperation op, int depth, WeightReaders *readers) {
+  size_t first = readers->count;
+  followUses(graph, resultOf(op), depth + 1, readers);
+  int64_t count = valueCount(operandOf(op, 0));
+  for (size_t i = first; i < readers->count; ++i) {
+    WeightReader *reader = &readers->items[i];
+    reader->isInOrder = false;
+    if (reader->summed.length * reader->summed.inner > count)
+      reader->summed = (Run){.length = 1, .inner = 1};
+  }
+}
+
 static void followMove(Graph *graph, MlirOperation op, int depth, WeightReaders *readers) {
+  if (resultCount(op) == 1 && (castsToFloat(graph, op) || repeatsWhole(graph, op))) {
+    followCopy(graph, op, depth, readers);
+    return;
+  }
   bool reshapes = keepsElementOrder(infoOf(graph, op));
   Shape targets;
   if (resultCount(op) != 1 || (!reshapes && !describeRearrangement(graph, op, &targets)))

@@ -81,7 +81,7 @@ static int64_t sizeThatDivides(int64_t length, int64_t size) {
 bool findGrouping(Graph *graph, const Weight *weight, Encoding encoding, Grouping *grouping) {
   enum { FEWEST_VALUES_PER_SCALE = 4 };
   if (weight->readers.count == 0)
-    return GRAPH_FAIL(graph, "it is no layer's weight");
+    return GRAPH_FAIL(graph, "no layer is seen to read it as its weight");
   const WeightReader *lookUp = findLookUp(graph, weight);
   Run run = (lookUp ? lookUp : weight->readers.items)->summed;
   if (run.length < FEWEST_VALUES_PER_SCALE)

@@ -26,13 +26,18 @@ typedef struct LayoutRun {
   Shape from, to;
 } LayoutRun;
 
+// The reshapes round a compressed weight are laid out for the next compiler.
+static bool mayJoinRun(Graph *graph, MlirOperation op) {
+  return canChangeLayout(graph, op) && !hasAttr(op, COMPRESSED_ATTR);
+}
+
 static bool findRun(Graph *graph, MlirOperation op, LayoutRun *run) {
   Role role = roleOf(graph, op);
-  if ((role != ROLE_TRANSPOSE && role != ROLE_RESHAPE) || !canChangeLayout(graph, op))
+  if ((role != ROLE_TRANSPOSE && role != ROLE_RESHAPE) || !mayJoinRun(graph, op))
     return false;
   *run = (LayoutRun){.op = op, .source = operandOf(op, 0)};
   MlirOperation previous = definingOp(run->source);
-  if (roleOf(graph, previous) == role && canChangeLayout(graph, previous)) {
+  if (roleOf(graph, previous) == role && mayJoinRun(graph, previous)) {
     run->previous = previous;
     run->source = operandOf(previous, 0);
   }

@@ -7,6 +7,7 @@
 // The safety analysis has the last word, and a layer that it keeps wide gets a warning.
 #include "Transforms/Plan/ApplyPlan.h"
 
+#include "Support/Checked.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Plan/LayerNames.h"
 
@@ -31,8 +32,12 @@ static bool narrowTo(DType type, MlirOperation module, RunState *run, const Opti
 }
 
 bool applyPlannedTypes(MlirOperation module, RunState *run, const Options *options) {
+  // A plan is for a small model, so a fold may add little more than a bias.
+  enum { MOST_GROWTH = 16 << 10 };
+  Options folding = *options;
+  folding.maxGrowth = minInt(options->maxGrowth, MOST_GROWTH);
   return runOnGraph(module, run, options, "precast-apply-plan", tagStage) &&
-         runFoldingStages(module, run, options) && narrowTo(DTYPE_F16, module, run, options) &&
+         runFoldingStages(module, run, &folding) && narrowTo(DTYPE_F16, module, run, options) &&
          narrowTo(DTYPE_BF16, module, run, options);
 }
 

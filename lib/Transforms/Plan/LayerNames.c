@@ -93,6 +93,16 @@ static void matchNames(Graph *graph, const Plan *plan, const Plan *present, Map 
   }
 }
 
+static void warnIfTypeStays(MlirOperation op, DType planned) {
+  DType own = valueDType(operandOf(op, 0));
+  bool narrows = own == DTYPE_F32 && dtypeIn(planned, HALF_DTYPES);
+  if (planned && planned != own && !narrows && dtypeIn(own, LAYER_TYPES))
+    emitWarning(mlirOperationGetLocation(op),
+                "this layer is not moved to %s, which the plan asks for: it is %s, and a plan only "
+                "narrows f32",
+                dtypeName(planned), dtypeName(own));
+}
+
 void tagLayers(Graph *graph, const Plan *plan) {
   Plan present = {0};
   Map numberOfName = {0};
@@ -103,6 +113,8 @@ void tagLayers(Graph *graph, const Plan *plan) {
     if (graph->failed || !next || !isLayer(graph, *op))
       continue;
     int64_t number = mapGet(&numberOfName, next++->name.ptr, NOT_PLANNED);
+    if (number != NOT_PLANNED)
+      warnIfTypeStays(*op, plan->layers.items[number].type);
     setAttr(*op, LAYER_ATTR,
             number == NOT_PLANNED ? NO_ATTR : integerAttr(graph->context, 64, number));
   }

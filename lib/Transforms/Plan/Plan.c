@@ -14,8 +14,6 @@
 
 enum { VERSION = 1 };
 
-#define LAYER_TYPES (HALF_DTYPES | ONLY(F32))
-
 static MlirAttribute memberOf(MlirAttribute object, const char *key) {
   return mlirDictionaryAttrGetElementByName(object, stringRef(key));
 }

@@ -4,6 +4,8 @@
 
 #include "Transforms/Compress/Encodings.h"
 
+#define LAYER_TYPES (HALF_DTYPES | ONLY(F32) | ONLY(F64))
+
 typedef struct PlannedLayer {
   MlirIdentifier name;
   DType type;      // in which it computes. DTYPE_NONE is f32

@@ -79,8 +79,8 @@ void warnOfLeftovers(Leftovers *leftovers) {
     main = main ? main : findMainCause(leftovers, measure);
   }
   if (main && !leftovers->graph->failed)
-    emitWarning(mlirOperationGetLocation(main->first),
-                "%s stay wide, mainly as this %s does: %s; %s", textString(&shares),
+    emitWarning(mlirOperationGetLocation(main->first), "%s %s, mainly as this %s does: %s; %s",
+                textString(&shares), leftovers->outcome ? leftovers->outcome : "stay wide",
                 opName(main->first), main->excuse.reason.message, main->excuse.wayOn);
   textFree(&shares);
   VECTOR_FREE(&leftovers->causes);

@@ -27,6 +27,7 @@ typedef struct Cause {
 // It starts zeroed, but for its graph.
 typedef struct Leftovers {
   Graph *graph;
+  const char *outcome; // in the warning, if that is not to say "stay wide"
   double totals[MEASURE_COUNT];
   VECTOR(Cause) causes;
 } Leftovers;

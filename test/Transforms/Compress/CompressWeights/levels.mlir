@@ -1,5 +1,6 @@
 // The ops that widen levels in TOSA. levels.py checks the values, in each dialect.
-// RUN: precast-opt %s --precast-fold-constants --precast-compress-weights=to=i4 | FileCheck %s
+// RUN: precast-opt %s --precast-fold-constants --precast-compress-weights=to=i4 2> %t | FileCheck %s
+// RUN: FileCheck %s --check-prefix=WARNING < %t
 
 !one = tensor<1xf32>
 !row = tensor<1x1x512xf32>
@@ -47,6 +48,7 @@ func.func @the_last_layer_takes_8_bits(%x: tensor<1x512x1xf32>) -> !column {
   return %y : !column
 }
 
+// WARNING: of the weight bytes get no levels
 // CHECK-LABEL: @what_is_no_weight_takes_f16
 // CHECK: "tosa.const"{{.*}} -> tensor<1x2x512xf16>
 func.func @what_is_no_weight_takes_f16(%x: !w) -> !w {

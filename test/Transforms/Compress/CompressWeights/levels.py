@@ -1,9 +1,12 @@
 # RUN: %python %s %t
 """8- and 4-bit weights are levels times f16 scales, and nearer than llama.cpp's rules make them."""
 
+import re
 import subprocess
 
+import jax.numpy as jnp
 import numpy as np
+from jax_runs import lowered
 from level_models import (
     PRODUCTS,
     TIED_TABLES,
@@ -12,7 +15,7 @@ from level_models import (
     rounded_by_peak,
     tied_table,
 )
-from retyping import run, transform, validate
+from retyping import Tosa, run, transform, validate
 
 random = np.random.default_rng(0)
 HALF = "--precast-optimize=precision=f16"
@@ -62,14 +65,38 @@ for dialect in PRODUCTS:
 
 # A table takes 8 bits, is stored once, and gives the look-up and the product the same values.
 table = draw(64, 300).T
+text, inputs = product("relay", table.T)
+stored = run(compress(text, "to=i8"), inputs)[0]
 for dialect in TIED_TABLES:
     text, inputs = tied_table(dialect, table, [299, 0, 7, 7])
-    stored = run(compress(*(product("relay", table.T)[0], "to=i8")), product("relay", table.T)[1])
-    assert_has_levels(stored[0], 8, 32)
     small = compress(transform(text, "--precast-optimize"), "to=i4")
     assert table.size * 2 < len(small) < table.size * 2 * 1.07 + 6000, (dialect, len(small))
     found = run(small, inputs)[0].reshape(4, -1)
-    np.testing.assert_allclose(found, stored[0].T[[299, 0, 7, 7]] @ stored[0], 1e-4, 1e-6)
+    np.testing.assert_allclose(found, stored.T[[299, 0, 7, 7]] @ stored, 1e-4, 1e-6)
+
+# A weight is found behind a cast and a tile, as torch-mlir leaves it, and behind JAX's calls.
+weight = np.float16(draw(64, 40))
+g = Tosa()
+stored = g.op(
+    "const",
+    [],
+    (1, 64, 40),
+    "f16",
+    f'values = dense<"0x{weight.tobytes().hex()}"> : tensor<1x64x40xf16>',
+)
+g.lines.append(
+    "%twice = tosa.const_shape {values = dense<[2, 1, 1]> : tensor<3xindex>} : () -> !tosa.shape<3>"
+)
+tiled = g.op("tile", [g.cast(stored, "f32"), ("%twice", (), "shape")], (2, 64, 40))
+text = g.text(g.matmul(g.argument([np.eye(64)] * 2), tiled)).replace(
+    "tensor<shape>", "!tosa.shape<3>"
+)
+small = compress(text, "to=i8")
+assert "tensor<1x2x32x40xi8>" in small, small
+assert error_of(run(small, g.inputs)[0][1], weight) < 0.01 * error_of(0, np.float32(weight))
+
+text = lowered(lambda ids: jnp.take(table, ids, axis=0), np.int32([3, 1]))
+assert re.search(r"stablehlo.gather.*-> tensor<2x64xi8>", compress(text, "to=i8"))
 
 
 def messages_for(weight):
@@ -85,7 +112,7 @@ for factor in 1e-9, 1e12:
     weight[:32, 3] = 0
     messages, found = messages_for(weight)
     assert "to i4" in messages and not found[:32, 3].any()
-    assert error_of(found, weight) < 0.1 * error_of(0, weight) * 1.5
+    assert error_of(found, weight) < 0.15 * error_of(0, weight)
 
 weight = draw(64, 40)
 weight[5, 5] = np.inf

@@ -31,6 +31,11 @@ found = applied({"weight": "i4", "group": 16})
 assert_has_levels(found, 4, 16)
 assert np.linalg.norm(found - weight) < 0.08 * np.linalg.norm(weight)
 
+for layer in {"type": "f16", "weight": "f32"}, {"type": "f64"}:
+    PLAN.write_text(plan_of({"name": FIRST, **layer}))
+    done = subprocess.run(["precast-opt", FLAG], input=text, capture_output=True, text=True)
+    assert "which the plan asks for" in done.stderr and done.returncode == 0, done.stderr
+
 for plan, message in [
     (plan_of(version=2), "has version 2, and this Precast reads version 1"),
     ("[]", 'a plan is an object with "version": 1'),
