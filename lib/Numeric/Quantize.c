@@ -88,6 +88,14 @@ static void loadSingles(const Tensor *weight, int64_t first, float *values, int6
                 /*saturate=*/false, &(Losses){0});
 }
 
+// The search reads no memory, so that is the time to fetch what it needs next.
+static void prefetch(const Tensor *weight, int64_t first, int64_t count) {
+  enum { LINE_BYTES = 64 };
+  int64_t size = dtypeSize(weight->dtype);
+  for (int64_t byte = first * size; byte < (first + count) * size; byte += LINE_BYTES)
+    __builtin_prefetch((const char *)weight->data + byte, 0, 2);
+}
+
 // Gives the rounding's factors, and the lowest level.
 static float scaleTile(Job *job, const float *tile, int64_t rows, int64_t firstScale, int64_t count,
                        float factors[TILE_GROUPS]) {
@@ -109,6 +117,11 @@ static void quantizeSideBySide(Job *job, Scratch scratch, int64_t number) {
     int64_t first = group.first * inner + column;
     for (int64_t row = 0; row < group.rows; ++row)
       loadSingles(job->weight, first + row * inner, scratch.tile + row * TILE_GROUPS, count);
+    // As much of the next run of rows as this tile is of its own.
+    if (number + 1 < job->grouping.outer * groupCount(&job->grouping)) {
+      Group next = groupAt(&job->grouping, number + 1);
+      prefetch(job->weight, next.first * inner + column * next.rows, count * next.rows);
+    }
     float factors[TILE_GROUPS];
     float lowest =
         scaleTile(job, scratch.tile, group.rows, number * inner + column, count, factors);
@@ -118,26 +131,38 @@ static void quantizeSideBySide(Job *job, Scratch scratch, int64_t number) {
   }
 }
 
-// Zeros fill a short group, and change no scale.
+// Gives the groups one after another. Zeros fill a short one, and change no scale.
+static const float *loadRuns(const Job *job, const Group *groups, int64_t count, float *runs) {
+  int64_t size = job->grouping.size;
+  int64_t end = groups[count - 1].first + groups[count - 1].rows;
+  if (end - groups[0].first == count * size && job->weight->dtype == DTYPE_F32)
+    return tensorAt(job->weight, groups[0].first);
+  for (int64_t i = 0; i < count; ++i) {
+    loadSingles(job->weight, groups[i].first, runs + i * size, groups[i].rows);
+    memset(runs + i * size + groups[i].rows, 0, (size_t)(size - groups[i].rows) * sizeof(float));
+  }
+  return runs;
+}
+
 static void quantizeInTurn(Job *job, Scratch scratch, int64_t firstNumber, int64_t count) {
   int64_t size = job->grouping.size;
-  Group groups[TILE_GROUPS];
-  for (int64_t i = 0; i < count; ++i) {
-    bool follows = i > 0 && job->grouping.length % size == 0;
-    groups[i] = follows ? (Group){.first = groups[i - 1].first + size, .rows = size}
-                        : groupAt(&job->grouping, firstNumber + i);
-    loadSingles(job->weight, groups[i].first, scratch.runs + i * size, groups[i].rows);
-    if (groups[i].rows < size)
-      memset(scratch.runs + i * size + groups[i].rows, 0,
-             (size_t)(size - groups[i].rows) * sizeof(float));
+  Group groups[TILE_GROUPS] = {groupAt(&job->grouping, firstNumber)};
+  int64_t length = job->grouping.length;
+  int64_t start = groups[0].first % length;
+  for (int64_t i = 1; i < count; ++i) {
+    start = start + size < length ? start + size : 0;
+    groups[i] = (Group){.first = groups[i - 1].first + groups[i - 1].rows,
+                        .rows = minInt(size, length - start)};
   }
-  bestKernels()->transpose32((const uint32_t *)scratch.runs, size, (uint32_t *)scratch.tile,
-                             TILE_GROUPS, count, size);
+  const float *runs = loadRuns(job, groups, count, scratch.runs);
+  bestKernels()->transpose32((const uint32_t *)runs, size, (uint32_t *)scratch.tile, TILE_GROUPS,
+                             count, size);
   float factors[TILE_GROUPS];
   float lowest = scaleTile(job, scratch.tile, size, firstNumber, count, factors);
+  int8_t *levels = job->result->levels.data;
   for (int64_t i = 0; i < count; ++i)
-    bestKernels()->roundToLevels(scratch.runs + i * size, &factors[i], 0, lowest,
-                                 tensorAt(&job->result->levels, groups[i].first), groups[i].rows);
+    bestKernels()->roundToLevels(runs + i * size, &factors[i], 0, lowest, levels + groups[i].first,
+                                 groups[i].rows);
 }
 
 static void quantizeRange(void *opaque, int64_t begin, int64_t end) {

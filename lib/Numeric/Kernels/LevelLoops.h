@@ -3,6 +3,7 @@
 #ifndef PRECAST_NUMERIC_KERNELS_LEVELLOOPS_H
 #define PRECAST_NUMERIC_KERNELS_LEVELLOOPS_H
 
+#include "Numeric/Float.h"
 #include "Numeric/Kernels/Kernels.h"
 
 #include <math.h>
@@ -17,20 +18,21 @@ INLINED float nearestLevel(float value, float lowest) {
   return (value + LEVEL_ROUNDER) - LEVEL_ROUNDER;
 }
 
-// The value of greatest magnitude, with its sign. A NaN or an infinity gives NaN.
+// The value of greatest magnitude, with its sign. A NaN or an infinity gives NaN. With the sign
+// rotated to the lowest bit, floats compare as integers, whose maximum the compiler vectorises.
 INLINED void findPeaks(const float *restrict tile, int64_t rows, float *restrict peaks) {
-  float low[TILE_GROUPS] = {0};
-  float high[TILE_GROUPS] = {0};
-  float poison[TILE_GROUPS] = {0};
+  uint32_t greatest[TILE_GROUPS] = {0};
   for (const float *row = tile; row < tile + rows * TILE_GROUPS; row += TILE_GROUPS) {
     for (int group = 0; group < TILE_GROUPS; ++group) {
-      low[group] = row[group] < low[group] ? row[group] : low[group];
-      high[group] = row[group] > high[group] ? row[group] : high[group];
-      poison[group] += row[group] * 0;
+      uint32_t bits = bitsOfFloat(row[group]);
+      uint32_t rotated = bits << 1 | bits >> 31;
+      greatest[group] = rotated > greatest[group] ? rotated : greatest[group];
     }
   }
-  for (int group = 0; group < TILE_GROUPS; ++group)
-    peaks[group] = (high[group] > -low[group] ? high[group] : low[group]) + poison[group];
+  for (int group = 0; group < TILE_GROUPS; ++group) {
+    float peak = floatOfBits(greatest[group] >> 1 | greatest[group] << 31);
+    peaks[group] = peak + peak * 0;
+  }
 }
 
 // With x the values over their peak and q their levels, the best scale is sum(xq) / sum(qq), and it

@@ -12,10 +12,13 @@
 #include "Numeric/Movement.h"
 #include "Rewrite/Remarks.h"
 
+#include <string.h>
+
 // Of the axes in a part's tensors.
 enum { OUTER, GROUPS, HALVES };
 
-// Takes [first, first + count) along the middle of three axes.
+// Takes [first, first + count) along the middle of three axes. From the start of a tensor that
+// nobody shares, it moves the rows up in place, so take that part last.
 static bool sliceMiddle(Compute *compute, const Tensor *whole, int64_t first, int64_t count,
                         Tensor *part) {
   if (count == whole->shape.dims[1]) {
@@ -23,6 +26,15 @@ static bool sliceMiddle(Compute *compute, const Tensor *whole, int64_t first, in
     return true;
   }
   Shape size = SHAPE(whole->shape.dims[0], count, whole->shape.dims[2]);
+  if (first == 0 && whole->owner && whole->owner->references == 1) {
+    *part = tensorShare(whole);
+    part->shape = size;
+    int64_t kept = count * size.dims[2];
+    for (int64_t row = 1; row < size.dims[0]; ++row)
+      memmove(tensorAt(part, row * kept), tensorAt(whole, row * shapeProduct(&whole->shape, 1, 3)),
+              (size_t)(kept * dtypeSize(whole->dtype)));
+    return true;
+  }
   return tensorSlice(compute, whole, &SHAPE(0, first, 0), &size, &SHAPE(1, 1, 1), part);
 }
 
@@ -68,7 +80,7 @@ bool arrangeLevels(Graph *graph, const Quantized *quantized, const Grouping *gro
       {.firstGroup = 0, .groups = whole, .size = grouping->size},
       {.firstGroup = whole, .groups = 1, .size = grouping->length % grouping->size}};
   *stored = (StoredLevels){.grouping = *grouping};
-  for (int i = 0; i < 2 && stretches[i].size > 0; ++i) {
+  for (int i = stretches[1].size > 0; i >= 0; --i) {
     LevelPart *part = &stored->parts[i];
     if (!arrangePart(&graph->compute, quantized, grouping, bits, stretches[i], part) ||
         !storeKeep(&graph->constants, &part->levels, sources, graphError(graph)) ||
