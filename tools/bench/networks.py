@@ -60,7 +60,7 @@ def _beside_release(setup: Setup) -> Iterator[str]:
     size = f"{model.stat().st_size / 1e6:.0f} MB"
     timers: dict[str, Callable[[Path], float]] = {
         "file to file": lambda tool: _file_to_file(setup, tool, model, TO_F16),
-        "the pass alone": lambda tool: pass_time(tool, model, TO_F16, gone=r"3072xf32>}"),
+        "the pass alone": lambda tool: pass_time(tool, model, TO_F16, gone="768x3072xf32>}"),
     }
     for part, timer in timers.items():
         turns = [[timer(tool) for tool in tools] for _ in range(setup.repeats)]

@@ -26,7 +26,7 @@ static bool sliceMiddle(Compute *compute, const Tensor *whole, int64_t first, in
     return true;
   }
   Shape size = SHAPE(whole->shape.dims[0], count, whole->shape.dims[2]);
-  if (first == 0 && whole->owner && whole->owner->references == 1) {
+  if (first == 0 && whole->data && whole->owner && whole->owner->references == 1) {
     *part = tensorShare(whole);
     part->shape = size;
     int64_t kept = count * size.dims[2];
