@@ -39,9 +39,7 @@ bool analyzeBounds(Bounds *bounds, Graph *graph, BoundsOptions options) {
 }
 
 void boundsRelease(Bounds *bounds) {
-  FOR_EACH (Channel *, channels, &bounds->channelArrays)
-    free(*channels);
-  VECTOR_FREE(&bounds->channelArrays);
+  channelStoreRelease(&bounds->channels);
   VECTOR_FREE(&bounds->places);
   VECTOR_FREE(&bounds->findings);
   VECTOR_FREE(&bounds->trace.steps);

@@ -4,6 +4,7 @@
 #define PRECAST_ANALYSIS_BOUNDS_BOUNDS_H
 
 #include "Analysis/Bounds/Bound.h"
+#include "Analysis/Bounds/ChannelStore.h"
 #include "Analysis/Bounds/Trace.h"
 #include "Rewrite/Graph.h"
 
@@ -69,7 +70,7 @@ typedef struct Bounds {
   VECTOR(Place) places;
   VECTOR(Finding) findings;
   Map indexOfPlace, indexOfOp;
-  VECTOR(Channel *) channelArrays;
+  ChannelStore channels;
   Trace trace;
 } Bounds;
 

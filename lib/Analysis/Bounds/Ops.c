@@ -348,7 +348,16 @@ static bool isReadByParent(Graph *graph, MlirOperation terminator) {
   return roleIsStructure(parent->role) || roleMovesData(parent->role) || parent->body.isStructured;
 }
 
+// A rule writes channels only while it runs, and it visits no other op.
+static void sealChannels(Interpreter *interpreter) {
+  Graph *graph = interpreter->graph;
+  if (!graph->failed && !channelStoreSeal(&interpreter->bounds->channels,
+                                          &graph->constants.run->spill, graphError(graph)))
+    reportError(graph, graph->module);
+}
+
 void visitOp(Interpreter *interpreter, MlirOperation op) {
+  sealChannels(interpreter);
   --interpreter->budget;
   const OpInfo *info = infoOf(interpreter->graph, op);
   Role role = info->role;

@@ -25,11 +25,9 @@ Bound unknownResult(const Rule *rule, MlirValue result) {
 }
 
 Channel *newChannels(Bounds *bounds, int64_t count) {
-  Channel *channels = calloc((size_t)count, sizeof *channels);
-  if (checkMemory(bounds->graph, channels && VECTOR_PUSH(&bounds->channelArrays, channels)))
-    return channels;
-  free(channels);
-  return NULL;
+  Channel *channels = channelStoreTake(&bounds->channels, count);
+  checkMemory(bounds->graph, channels != NULL);
+  return channels;
 }
 
 void setChannels(Bound *bound, const Channel *channels, int64_t count, int axis) {

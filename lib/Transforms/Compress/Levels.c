@@ -17,6 +17,15 @@
 // Of the axes in a part's tensors.
 enum { OUTER, GROUPS, HALVES };
 
+// Moves the first `count` of each run along the middle of three axes together, in place.
+static void closeGaps(const Tensor *tensor, int64_t count) {
+  const int64_t *dims = tensor->shape.dims;
+  int64_t step = dims[2] * dtypeSize(tensor->dtype);
+  char *data = tensor->data;
+  for (int64_t row = 1; data && row < dims[0]; ++row)
+    memmove(data + row * count * step, data + row * dims[1] * step, (size_t)(count * step));
+}
+
 // Takes [first, first + count) along the middle of three axes. From the start of a tensor that
 // nobody shares, it moves the rows up in place, so take that part last.
 static bool sliceMiddle(Compute *compute, const Tensor *whole, int64_t first, int64_t count,
@@ -26,13 +35,10 @@ static bool sliceMiddle(Compute *compute, const Tensor *whole, int64_t first, in
     return true;
   }
   Shape size = SHAPE(whole->shape.dims[0], count, whole->shape.dims[2]);
-  if (first == 0 && whole->data && whole->owner && whole->owner->references == 1) {
+  if (first == 0 && whole->owner && whole->owner->references == 1) {
+    closeGaps(whole, count);
     *part = tensorShare(whole);
     part->shape = size;
-    int64_t kept = count * size.dims[2];
-    for (int64_t row = 1; row < size.dims[0]; ++row)
-      memmove(tensorAt(part, row * kept), tensorAt(whole, row * shapeProduct(&whole->shape, 1, 3)),
-              (size_t)(kept * dtypeSize(whole->dtype)));
     return true;
   }
   return tensorSlice(compute, whole, &SHAPE(0, first, 0), &size, &SHAPE(1, 1, 1), part);
