@@ -119,7 +119,7 @@ bool gatherCovariances(Variants *variants) {
   if (gatherer.leftOut)
     emitWarning(mlirOperationGetLocation(copy),
                 "%" PRId64 " layers are rounded without the samples, since their inputs' "
-                           "covariances would pass %" PRId64 " GiB",
+                "covariances would pass %" PRId64 " GiB",
                 gatherer.leftOut, MOST_BYTES >> 30);
   success = success && runTuningSamples(&gatherer, mlirModuleFromOperation(copy));
   mlirOperationDestroy(copy);
