@@ -1,12 +1,9 @@
 // The search, in order:
 //
-//   1. Choose the type in which layers compute: f16, bf16 or f32, whichever first costs next to
-//   nothing.
-//   2. Watch the layers' inputs (Gather.c), and round every weight to 4 bits with them
-//   (Feedback.c).
-//   3. Measure each weight's harm (Harm.c), and put all steps to fewer bits in one order
-//   (Ladder.c).
-//   4. Find how far up that ladder the budget reaches, on the samples that were kept aside.
+//   1. Choose the layers' type: the first of f16, bf16 and f32 that costs next to nothing.
+//   2. Watch their inputs (Gather.c), and round every weight to 4 bits with those (Feedback.c).
+//   3. Measure each weight's harm (Harm.c), and put all steps to fewer bits in order (Ladder.c).
+//   4. Find how far up that ladder the budget reaches: on the samples kept aside, then on the rest.
 //
 // A variant's warnings are kept back, but for those of the one that is chosen.
 #include "Search/Tune.h"
@@ -25,7 +22,6 @@ typedef struct Search {
   Variants variants;
   Ladder ladder;
   bool isQuiet;
-  bool checksAllSamples; // since one that was not kept aside has passed the budget
 } Search;
 
 // Its failure hands the diagnostic on.
@@ -113,7 +109,7 @@ static bool tryHeight(Search *search, size_t height, bool isScored, Trial *trial
   trial->bytes = success ? portableSizeOf(variant.module) : -1;
   success = trial->bytes >= 0 && (!isScored || scoreVariant(judge, variant.module, samples,
                                                             "checking the budget", &trial->score));
-  if (success && isScored && search->checksAllSamples) {
+  if (success && isScored && search->tuning->isScoredOnAll) {
     Score seen;
     success = scoreVariant(judge, variant.module, &judge->tuning, "checking the budget", &seen);
     trial->score = errorOf(search, &seen) <= errorOf(search, &trial->score) ? trial->score : seen;
@@ -218,7 +214,7 @@ static bool findHeightForAllSamples(Search *search, size_t *height) {
   variantFree(&variant);
   if (!success || usedBy(search, &seen) <= 1)
     return success;
-  search->checksAllSamples = true;
+  tuning->isScoredOnAll = true;
   tuning->meetsBudget = false;
   tuning->trials.count = 0;
   return findHeightForError(search, height);
@@ -262,7 +258,6 @@ static bool runSearch(Search *search) {
   size_t height;
   bool isFound = search->request->kind == BUDGET_BYTES ? findHeightForSize(search, &height)
                                                        : findHeightForAllSamples(search, &height);
-  tuning->isScoredOnAll = search->checksAllSamples;
   return isFound && keepChosen(search, height);
 }
 

@@ -3,8 +3,8 @@
 For each model in `cases`, `reference` gives an export and PyTorch's output, `toolchain` optimises
 and runs the export, and `checks` holds the result to its targets.
 
-The launcher imports this file, `cases` and `cli` before PyTorch is installed, so they keep to the
-standard library.
+The launcher imports this file, `cases`, `cli` and `command` before PyTorch is installed, so they
+keep to the standard library.
 """
 
 

@@ -1,9 +1,7 @@
 """The command line of check-accuracy."""
 
 import argparse
-import os
 import shutil
-import sys
 from pathlib import Path
 from typing import NoReturn
 
@@ -11,6 +9,7 @@ import release
 from export import VERSION
 
 from .cases import CASES, MODES, PROVED
+from .command import CheckParser, cache_for, fail_as
 
 MLIR_OPT = "mlir-opt-22"
 PLUGIN = release.PLUGIN
@@ -18,37 +17,22 @@ RUNNER = Path("bin/precast-run")
 
 
 def fail(message: str) -> NoReturn:
-    sys.exit(f"check-accuracy: error: {message}")
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        fail(f"{message} (see --help)")
+    fail_as("check-accuracy", message)
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "precast", "accuracy")
+    return cache_for("accuracy")
 
 
 def parse_arguments() -> argparse.Namespace:
     names = [case.name for case in CASES]
-    parser = _Parser(
+    parser = CheckParser(
         prog="check-accuracy",
         description="Optimises pretrained models in stock mlir-opt, compares them with PyTorch, "
         "and prints the tables of docs/accuracy.md. Exits with 1 if a target is missed.",
         epilog="The first run installs PyTorch and ONNX Runtime (see tools/model-env --help) and "
         f"downloads the models. Exports and other tools' results are kept in {cache_folder()}.",
-        allow_abbrev=False,
-    )
-    parser.add_argument(
-        "models", metavar="MODEL", nargs="*", help=f"any of {', '.join(names)} (default: all)"
-    )
-    parser.add_argument(
-        "--build",
-        metavar="DIR",
-        type=Path,
-        default=Path(__file__).resolve().parents[2] / "build",
-        help="Precast's build folder (default: build, in this checkout)",
+        models=names,
     )
     parser.add_argument(
         "--only",
@@ -64,10 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--release", metavar="DIR", type=Path, help=release.HELP)
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
-    arguments = parser.parse_args()
-    for name in arguments.models:
-        if name not in names:
-            fail(f"unknown model '{name}'; the models are: {', '.join(names)}")
+    arguments = parser.parse_known_models()
     arguments.work = [
         (case, modes)
         for case in CASES

@@ -1,11 +1,10 @@
 """The command line of check-compression."""
 
 import argparse
-import os
-import sys
 from pathlib import Path
 from typing import NoReturn
 
+from accuracy.command import CheckParser, cache_for, fail_as
 from export import VERSION
 
 MODELS = {
@@ -16,43 +15,24 @@ MODELS = {
 
 
 def fail(message: str) -> NoReturn:
-    sys.exit(f"check-compression: error: {message}")
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        fail(f"{message} (see --help)")
+    fail_as("check-compression", message)
 
 
 def cache_folder() -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(cache, "precast", "compression")
+    return cache_for("compression")
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = _Parser(
+    parser = CheckParser(
         prog="check-compression",
         description="Compresses pretrained models with Precast, llama.cpp's rules and NNCF, and "
         "prints the table of docs/tuning.md. Exits with 1 if a target is missed.",
         epilog="The first run installs PyTorch, NNCF and IREE (see tools/model-env --help) and "
         f"downloads the models. Exports and other tools' results are kept in {cache_folder()}.",
-        allow_abbrev=False,
-    )
-    parser.add_argument(
-        "models", metavar="MODEL", nargs="*", help=f"any of {', '.join(MODELS)} (default: all)"
-    )
-    parser.add_argument(
-        "--build",
-        metavar="DIR",
-        type=Path,
-        default=Path(__file__).resolve().parents[2] / "build",
-        help="Precast's build folder (default: build, in this checkout)",
+        models=MODELS,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
-    arguments = parser.parse_args()
-    for name in arguments.models:
-        if name not in MODELS:
-            fail(f"unknown model '{name}'; the models are: {', '.join(MODELS)}")
+    arguments = parser.parse_known_models()
     arguments.models = arguments.models or list(MODELS)
     tuner = arguments.build / "bin" / "precast-tune"
     if not tuner.is_file():
