@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, sys.argv[1])
-from export import ExportError
-from export.files import open_output
+from precast import Error
+from precast._files import open_output
 
 MODEL = b"func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> { return %x : tensor<2xf32> }"
 PRINTED = subprocess.check_output(["mlir-opt"], input=MODEL)
@@ -34,7 +34,7 @@ def by_exporter(path, descriptor=None):
     try:
         with open_output(Path(path)) as file:
             file.write(PRINTED)
-    except ExportError as error:
+    except Error as error:
         return str(error)
     return None
 

@@ -14,12 +14,12 @@ import numpy as np
 import timm
 import torch
 import transformers
-from export import ExportError
-from export.models import load_model
-from export.output import write_module
-from export.relay import to_relay
-from export.tosa import to_tosa
 from PIL import Image
+from precast import Error
+from precast.exporter.models import load_model
+from precast.exporter.output import write_module
+from precast.exporter.relay import to_relay
+from precast.exporter.tosa import to_tosa
 from safetensors.torch import load_file, save_file
 from torch import nn
 
@@ -167,11 +167,11 @@ class Exporter(unittest.TestCase):
                 self.assert_gives(self.exported, (data,), layer(data))
 
     def test_op_that_relay_lacks_is_named(self):
-        with self.assertRaisesRegex(ExportError, "tanh"):
+        with self.assertRaisesRegex(Error, "tanh"):
             to_relay(nn.Tanh().eval(), (torch.zeros(2),))
 
     def test_training_mode_is_refused(self):
-        with self.assertRaisesRegex(ExportError, "training mode"):
+        with self.assertRaisesRegex(Error, "training mode"):
             to_tosa(nn.BatchNorm1d(2), (torch.zeros(3, 2),))
 
     def test_missing_weight_is_named_and_the_old_output_stays(self):

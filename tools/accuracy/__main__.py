@@ -5,7 +5,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from export import ExportError
+from precast import Error
 from release import ReleaseError, release_build
 
 from . import CheckError, cli
@@ -27,7 +27,7 @@ def main() -> int:
         for case, modes in arguments.work:
             try:
                 checker.check(Reference(case, cli.cache_folder()), modes)
-            except (CheckError, ExportError, ReleaseError, OSError) as error:
+            except (CheckError, Error, ReleaseError, OSError) as error:
                 cli.fail(f"{case.source}: {error}")
             except KeyboardInterrupt:
                 return 130

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import release
-from export import VERSION
+from precast import __version__
 
 from .cases import CASES, MODES, PROVED
 from .command import CheckParser, cache_for, fail_as
@@ -47,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
         help="leave out the rows of other ways to narrow a transformer",
     )
     parser.add_argument("--release", metavar="DIR", type=Path, help=release.HELP)
-    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     arguments = parser.parse_known_models()
     arguments.work = [
         (case, modes)

@@ -17,7 +17,7 @@ from .cache import cached, digest
 from .cases import SENTENCES, SEQUENCE_LENGTH, Case
 
 _HERE = Path(__file__).parent
-_EXPORTER = _HERE.parent / "export"
+_EXPORTER = _HERE.parent / "precast" / "exporter"
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Reference:
     @cached_property
     def _model(self) -> Any:
         import transformers
-        from export.models import load_model
+        from precast.exporter.models import load_model
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -100,9 +100,9 @@ class Reference:
 
     def export(self, dialect: str) -> Path:
         def write(path: Path) -> None:
-            from export.output import write_module
-            from export.relay import to_relay
-            from export.tosa import to_tosa
+            from precast.exporter.output import write_module
+            from precast.exporter.relay import to_relay
+            from precast.exporter.tosa import to_tosa
 
             convert = to_relay if dialect == "relay" else to_tosa
             model = self._model

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import release
-from export import VERSION, ExportError
+from precast import Error, __version__
 
 from . import BenchError, copying, memory, networks, repeats, running, scaling, weights
 from .measure import Setup
@@ -45,7 +45,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--quick", action="store_true", help="fewer runs, no 250M tensors and no 2.2 GB weight"
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     arguments = parser.parse_args()
     for row in arguments.rows:
         if row not in ROWS:
@@ -86,7 +86,7 @@ def _measure(row: str, build: Path, llvm: Path, arguments: argparse.Namespace) -
             )
             for line in ROWS[row](setup):
                 print(line, flush=True)
-    except (BenchError, ExportError, release.ReleaseError, OSError) as error:
+    except (BenchError, Error, release.ReleaseError, OSError) as error:
         print(f"bench: error: {row}: {error}", file=sys.stderr)
         return False
     return True

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from export.output import resource, write_module
+from precast.exporter.output import resource, write_module
 from torch_mlir import ir
 
 _TYPES = {"float32": "f32", "float64": "f64", "int64": "i64"}

@@ -12,9 +12,9 @@ from pathlib import Path
 def _export(source: str, target: str) -> None:
     """Writes the network as TOSA, or as ONNX that is no more folded than that."""
     import torch
-    from export.models import load_model
-    from export.output import write_module
-    from export.tosa import to_tosa
+    from precast.exporter.models import load_model
+    from precast.exporter.output import write_module
+    from precast.exporter.tosa import to_tosa
 
     model = load_model(source)
     inputs = model.example_inputs()

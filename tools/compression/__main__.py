@@ -8,7 +8,7 @@ from pathlib import Path
 import transformers
 from accuracy import CheckError
 from accuracy.table import print_table
-from export import ExportError
+from precast import Error
 
 from . import cli
 from .checks import HEADER, Checker
@@ -27,7 +27,7 @@ def main() -> int:
             with tempfile.TemporaryDirectory(prefix="precast-compression-") as scratch:
                 subject = Subject(name)
                 checker.check(subject, Workshop(subject, arguments.build, Path(scratch)))
-        except (CheckError, ExportError, OSError) as error:
+        except (CheckError, Error, OSError) as error:
             cli.fail(f"{cli.MODELS[name]}: {error}")
         except KeyboardInterrupt:
             return 130

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from accuracy.command import CheckParser, cache_for, fail_as
-from export import VERSION
+from precast import __version__
 
 MODELS = {
     "smollm2": "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
         f"downloads the models. Exports and other tools' results are kept in {cache_folder()}.",
         models=MODELS,
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     arguments = parser.parse_known_models()
     arguments.models = arguments.models or list(MODELS)
     tuner = arguments.build / "bin" / "precast-tune"

@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import torch
 from accuracy.cache import cached, digest
-from export.models import TextModel, load_model
-from export.output import write_module
-from export.tosa import to_tosa
+from precast.exporter.models import TextModel, load_model
+from precast.exporter.output import write_module
+from precast.exporter.tosa import to_tosa
 
 from . import text
 from .cli import MODELS, cache_folder
 from .measures import Result
 
 _HERE = Path(__file__).parent
-_EXPORTER = _HERE.parent / "export"
+_EXPORTER = _HERE.parent / "precast" / "exporter"
 
 
 def arguments_for(tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

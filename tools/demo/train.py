@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from export import VERSION
-from export.output import write_module
-from export.tosa import to_tosa
+from precast import __version__
+from precast.exporter.output import write_module
+from precast.exporter.tosa import to_tosa
 from sklearn.datasets import load_digits
 from torch import nn
 
@@ -60,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="demo.train", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.parse_args()
 
     torch.manual_seed(SEED)

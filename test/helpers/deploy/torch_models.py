@@ -99,8 +99,8 @@ def block():
 
 def resnet18():
     import skimage.data
-    from export.models import load_model
     from PIL import Image
+    from precast.exporter.models import load_model
 
     model = load_model("timm/resnet18.a1_in1k")
     photos = [Image.fromarray(getattr(skimage.data, name)()) for name in PHOTOS]
@@ -108,7 +108,7 @@ def resnet18():
 
 
 def minilm():
-    from export.models import load_model
+    from precast.exporter.models import load_model
 
     model = load_model("sentence-transformers/all-MiniLM-L6-v2")
     # torch-mlir finds only the buffers that are saved with the model.

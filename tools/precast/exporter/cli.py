@@ -8,8 +8,9 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from . import VERSION, ExportError
-from .files import check_output
+from .. import __version__
+from .._errors import Error
+from .._files import check_output
 
 DEFAULT_SEQUENCE_LENGTH = 128
 
@@ -81,11 +82,11 @@ def parse_arguments() -> argparse.Namespace:
         type=_positive,
         help=f"tokens a row, for text models (default: {DEFAULT_SEQUENCE_LENGTH})",
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     arguments = parser.parse_args()
     try:
         check_output(arguments.output)
-    except ExportError as error:
+    except Error as error:
         fail(str(error))
     _check_model(arguments.model, arguments.output)
     return arguments

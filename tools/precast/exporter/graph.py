@@ -12,7 +12,8 @@ import torch
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Graph, Node
 
-from . import ExportError, summary
+from .._errors import Error
+from . import summary
 
 Tensors = tuple[torch.Tensor, ...]
 Decompositions = dict[Any, Callable[..., Any]]
@@ -57,22 +58,22 @@ class Capture:
 
 def capture(module: torch.nn.Module, inputs: Tensors, decompositions: Decompositions) -> Capture:
     if any(part.training for part in module.modules()):
-        raise ExportError("the module is in training mode; call eval() on it first")
+        raise Error("the module is in training mode; call eval() on it first")
     try:
         # Tracing computes no values, so only a real run finds an index that is out of range.
         with torch.no_grad():
             module(*(tensor.clone() for tensor in inputs))
     except Exception as error:
         shapes = ", ".join("x".join(map(str, tensor.shape)) for tensor in inputs)
-        raise ExportError(f"PyTorch cannot run it on {shapes}: {summary(error)}") from error
+        raise Error(f"PyTorch cannot run it on {shapes}: {summary(error)}") from error
     try:
         program = torch.export.export(module, inputs).run_decompositions(decompositions)
     except Exception as error:
-        raise ExportError(f"torch.export cannot trace it: {summary(error)}") from error
+        raise Error(f"torch.export cannot trace it: {summary(error)}") from error
 
     signature = program.graph_signature
     if any(output.kind != OutputKind.USER_OUTPUT for output in signature.output_specs):
-        raise ExportError("it changes its inputs or its own state as it runs")
+        raise Error("it changes its inputs or its own state as it runs")
     prefix = "model." if isinstance(module, FirstOutput) else ""
     # Buffers that are not persistent, such as BERT's position_ids, are among the constants.
     state = {**program.state_dict, **program.constants}

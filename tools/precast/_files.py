@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from . import ExportError
+from ._errors import Error
 
 _NEW_FILE_MODE = 0o666
 _MOST_LINKS = 40
@@ -84,7 +84,7 @@ def _reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise ExportError(f"cannot write {path}: {error.strerror}") from error
+        raise Error(f"cannot write {path}: {error.strerror}") from error
 
 
 def check_output(path: Path) -> None:
@@ -99,7 +99,7 @@ def check_output(path: Path) -> None:
 
 @contextlib.contextmanager
 def open_output(path: Path) -> Iterator[IO[bytes]]:
-    """Any failure is an ExportError, and leaves the old file."""
+    """Any failure is an Error, and leaves the old file."""
     with _reporting(path):
         if _is_replaced(path):
             with _file_beside(path) as file:

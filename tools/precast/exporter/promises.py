@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from torch_mlir import ir
 
-from . import ExportError
+from .._errors import Error
 
 Range = tuple[float, float]  # Low and high.
 Ranges = Sequence[Range | None]  # One for each input, in order. Those left out promise nothing.
@@ -16,7 +16,7 @@ def promise(function: ir.Operation, ranges: Ranges) -> None:
     """Sets `precast.range = array<f64: low, high>` on each argument that has a range."""
     count = len(function.regions[0].blocks[0].arguments)
     if len(ranges) > count:
-        raise ExportError(f"there are {len(ranges)} input ranges, but only {count} inputs")
+        raise Error(f"there are {len(ranges)} input ranges, but only {count} inputs")
     if not any(ranges):
         return
     attributes: list[dict[str, ir.Attribute]] = [{} for _ in range(count)]
@@ -25,6 +25,6 @@ def promise(function: ir.Operation, ranges: Ranges) -> None:
             continue
         low, high = ends
         if not low <= high:
-            raise ExportError(f"input {index} has the range {low} to {high}, which holds nothing")
+            raise Error(f"input {index} has the range {low} to {high}, which holds nothing")
         attributes[index][_RANGE_ATTRIBUTE] = ir.DenseF64ArrayAttr.get([low, high])
     function.attributes["arg_attrs"] = ir.ArrayAttr.get([ir.DictAttr.get(a) for a in attributes])

@@ -6,7 +6,8 @@ import warnings
 
 import transformers
 
-from . import ExportError, cli
+from .._errors import Error
+from . import cli
 from .models import ImageModel, load_model
 from .output import write_module
 from .relay import to_relay
@@ -38,7 +39,7 @@ def main() -> None:
         transformers.logging.disable_progress_bar()
     try:
         _export(arguments)
-    except ExportError as error:
+    except Error as error:
         cli.fail(f"{arguments.model}: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
