@@ -31,10 +31,20 @@ typedef struct OptionValue {
   size_t count;
 } OptionValue;
 
+// What a pass did with one op. `explain` gives the same as remarks.
+typedef struct Decision {
+  const char *pass;
+  MlirOperation op;
+  bool isChange;     // otherwise the op was left as it is
+  const char *dtype; // null unless the decision is about a type
+  const char *message;
+} Decision;
+
 // What a program that drives the whole job offers its passes. In any other host it is zeroed.
 typedef struct Services {
   struct Deferrals *deferrals; // null if something other than Precast may read the constants
   Progress progress;
+  void (*recordDecision)(const Decision *decision); // may be null; called from any thread
 } Services;
 
 // Offers them to every pass that runs in the context from now on. Call it at most once.

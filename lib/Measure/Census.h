@@ -5,7 +5,7 @@
 #include "IR/Ir.h"
 
 typedef struct Holdings {
-  int64_t constantBytes; // elided constants have none, and shared ones count once
+  int64_t constantBytes; // as in Rewrite/StoredBytes.h
   int64_t computedTensors;
 } Holdings;
 

@@ -71,25 +71,55 @@ const char *whyUnknown(Graph *graph, MlirOperation op) {
                                 : "Precast does not know which types it accepts";
 }
 
-void explain(Graph *graph, MlirOperation op, const char *format, ...) {
-  if (!graph->explains)
+bool isExplaining(const Graph *graph) {
+  return graph->explains || graph->constants.run->services.recordDecision;
+}
+
+static void announce(Graph *graph, Decision decision, const char *format, va_list arguments) {
+  if (!isExplaining(graph))
     return;
   char message[2 * sizeof(Error)]; // room for an error and the words around it
+  vsnprintf(message, sizeof message, format, arguments);
+  decision.pass = graph->constants.residence.stage;
+  decision.message = message;
+  const Services *services = &graph->constants.run->services;
+  if (services->recordDecision)
+    services->recordDecision(&decision);
+  MlirLocation location = mlirOperationGetLocation(decision.op);
+  if (graph->explains == EXPLAIN_SUMMARY)
+    addToGroup(graph, location, message);
+  else if (graph->explains)
+    bridgeEmit(MlirDiagnosticRemark, location, message);
+}
+
+void explain(Graph *graph, MlirOperation op, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
+  announce(graph, (Decision){.op = op, .isChange = true}, format, arguments);
   va_end(arguments);
-  if (graph->explains == EXPLAIN_SUMMARY)
-    addToGroup(graph, mlirOperationGetLocation(op), message);
-  else
-    bridgeEmit(MlirDiagnosticRemark, mlirOperationGetLocation(op), message);
+}
+
+void explainRetyped(Graph *graph, MlirOperation op, DType dtype, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  announce(graph, (Decision){.op = op, .isChange = true, .dtype = dtypeName(dtype)}, format,
+           arguments);
+  va_end(arguments);
+}
+
+void explainLeft(Graph *graph, MlirOperation op, DType dtype, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  announce(graph, (Decision){.op = op, .dtype = dtype ? dtypeName(dtype) : NULL}, format,
+           arguments);
+  va_end(arguments);
 }
 
 void decline(Graph *graph, MlirOperation op) {
   if (graphError(graph)->fatal)
     reportError(graph, op);
   else if (!graph->hidesDeclines)
-    explain(graph, op, "left %s: %s", opName(op), graphError(graph)->message);
+    explainLeft(graph, op, DTYPE_NONE, "left %s: %s", opName(op), graphError(graph)->message);
 }
 
 void declineForMissingWeights(Graph *graph, MlirOperation op) {

@@ -4,8 +4,15 @@
 
 #include "Rewrite/Graph.h"
 
-// A remark on the op, if the user asked for them.
+// Whether anybody hears decisions: as remarks, or through the run's services.
+bool isExplaining(const Graph *graph);
+// Each says what the pass does with the op, before that is erased: it changes it, gives it a type,
+// or leaves it, in the type if that is known.
 PRINTF_LIKE(3) void explain(Graph *graph, MlirOperation op, const char *format, ...);
+PRINTF_LIKE(4)
+void explainRetyped(Graph *graph, MlirOperation op, DType dtype, const char *format, ...);
+PRINTF_LIKE(4)
+void explainLeft(Graph *graph, MlirOperation op, DType dtype, const char *format, ...);
 // For graphClose: under explain=summary, one remark for each group, the largest first.
 void emitRemarkGroups(Graph *graph);
 // Whether two messages differ only in their numbers and in the names of ops.

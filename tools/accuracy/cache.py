@@ -6,6 +6,13 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+_TOOLS = Path(__file__).parent.parent
+_EXPORTER = _TOOLS / "precast" / "exporter"
+_PINS = _TOOLS / "export" / "requirements.txt"
+# What a model's own results depend on, and what its export does.
+LOADER_FILES = (_PINS, _EXPORTER / "models.py")
+EXPORTER_FILES = (_PINS, *sorted(_EXPORTER.glob("*.py")))
+
 
 def digest(files: Iterable[Path], *facts: object) -> str:
     """Changes with the facts and with what the files say, but not with comments or layout."""

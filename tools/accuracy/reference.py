@@ -13,11 +13,10 @@ from typing import Any
 import numpy as np
 
 from . import CheckError
-from .cache import cached, digest
+from .cache import EXPORTER_FILES, LOADER_FILES, cached, digest
 from .cases import SENTENCES, SEQUENCE_LENGTH, Case
 
 _HERE = Path(__file__).parent
-_EXPORTER = _HERE.parent / "precast" / "exporter"
 
 
 @dataclass
@@ -47,9 +46,8 @@ class Reference:
     def __init__(self, case: Case, cache: Path) -> None:
         self.case = case
         self._folder = cache / case.name
-        sources = [_EXPORTER / "requirements.txt", _EXPORTER / "models.py"]
         data = case.photos or (SENTENCES, SEQUENCE_LENGTH)
-        self._key = digest(sources, case.source, case.mlp_scale, data)
+        self._key = digest(LOADER_FILES, case.source, case.mlp_scale, data)
 
     @cached_property
     def _model(self) -> Any:
@@ -108,7 +106,7 @@ class Reference:
             model = self._model
             write_module(convert(model.module, self._tensors, model.input_ranges()), path)
 
-        return self._cached(f"{dialect}.mlirbc", sorted(_EXPORTER.glob("*.py")), write)
+        return self._cached(f"{dialect}.mlirbc", EXPORTER_FILES, write)
 
     def peer(self, name: str, precision: str) -> Run:
         """Runs the module `name` of this package, which narrows the model in another tool."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from accuracy.cache import cached, digest
+from accuracy.cache import EXPORTER_FILES, cached, digest
 from precast.exporter.models import TextModel, load_model
 from precast.exporter.output import write_module
 from precast.exporter.tosa import to_tosa
@@ -18,7 +18,6 @@ from .cli import MODELS, cache_folder
 from .measures import Result
 
 _HERE = Path(__file__).parent
-_EXPORTER = _HERE.parent / "precast" / "exporter"
 
 
 def arguments_for(tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -51,7 +50,7 @@ class Subject:
             example = tuple(map(torch.from_numpy, arguments_for(self.unseen[0])))
             write_module(to_tosa(self.module, example, ()), path)
 
-        key = digest([*sorted(_EXPORTER.glob("*.py")), _EXPORTER / "requirements.txt"], text.LENGTH)
+        key = digest(EXPORTER_FILES, text.LENGTH)
         return cached(self._folder, key, "tosa.mlirbc", write)
 
     def peer(self, name: str, method: str) -> Result:

@@ -89,7 +89,8 @@ static bool tryEncoding(Compressor *compressor, const Weight *weight, Encoding e
     noteUneven(compressor, weight);
   for (size_t i = 0; isEncoded && i < weight->constants.count; ++i) {
     MlirOperation constant = weight->constants.items[i];
-    explain(graph, constant, "compressed %s to %s", opName(constant), dtypeName(encoding.dtype));
+    explainRetyped(graph, constant, encoding.dtype, "compressed %s to %s", opName(constant),
+                   dtypeName(encoding.dtype));
     replaceWeight(graph, &compressor->wideners, constant, &encoded);
   }
   encodedWeightRelease(&encoded);

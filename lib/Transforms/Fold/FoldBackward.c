@@ -52,7 +52,7 @@ static void apply(Fold *fold) {
 
 // Gives the graph's error as the reason why the steps that directly follow a value do not fold.
 static void declineUsers(Graph *graph, MlirValue value) {
-  if (!graph->explains)
+  if (!isExplaining(graph))
     return;
   FOR_EACH_USE (use, value) {
     MlirOperation user = mlirOpOperandGetOwner(use);

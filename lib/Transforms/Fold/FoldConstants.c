@@ -74,7 +74,8 @@ static bool takesOnlyConstants(Graph *graph, MlirOperation op) {
   // Nobody expects arithmetic on data to fold, but a pack may look as if it should.
   if (constants > 0 && constants < operands && roleJoins(roleOf(graph, op)) &&
       !graph->hidesDeclines)
-    explain(graph, op, "left %s: not all of its operands are constants", opName(op));
+    explainLeft(graph, op, DTYPE_NONE, "left %s: not all of its operands are constants",
+                opName(op));
   return constants == operands;
 }
 

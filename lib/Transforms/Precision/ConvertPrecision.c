@@ -150,13 +150,13 @@ static void explainChoice(const Policy *policy, const Slot *slot, const Misfit *
   Graph *graph = policy->graph;
   MlirOperation op = opOfNode(&policy->plan, slot->node);
   if (slotChanges(slot)) {
-    explain(graph, op, "converted %s from %s to %s", opName(op), dtypeName(slot->from),
-            dtypeName(slot->to));
+    explainRetyped(graph, op, slot->to, "converted %s from %s to %s", opName(op),
+                   dtypeName(slot->from), dtypeName(slot->to));
     return;
   }
   findWhyKept(policy, slot, misfit);
-  explain(graph, op, "kept %s in %s: %s", opName(op), dtypeName(slot->from),
-          graphError(graph)->message);
+  explainLeft(graph, op, slot->from, "kept %s in %s: %s", opName(op), dtypeName(slot->from),
+              graphError(graph)->message);
 }
 
 // An op without ports has no slots, and so would get no remark.
@@ -166,7 +166,8 @@ static void explainIfUnknown(const Policy *policy, MlirOperation op) {
     return;
   for (int i = 0; i < touchedValueCount(op); ++i) {
     if (targetOf(policy, valueDType(touchedValue(op, i)))) {
-      explain(policy->graph, op, "kept %s as it is: %s", opName(op), whyUnknown(policy->graph, op));
+      explainLeft(policy->graph, op, DTYPE_NONE, "kept %s as it is: %s", opName(op),
+                  whyUnknown(policy->graph, op));
       return;
     }
   }
@@ -242,7 +243,7 @@ static void runPolicy(Policy *policy) {
   if (graph->failed)
     return;
   warnOfWidePlan(&policy->plan, wideFloatsOf(policy), findExcuse, policy);
-  for (int node = 0; graph->explains && node < (int)graph->ops.count; ++node)
+  for (int node = 0; isExplaining(graph) && node < (int)graph->ops.count; ++node)
     explainChoices(policy, node);
   applyTypes(&policy->plan, policy->options, WARN_OF_FLUSHES);
 }

@@ -232,17 +232,18 @@ static void explainChoice(const Policy *policy, int node) {
   MlirOperation op = opOfNode(&policy->plan, node);
   const OpInfo *info = infoOf(graph, op);
   const Verdict *verdict = &policy->verdicts[node];
+  DType target = policy->options->target;
   Text why = {0};
   appendVerdict(&why, verdict);
   if (policy->choices[node] == CHOICE_NARROW)
-    explain(graph, op, "narrowed %s to %s: %s", opName(op), dtypeName(policy->options->target),
-            textString(&why));
+    explainRetyped(graph, op, target, "narrowed %s to %s: %s", opName(op), dtypeName(target),
+                   textString(&why));
   else if (policy->choices[node] == CHOICE_WIDE)
-    explain(graph, op, "kept %s in f32: %s", opName(op),
-            verdict->reason ? textString(&why) : WIDE_NEIGHBOURS);
+    explainLeft(graph, op, DTYPE_F32, "kept %s in f32: %s", opName(op),
+                verdict->reason ? textString(&why) : WIDE_NEIGHBOURS);
   else if (!info->ports && info->role != ROLE_CONSTANT && resultCount(op) > 0 &&
            valueDType(resultOf(op)) == DTYPE_F32)
-    explain(graph, op, "kept %s in f32: %s", opName(op), whyUnknown(graph, op));
+    explainLeft(graph, op, DTYPE_F32, "kept %s in f32: %s", opName(op), whyUnknown(graph, op));
   textFree(&why);
 }
 
@@ -326,7 +327,7 @@ static void runPolicy(Policy *policy) {
     warnOfRefusedLayers(policy);
   else
     warnOfWidePlan(&policy->plan, ONLY(F32), findExcuse, policy);
-  for (int node = 0; policy->graph->explains && node < nodeCount(policy); ++node)
+  for (int node = 0; isExplaining(policy->graph) && node < nodeCount(policy); ++node)
     explainChoice(policy, node);
   applyTypes(&policy->plan, policy->options, EXPECT_FLUSHES);
 }
