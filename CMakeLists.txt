@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(Precast VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "MLIR passes that prepare trained networks for deployment")
 
-option(PRECAST_BUILD_TOOLS "Build precast-opt, precast-run and precast-translate"
+option(PRECAST_BUILD_TOOLS "Build precast-opt and the other tools"
   ${PROJECT_IS_TOP_LEVEL})
 option(PRECAST_BUILD_TESTS "Build the test programs" ${PROJECT_IS_TOP_LEVEL})
 option(PRECAST_INSTALL "Install Precast with `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
@@ -52,11 +52,15 @@ endif()
 if(PRECAST_INSTALL)
   include(GNUInstallDirs)
 endif()
+# For the error if MLIR is missing, so that one command installs all that the build needs.
+if(PRECAST_BUILD_TOOLS)
+  set(precast_other_packages "libdnnl-dev liblapacke-dev libopenblas-serial-dev")
+endif()
 include(tools/cmake/Mlir.cmake)
 if(NOT LLVM_ENABLE_RTTI)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 endif()
-if(NOT TARGET MLIR)
+if(NOT TARGET MLIR AND NOT SKBUILD)
   message(STATUS "This MLIR has no libMLIR.so, so only Precast's static library is built")
   set(PRECAST_BUILD_TOOLS OFF)
 endif()

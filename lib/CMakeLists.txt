@@ -21,4 +21,6 @@ precast_layer(Execute PrecastApi)
 precast_layer(Measure PrecastExecute)
 precast_layer(Search PrecastMeasure PrecastTranslate)
 
-include(../tools/cmake/Libraries.cmake)
+if(NOT SKBUILD)
+  include(../tools/cmake/Libraries.cmake)
+endif()

@@ -1,4 +1,5 @@
-add_library(PrecastTools STATIC common/LoadModel.c common/StatusLine.c common/ToolContext.c)
+add_library(PrecastTools STATIC common/Journal.c common/LoadModel.c common/StatusLine.c
+  common/ToolContext.c)
 target_include_directories(PrecastTools PUBLIC .)
 target_link_libraries(PrecastTools PUBLIC PrecastTranslate PrecastApi)
 
@@ -25,17 +26,34 @@ add_library(PrecastRunTools STATIC common/Chart.c common/Html.c common/Inputs.c 
   common/Words.c)
 target_link_libraries(PrecastRunTools PUBLIC PrecastMeasure PrecastTools)
 
-add_executable(precast-translate precast-translate.c)
-target_link_libraries(precast-translate PRIVATE PrecastTools)
-
-file(GLOB run_sources CONFIGURE_DEPENDS precast-run/*.c)
-add_executable(precast-run ${run_sources})
-target_link_libraries(precast-run PRIVATE PrecastRunTools)
-
 link_system_library(PrecastSearch lapacke lapacke.h "precast-tune needs LAPACKE" liblapacke-dev)
-file(GLOB tune_sources CONFIGURE_DEPENDS precast-tune/*.c)
-add_executable(precast-tune ${tune_sources})
-target_link_libraries(precast-tune PRIVATE PrecastSearch PrecastRunTools)
 
-add_executable(precast-opt precast-opt.c)
-target_link_libraries(precast-opt PRIVATE PrecastTools)
+# The wheel has one program for all the tools, in which each `main` has a name of its own.
+if(SKBUILD)
+  add_executable(precast-tools common/Bundle.c)
+else()
+  # This only tells clang-tidy its flags.
+  add_library(precast-tools OBJECT EXCLUDE_FROM_ALL common/Bundle.c)
+endif()
+target_link_libraries(precast-tools PRIVATE PrecastSupport)
+
+function(precast_tool name main_in_wheel)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}.c ${name}/*.c)
+  if(SKBUILD)
+    add_library(${name} OBJECT ${sources})
+    target_compile_definitions(${name} PRIVATE main=${main_in_wheel})
+    target_link_libraries(precast-tools PRIVATE ${name})
+  else()
+    add_executable(${name} ${sources})
+  endif()
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+precast_tool(precast-opt precastOptMain PrecastTools)
+precast_tool(precast-run precastRunMain PrecastRunTools)
+precast_tool(precast-translate precastTranslateMain PrecastTools)
+precast_tool(precast-tune precastTuneMain PrecastSearch PrecastRunTools)
+
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+endif()

@@ -9,12 +9,14 @@
 #include "Translate/ParseAdvice.h"
 #include "Translate/Skeleton.h"
 #include "Translate/Source.h"
+#include "common/Journal.h"
 #include "common/StatusLine.h"
 #include "precast/Precast.h"
 
 #include <signal.h>
 #include <stdlib.h>
 
+static const char NAME[] = "precast-opt";
 static const char TITLE[] =
     "Prepares trained networks for deployment; takes all of mlir-opt's flags.\n\n"
     "  precast-opt --precast-optimize=precision=f16 model.mlir -o small.mlir\n\n"
@@ -43,7 +45,7 @@ static Text describePrecast(void) {
 
 // Always false.
 static bool failWith(const Error *error) {
-  fprintf(stderr, "precast-opt: error: %s\n", error->message);
+  tell(NAME, "error", error->message);
   return false;
 }
 
@@ -51,7 +53,7 @@ static void printAdvice(const OptDriver *driver, MlirStringRef source) {
   MlirContext context = mlirContextCreateWithRegistry(driver->registry, /*threadingEnabled=*/false);
   const char *cause = explainParseFailure(context, source);
   if (cause)
-    fprintf(stderr, "precast-opt: note: %s\n", cause);
+    tell(NAME, "note", cause);
   mlirContextDestroy(context);
 }
 
@@ -64,6 +66,10 @@ static bool runPasses(OptDriver *driver, MlirStringRef source, FILE *output) {
   driver->services.deferrals = &deferrals;
   if (source.length >= SMALLEST_WITH_PROGRESS)
     driver->services.progress = statusLineAsProgress(&line);
+  if (keepsJournal()) {
+    driver->services.recordDecision = journalDecision;
+    driver->observer = (Observer){.seeContext = journalDiagnostics, .seeModule = journalBytes};
+  }
   driver->allowsUnregistered = usesFrontEndOps(source);
   Error error;
   ModuleWriter writer;
@@ -123,10 +129,9 @@ static bool run(OptDriver *driver) {
   bool success = prepareSource(driver->inputPath, &source, &copy, &error) ? optimize(driver, source)
                                                                           : failWith(&error);
   if (success && copy && !driver->prefersBytecode)
-    fputs(
-        "precast-opt: warning: JAX and IREE cannot read this model's masks as MLIR 22 prints them; "
-        "for those, name the output .mlirbc\n",
-        stderr);
+    tell(NAME, "warning",
+         "JAX and IREE cannot read this model's masks as MLIR 22 prints them; "
+         "for those, name the output .mlirbc");
   bufferRelease(copy);
   driver->standIn = (StandIn){0};
   bufferRelease(input.skeleton);

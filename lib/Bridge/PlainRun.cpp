@@ -111,7 +111,7 @@ static OwningOpRef<Operation *> parse(const MlirOptMainConfig &config, MLIRConte
 }
 
 static LogicalResult runPasses(const MlirOptMainConfig &config, Operation *module,
-                               TimingScope &timing, Services services) {
+                               TimingScope &timing, const OptDriver &driver) {
   PassManager passes(module->getName(), PassManager::Nesting::Implicit);
   passes.enableVerifier(config.shouldVerifyPasses());
   if (failed(applyPassManagerCLOptions(passes)))
@@ -119,8 +119,16 @@ static LogicalResult runPasses(const MlirOptMainConfig &config, Operation *modul
   passes.enableTiming(timing);
   if (failed(config.setupPassPipeline(passes)))
     return failure();
-  bridgeOfferServices(wrap(module->getContext()), servicesFor(config, passes, services));
-  return passes.run(module);
+  bridgeOfferServices(wrap(module->getContext()), servicesFor(config, passes, driver.services));
+  auto showModule = [&] {
+    if (driver.observer.seeModule)
+      driver.observer.seeModule(wrap(module));
+  };
+  showModule();
+  if (failed(passes.run(module)))
+    return failure();
+  showModule();
+  return success();
 }
 
 LogicalResult runPlainly(const MlirOptMainConfig &config, const OptDriver &driver,
@@ -138,6 +146,8 @@ LogicalResult runPlainly(const MlirOptMainConfig &config, const OptDriver &drive
     progressHide(progress);
     return failure();
   });
+  if (driver.observer.seeContext)
+    driver.observer.seeContext(wrap(&context));
   DefaultTimingManager timer;
   applyDefaultTimingManagerCLOptions(timer);
   TimingScope timing = timer.getRootScope();
@@ -149,7 +159,7 @@ LogicalResult runPlainly(const MlirOptMainConfig &config, const OptDriver &drive
       parse(config, context, sources, driver.standIn, foreignResources);
   progressHide(progress);
   parsing.stop();
-  if (!module || failed(runPasses(config, *module, timing, driver.services)))
+  if (!module || failed(runPasses(config, *module, timing, driver)))
     return failure();
 
   TimingScope writing = timing.nest("Output");

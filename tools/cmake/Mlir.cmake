@@ -14,8 +14,9 @@ if(NOT MLIR_DIR)
 endif()
 find_package(MLIR QUIET CONFIG HINTS ${precast_llvm_prefix})
 if(NOT MLIR_FOUND)
-  message(FATAL_ERROR "Precast needs MLIR 22, and none was found. Install it (Debian: "
-    "libmlir-22-dev, mlir-22-tools, llvm-22-dev), or set MLIR_DIR to its lib/cmake/mlir folder.")
+  message(FATAL_ERROR "Precast needs MLIR 22, and none was found. Install it, or set MLIR_DIR to "
+    "its lib/cmake/mlir folder. On Debian 12:\n"
+    "  apt install libmlir-22-dev mlir-22-tools llvm-22-dev ${precast_other_packages}")
 elseif(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "Precast needs MLIR 22, but ${MLIR_DIR} holds MLIR ${LLVM_PACKAGE_VERSION}. "
     "Set MLIR_DIR to the lib/cmake/mlir folder of MLIR 22.")

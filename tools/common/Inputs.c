@@ -7,8 +7,8 @@
 #include "Formats/Npy/Npy.h"
 #include "Measure/RandomSample.h"
 #include "Support/File.h"
+#include "common/Journal.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 bool inputsOpen(Inputs *inputs, const PathList *paths, uint64_t seed, ProgramPair programs,
@@ -50,9 +50,8 @@ static bool readInput(const Inputs *inputs, size_t file, Compute *compute, DType
                    FAIL(&compute->error, "%s: %s", path, compute->error.message));
 }
 
-// Lines about conversions are added to `notes`, unless that is null.
 static bool readSample(const Inputs *inputs, size_t index, Compute *compute, TensorList *sample,
-                       Text *notes) {
+                       bool tellsOfConversions) {
   ProgramPair programs = inputs->programs;
   size_t arguments = programArgumentCount(programs.model);
   for (size_t i = 0; i < arguments; ++i) {
@@ -66,8 +65,8 @@ static bool readSample(const Inputs *inputs, size_t index, Compute *compute, Ten
       return false;
     if (!checkSampleShape(programs, i, &tensor.shape, path, &compute->error))
       return false;
-    if (notes && note.text[0])
-      textFormat(notes, "%s: note: %s\n", path, note.text);
+    if (tellsOfConversions && note.text[0])
+      tell(path, "note", note.text);
   }
   return true;
 }
@@ -76,12 +75,9 @@ static bool checkSampleFiles(const Inputs *inputs, size_t index) {
   MlirContext context = mlirModuleGetContext(inputs->programs.model->module);
   Compute compute = {.pool = bridgeThreadPool(context)};
   TensorList sample = {0};
-  Text notes = {0};
-  bool ok = readSample(inputs, index, &compute, &sample, &notes);
+  bool ok = readSample(inputs, index, &compute, &sample, /*tellsOfConversions=*/true);
   if (!ok)
     emitError(mlirLocationUnknownGet(context), "%s", compute.error.message);
-  fputs(textString(&notes), stderr);
-  textFree(&notes);
   tensorListFree(&sample);
   return ok;
 }
@@ -114,7 +110,7 @@ static bool drawRandomSample(const Inputs *inputs, Compute *compute, TensorList 
 static bool loadSample(void *opaque, size_t index, Compute *compute, TensorList *sample) {
   const Inputs *inputs = opaque;
   if (inputs->paths->count)
-    return readSample(inputs, index, compute, sample, NULL);
+    return readSample(inputs, index, compute, sample, /*tellsOfConversions=*/false);
   return drawRandomSample(inputs, compute, sample);
 }
 

@@ -7,8 +7,9 @@
 #include "Translate/ParseAdvice.h"
 #include "Translate/Source.h"
 #include "Translate/Tosa/Import.h"
+#include "common/Journal.h"
 
-#include <stdio.h>
+#include <string.h>
 
 // Null on failure, which it reports.
 static Buffer *readFile(MlirContext context, const char *path) {
@@ -38,7 +39,7 @@ static MlirModule parseFile(MlirContext context, const char *path, const Buffer 
   MlirModule module = parseModule(context, path, source);
   const char *cause = module.ptr ? NULL : explainParseFailure(context, source);
   if (cause)
-    fprintf(stderr, "%s: note: %s\n", path, cause);
+    tell(path, "note", cause);
   return module;
 }
 

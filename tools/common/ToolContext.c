@@ -2,9 +2,9 @@
 #include "ToolContext.h"
 
 #include "Translate/ModuleFile.h"
+#include "common/Journal.h"
 #include "precast/Precast.h"
 
-#include <mlir-c/Diagnostics.h>
 #include <mlir-c/RegisterEverything.h>
 #include <stdio.h>
 
@@ -22,14 +22,18 @@ static void printLocation(MlirLocation location) {
   }
 }
 
-static MlirLogicalResult printDiagnostic(MlirDiagnostic diagnostic, void *unused) {
+const char *severityName(MlirDiagnostic diagnostic) {
   static const char *const SEVERITIES[] = {[MlirDiagnosticError] = "error",
                                            [MlirDiagnosticWarning] = "warning",
                                            [MlirDiagnosticNote] = "note",
                                            [MlirDiagnosticRemark] = "remark"};
+  return SEVERITIES[mlirDiagnosticGetSeverity(diagnostic)];
+}
+
+static MlirLogicalResult printDiagnostic(MlirDiagnostic diagnostic, void *unused) {
   (void)unused;
   printLocation(mlirDiagnosticGetLocation(diagnostic));
-  fprintf(stderr, "%s: ", SEVERITIES[mlirDiagnosticGetSeverity(diagnostic)]);
+  fprintf(stderr, "%s: ", severityName(diagnostic));
   mlirDiagnosticPrint(diagnostic, writeToStream, stderr);
   fputc('\n', stderr);
   return mlirLogicalResultSuccess();
@@ -41,6 +45,9 @@ MlirContext createToolContext(void) {
   precastRegisterDialects(registry);
   MlirContext context = mlirContextCreateWithRegistry(registry, /*threadingEnabled=*/true);
   mlirDialectRegistryDestroy(registry);
-  mlirContextAttachDiagnosticHandler(context, printDiagnostic, NULL, NULL);
+  if (keepsJournal())
+    journalDiagnostics(context);
+  else
+    mlirContextAttachDiagnosticHandler(context, printDiagnostic, NULL, NULL);
   return context;
 }

@@ -1,7 +1,16 @@
 #include "common/Words.h"
 
+#include "common/Journal.h"
+
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+void refuseCommand(const char *tool, const Error *error) {
+  tell(NULL, "error", error->message);
+  if (!keepsJournal())
+    fprintf(stderr, "See %s --help.\n", tool);
+}
 
 bool setOnce(const char **field, const char *name, const char *value, Error *error) {
   if (*field)

@@ -6,6 +6,7 @@
 #include "Session.h"
 
 #include "common/ToolContext.h"
+#include "common/Words.h"
 #include "precast/Precast.h"
 
 #include <mlir-c/RegisterEverything.h>
@@ -25,7 +26,7 @@ int main(int argc, char **argv) {
   Error error;
   bool ok = parseCommand(argc, argv, &command, &error);
   if (!ok)
-    fprintf(stderr, "error: %s\nSee precast-run --help.\n", error.message);
+    refuseCommand("precast-run", &error);
   else if (command.answer)
     fputs(command.answer, stdout);
   else

@@ -6,6 +6,8 @@
 //    [1, 2, 3, ..., 998, 999, 1000]]
 #include "Print.h"
 
+#include "common/Journal.h"
+
 #include <assert.h>
 #include <float.h>
 #include <inttypes.h>
@@ -130,5 +132,22 @@ void printDifferences(FILE *stream, const Measurement *measurement) {
     printDifference(stream, &comparison->whole);
     printWorstChannel(stream, &comparison->worstChannel);
     printLogits(stream, &comparison->logits);
+  }
+}
+
+void journalDifferences(const Measurement *measurement) {
+  FOR_EACH (const Comparison, comparison, &measurement->comparisons) {
+    JournalEntry entry = entryBegin("difference");
+    entryAddNumber(&entry, "absolute_error", comparison->whole.absolute);
+    entryAddNumber(&entry, "relative_error", comparison->whole.relative);
+    entryAddNumber(&entry, "cosine", comparison->whole.cosine);
+    if (comparison->worstChannel.exists)
+      entryAddNumber(&entry, "channel_error", comparison->worstChannel.error);
+    const LogitDifference *logits = &comparison->logits;
+    if (logits->rows) {
+      entryAddNumber(&entry, "same_top", (double)logits->sameTop / (double)logits->rows);
+      entryAddNumber(&entry, "kl", meanDivergence(logits));
+    }
+    entryEnd(&entry);
   }
 }

@@ -1,4 +1,4 @@
-// Results and differences as text for people.
+// Results and differences as text for people, or for the journal.
 #ifndef PRECAST_RUN_PRINT_H
 #define PRECAST_RUN_PRINT_H
 
@@ -10,5 +10,6 @@
 void printResults(FILE *stream, const Measurement *measurement);
 // Prints nothing if there was no comparison.
 void printDifferences(FILE *stream, const Measurement *measurement);
+void journalDifferences(const Measurement *measurement);
 
 #endif

@@ -12,6 +12,7 @@
 #include "Report.h"
 #include "Verdict.h"
 #include "common/Inputs.h"
+#include "common/Journal.h"
 #include "common/Model.h"
 
 #include <errno.h>
@@ -146,7 +147,10 @@ static void giveWarnings(const Session *s) {
 static bool printFindings(Session *s) {
   if (printsResults(s->options))
     printResults(stdout, &s->measurement);
-  printDifferences(writesFileToStandardOutput(s->options) ? stderr : stdout, &s->measurement);
+  if (keepsJournal())
+    journalDifferences(&s->measurement);
+  else
+    printDifferences(writesFileToStandardOutput(s->options) ? stderr : stdout, &s->measurement);
   if (fflush(stdout) != 0 || ferror(stdout)) {
     errorSet(&s->error, "cannot write to the standard output: %s", strerror(errno));
     return reportError(s);
@@ -184,8 +188,9 @@ static bool conclude(Session *s) {
   Text failure = {0};
   explainFailure(&s->measurement, s->options->tolerance, &failure);
   bool written = writeFiles(s, textString(&failure));
+  // To the package, a comparison that fails is an answer and no error.
   if (failure.length)
-    emitError(mlirLocationUnknownGet(s->context), "%s", failure.data);
+    tell(NULL, keepsJournal() ? "failure" : "error", failure.data);
   textFree(&failure);
   return written && !firstFailure(&s->measurement, s->options->tolerance);
 }

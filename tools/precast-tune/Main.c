@@ -7,9 +7,11 @@
 
 #include "Support/File.h"
 #include "Translate/ModuleFile.h"
+#include "common/Journal.h"
 #include "common/Model.h"
 #include "common/StatusLine.h"
 #include "common/ToolContext.h"
+#include "common/Words.h"
 #include "precast/Precast.h"
 
 #include <mlir-c/RegisterEverything.h>
@@ -125,10 +127,10 @@ static bool finish(Session *session) {
   if (session->plan.stream && !writePlan(session))
     return reportError(session);
   warnOfDoubts(session);
-  Text summary = {0};
-  describeTuning(tuning, &summary);
-  fputs(textString(&summary), stderr);
-  textFree(&summary);
+  if (keepsJournal())
+    journalTuning(session->model.module, tuning);
+  else
+    printTuning(stderr, tuning);
   return true;
 }
 
@@ -155,7 +157,7 @@ int main(int argc, char **argv) {
   Error error;
   bool success = parseTuneCommand(argc, argv, &command, &error);
   if (!success)
-    fprintf(stderr, "error: %s\nSee precast-tune --help.\n", error.message);
+    refuseCommand("precast-tune", &error);
   else if (command.answer)
     fputs(command.answer, stdout);
   else

@@ -4,6 +4,7 @@
 
 #include "common/Chart.h"
 #include "common/Html.h"
+#include "common/Journal.h"
 
 typedef struct Unit {
   double bytes;
@@ -44,7 +45,8 @@ static void appendCounts(Text *text, const char *title, const size_t counts[DTYP
   textFormat(text, "%s\n", *separator == ':' ? ": none" : "");
 }
 
-void describeTuning(const Tuning *tuning, Text *text) {
+// Each line ends with a newline.
+static void describeTuning(const Tuning *tuning, Text *text) {
   appendSize(text, tuning->originalBytes);
   textFormat(text, " to ");
   describeTrial(tuning, &tuning->chosen, text);
@@ -64,6 +66,43 @@ void describeTuning(const Tuning *tuning, Text *text) {
   }
   appendCounts(text, "layers", types);
   appendCounts(text, "weights", weights);
+}
+
+void printTuning(FILE *stream, const Tuning *tuning) {
+  Text summary = {0};
+  describeTuning(tuning, &summary);
+  fputs(textString(&summary), stream);
+  textFree(&summary);
+}
+
+static void journalLayer(const PlannedLayer *layer, const LayerFacts *facts) {
+  DType computed = layer->type ? layer->type : DTYPE_F32;
+  DType stored = facts->values ? storedTypeOf(layer) : computed;
+  Text message = {0};
+  textFormat(&message, "computes in %s", dtypeName(computed));
+  if (facts->values)
+    textFormat(&message, ", with its weight in %s", dtypeName(stored));
+  JournalEntry entry = entryBegin("decision");
+  entryAddString(&entry, "step", "precast-tune");
+  entryAddString(&entry, "place", plannedName(layer));
+  entryAddFlag(&entry, "changed", computed != DTYPE_F32 || stored != DTYPE_F32);
+  entryAddString(&entry, "dtype", dtypeName(stored));
+  entryAddString(&entry, "message", textString(&message));
+  entryEnd(&entry);
+  textFree(&message);
+}
+
+void journalTuning(MlirModule original, const Tuning *tuning) {
+  journalBytes(mlirModuleGetOperation(original));
+  journalBytes(mlirModuleGetOperation(tuning->module));
+  for (size_t i = 0; i < tuning->plan.layers.count; ++i)
+    journalLayer(&tuning->plan.layers.items[i], &tuning->facts[i]);
+  const Score *score = &tuning->chosen.score;
+  JournalEntry entry = entryBegin("score");
+  entryAddNumber(&entry, "relative_error", score->error);
+  if (tuning->hasLogits)
+    entryAddNumber(&entry, "kl", score->divergence);
+  entryEnd(&entry);
 }
 
 static double chartedError(const Tuning *tuning, const Trial *trial) {

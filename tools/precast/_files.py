@@ -3,9 +3,9 @@
 import contextlib
 import errno
 import os
+import secrets
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -13,6 +13,7 @@ from typing import IO
 from ._errors import Error
 
 _NEW_FILE_MODE = 0o666
+_PRIVATE_MODE = 0o600  # Until it has the mode of the file that it replaces.
 _MOST_LINKS = 40
 _ACCESS_LIST = "system.posix_acl_access"
 
@@ -34,9 +35,6 @@ def _descriptor_of(path: Path) -> int | None:
 def _takes_place_of(file: IO[bytes], target: Path) -> bool:
     """Gives the file the target's owner and mode. False for another user's, unless this is root."""
     if not target.exists():
-        umask = os.umask(0)
-        os.umask(umask)
-        os.fchmod(file.fileno(), _NEW_FILE_MODE & ~umask)
         return True
     old = target.stat()
     try:
@@ -66,8 +64,10 @@ def _file_beside(path: Path) -> Iterator[IO[bytes]]:
     if path.exists():
         path.open("ab").close()
     folder = path.resolve().parent
+    name = folder / f".precast-{secrets.token_hex(6)}"
+    mode = _PRIVATE_MODE if path.exists() else _NEW_FILE_MODE
     try:
-        descriptor, name = tempfile.mkstemp(prefix=".precast-", dir=folder)
+        descriptor = os.open(name, os.O_CREAT | os.O_EXCL | os.O_WRONLY, mode)
     except OSError as error:
         cause = f"no file can be made in its folder, {folder}: {error.strerror}"
         raise OSError(error.errno, cause) from error
@@ -76,7 +76,7 @@ def _file_beside(path: Path) -> Iterator[IO[bytes]]:
         with open(name, "wb") as file:
             yield file
     finally:
-        Path(name).unlink(missing_ok=True)
+        name.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

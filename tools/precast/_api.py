@@ -1,0 +1,225 @@
+"""The public functions. Each stages its model, runs a tool or two, and reads their journal."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from ._errors import Error
+from ._job import Job, Journal
+from ._model import Model, Stored
+from ._options import DType, as_response_file, flags, pass_flag, type_name
+from ._page import report_on_passes
+from ._results import Comparison, Decision, Difference, Result, Tuning
+from ._samples import Samples, input_flags
+from ._sources import Source, exported_of, stage
+
+Storage = Literal["keep", "inline", "resource"]
+Explain = bool | Literal["summary"]
+Group = int | Literal["channel"]
+
+_OUTPUT = "output.mlirbc"
+
+
+def _decisions(journal: Journal) -> tuple[Decision, ...]:
+    return tuple(Decision(**entry) for entry in journal.of("decision"))
+
+
+def _run_pass(job: Job, file: str, exported: Any, name: str, **options: object) -> Result:
+    (job.folder / "options").write_text(as_response_file(pass_flag(name, **options)), "utf-8")
+    arguments = [file, "@options", "-o", _OUTPUT]
+    journal = job.run("precast-opt", arguments, prints_remarks=bool(options["explain"]))
+    before, after = journal.of("bytes")
+    decisions = _decisions(journal)
+    # XLA reads no resources, and JAX holds the types of the arguments apart from the module.
+    suits_jax = options["storage"] != "resource" and not options.get("convert_io")
+    return Result(
+        Stored(job.folder / _OUTPUT),
+        exported if suits_jax else None,
+        bytes_before=sum(before.values()),
+        bytes_after=sum(after.values()),
+        decisions=decisions,
+        report=report_on_passes(before, after, decisions),
+    )
+
+
+def _stage_plan(job: Job, plan: str | os.PathLike[str] | Mapping[str, Any]) -> str:
+    if not isinstance(plan, Mapping):
+        return str(Path(plan).absolute())
+    (job.folder / "<plan>").write_text(json.dumps(dict(plan), indent=1))
+    return "<plan>"
+
+
+def optimize(
+    model: Source,
+    *,
+    precision: DType = None,
+    evidence: Literal["assumed", "observed", "proved"] | None = None,
+    samples: Samples = None,
+    function: str | None = None,
+    keep: str | Sequence[str] = (),
+    plan: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    convert_io: bool = False,
+    accumulate: Literal["f32", "narrow"] | None = None,
+    max_growth: int | str | None = None,
+    storage: Storage | None = None,
+    explain: Explain = False,
+) -> Result:
+    """Folds constants, batch norms and transposes, and moves the model to `precision`.
+
+    Args:
+        model: MLIR text or bytecode, a path, a module of any MLIR binding, a result of
+            `jax.export`, or a `Model`. It is never changed.
+        precision: "f16" or "bf16". Without it, the model is only folded.
+        evidence: The least evidence that an op fits its narrow type. "assumed" by default;
+            "observed" needs samples, or a model with recorded ranges.
+        samples: Inputs on which to record each op's range first.
+        function: The entry that they go to, if it is not @main or the only public function.
+        keep: Patterns for the names of ops or layers that stay in f32.
+        plan: Each layer's type and encoding, in place of `precision`: a file, or a `Tuning.plan`.
+        convert_io: Whether the arguments and results change their types too.
+        accumulate: The type of 16-bit sums; "f32" by default.
+        max_growth: The most bytes that one fold may add, such as 4096 or "16M".
+        storage: The form of new constants; that of their sources by default.
+        explain: Prints the decisions as they stand in the result, or a "summary" of them.
+    """
+    if function is not None and samples is None:
+        raise Error("function names the entry that takes the samples, and there are none")
+    with Job() as job:
+        file = stage(job, model, "model")
+        if samples is not None:
+            inputs = [*input_flags(job, samples), *flags(function=function)]
+            job.run("precast-run", [file, *inputs, "--record-ranges", "-o", "recorded.mlirbc"])
+            file = "recorded.mlirbc"
+        return _run_pass(
+            job,
+            file,
+            exported_of(model),
+            "precast-optimize",
+            precision=type_name(precision),
+            evidence=evidence,
+            keep=([keep] if isinstance(keep, str) else list(keep or ())) or None,
+            plan=None if plan is None else _stage_plan(job, plan),
+            convert_io=bool(convert_io),
+            accumulate=accumulate,
+            max_growth=max_growth,
+            storage=storage,
+            explain=explain,
+        )
+
+
+def compress(
+    model: Source,
+    *,
+    to: DType = None,
+    group: Group | None = None,
+    storage: Storage | None = None,
+    explain: Explain = False,
+) -> Result:
+    """Stores the weights narrow. The model still computes in its own types.
+
+    Compress a transformer before `optimize`, and a network with batch norms after it.
+
+    Args:
+        model: As for `optimize`, and so are `storage` and `explain`.
+        to: "f16" (the default), "bf16", "f8E4M3FN", "f8E5M2", "i8" or "i4".
+        group: For "i8" and "i4", the values that share a scale; 32 by default.
+    """
+    with Job() as job:
+        return _run_pass(
+            job,
+            stage(job, model, "model"),
+            exported_of(model),
+            "precast-compress-weights",
+            to=type_name(to),
+            group=group,
+            storage=storage,
+            explain=explain,
+        )
+
+
+def _read_report(job: Job) -> str:
+    return (job.folder / "report").read_text("utf-8", errors="replace")
+
+
+def compare(
+    model: Source,
+    reference: Source,
+    samples: Samples = None,
+    *,
+    tolerance: float | None = None,
+    max_channel_error: float | None = None,
+    max_kl: float | None = None,
+    axis: int | None = None,
+    function: str | None = None,
+    seed: int | None = None,
+) -> Comparison:
+    """Runs both models on the CPU. A comparison that fails is false, and no exception.
+
+    Args:
+        model: As for `optimize`, and so is `reference`.
+        samples: An array, a tuple with one for each argument, or a list of either. Without any,
+            there is one random sample, drawn from `seed`.
+        tolerance: The largest relative error that passes; 0.01 for floats and 0 for integers.
+        max_channel_error: The same for the worst channel. By default any passes.
+        max_kl: The largest mean KL divergence that passes, for logits. By default any does.
+        axis: The results' axis of channels and classes.
+        function: The entry, if it is not @main or the only public function.
+    """
+    with Job() as job:
+        arguments = [stage(job, model, "model"), "--compare", stage(job, reference, "reference")]
+        arguments += [] if samples is None else input_flags(job, samples)
+        arguments += flags(tolerance=tolerance, max_channel_error=max_channel_error, max_kl=max_kl)
+        arguments += flags(axis=axis, function=function, seed=seed, report="report")
+        journal = job.run("precast-run", arguments)
+        return Comparison(
+            failure=next(iter(journal.messages("failure")), None),
+            differences=tuple(Difference(**entry) for entry in journal.of("difference")),
+            report=_read_report(job),
+        )
+
+
+def tune(
+    model: Source,
+    samples: Samples,
+    *,
+    max_error: float | None = None,
+    max_kl: float | None = None,
+    max_bytes: int | str | None = None,
+    precision: DType = None,
+    group: Group | None = None,
+    function: str | None = None,
+) -> Tuning:
+    """Finds the smallest form of the model within one budget. Raises `Error` if there is none.
+
+    Args:
+        model: As for `optimize`.
+        samples: As for `compare`. Give 16 or more; every fourth is kept aside, to check the budget.
+        max_error: The largest error, relative to the largest value of its result.
+        max_kl: The largest mean KL divergence, for logits.
+        max_bytes: The largest .mlirbc file, such as 100_000_000 or "100M".
+        precision: What the layers compute in. By default the search chooses.
+        group: The values that share a scale; 32 by default.
+        function: The entry, if it is not @main or the only public function.
+    """
+    with Job() as job:
+        arguments = [stage(job, model, "model"), *input_flags(job, samples), "-o", _OUTPUT]
+        arguments += flags(max_error=max_error, max_kl=max_kl, max_bytes=max_bytes, group=group)
+        arguments += flags(precision=type_name(precision), function=function)
+        journal = job.run("precast-tune", [*arguments, "--plan=plan", "--report=report"])
+        before, after = journal.of("bytes")
+        return Tuning(
+            Stored(job.folder / _OUTPUT),
+            exported_of(model),
+            bytes_before=sum(before.values()),
+            bytes_after=sum(after.values()),
+            decisions=_decisions(journal),
+            report=_read_report(job),
+            plan=json.loads((job.folder / "plan").read_bytes()),
+            **journal.of("score")[0],
+        )
+
+
+def export(model: Any, *inputs: Any, **options: Any) -> Model:
+    raise NotImplementedError

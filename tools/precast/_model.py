@@ -1,0 +1,101 @@
+"""A model that the package made. It is a temporary file, since it may be larger than memory."""
+
+import dataclasses
+import math
+import os
+import re
+import shutil
+import tempfile
+import weakref
+from pathlib import Path
+from typing import Any
+
+from ._errors import Error
+from ._files import open_output
+from ._job import Job
+
+_PACKED_MASK = re.compile(rb'dense<"0x([0-9A-F]*)">(?= : tensor<((?:\d+x)+)i1>)')
+
+
+def _spell_out_mask(found: re.Match[bytes]) -> bytes:
+    """MLIR 22 prints a bit for each value, and later versions a byte. All of them read a list."""
+    import numpy as np
+
+    shape = [int(size) for size in found[2].split(b"x")[:-1]]
+    packed = np.frombuffer(bytes.fromhex(found[1].decode()), np.uint8)
+    bits = np.unpackbits(packed, count=math.prod(shape), bitorder="little")
+    return f"dense<{bits.reshape(shape).tolist()}>".encode()
+
+
+def _remove(path: Path, owner: int) -> None:
+    # A forked process shares the file, but does not own it.
+    if os.getpid() == owner:
+        path.unlink(missing_ok=True)
+
+
+class Stored:
+    """Portable bytecode in a file that lasts as long as this object."""
+
+    def __init__(self, content: Path | bytes) -> None:
+        """Takes over a file of a job's folder."""
+        descriptor, name = tempfile.mkstemp(prefix="precast-", suffix=".mlirbc")
+        os.close(descriptor)
+        self.path = Path(name).absolute()
+        weakref.finalize(self, _remove, self.path, os.getpid())
+        if isinstance(content, Path):
+            content.replace(self.path)
+        else:
+            self.path.write_bytes(content)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stored, (self.path.read_bytes(),)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Model:
+    """An MLIR module. `str` gives its text in generic form, and `bytes` its bytecode.
+
+    JAX, torch-mlir and IREE read both, and so does each function of this package.
+    """
+
+    _stored: Stored = dataclasses.field(repr=False)
+    _exported: Any = dataclasses.field(repr=False)  # The jax.export result that it stands for.
+
+    def __bytes__(self) -> bytes:
+        return self._stored.path.read_bytes()
+
+    def __str__(self) -> str:
+        return self._text().decode()
+
+    def _text(self) -> bytes:
+        with Job() as job:
+            job.run("precast-opt", [self._stored.path, "--mlir-print-op-generic", "-o", "text"])
+            return _PACKED_MASK.sub(_spell_out_mask, (job.folder / "text").read_bytes())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes bytecode to a .mlirbc, Arm's format to a .tosa, and text to any other name.
+
+        A failure leaves the old file as it was.
+        """
+        path = Path(path)
+        if path.suffix.lower() == ".tosa":
+            with Job() as job:
+                job.run(
+                    "precast-translate", ["--export-tosa", self._stored.path, "-o", path.absolute()]
+                )
+        elif path.suffix.lower() == ".mlirbc":
+            with open(self._stored.path, "rb") as source, open_output(path) as file:
+                shutil.copyfileobj(source, file)
+        else:
+            text = self._text()
+            with open_output(path) as file:
+                file.write(text)
+
+    def to_jax(self) -> Any:
+        """The `jax.export.Exported` that this was made from, with this as its module."""
+        if self._exported is None:
+            raise Error(
+                "only a model that was made from a jax.export result can go back into one, and "
+                "only without convert_io and storage='resource'"
+            )
+        return dataclasses.replace(self._exported, mlir_module_serialized=bytes(self))
