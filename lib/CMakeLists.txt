@@ -21,6 +21,6 @@ precast_layer(Execute PrecastApi)
 precast_layer(Measure PrecastExecute)
 precast_layer(Search PrecastMeasure PrecastTranslate)
 
-if(NOT SKBUILD)
+if(NOT PRECAST_WHEEL)
   include(../tools/cmake/Libraries.cmake)
 endif()

@@ -29,7 +29,7 @@ target_link_libraries(PrecastRunTools PUBLIC PrecastMeasure PrecastTools)
 link_system_library(PrecastSearch lapacke lapacke.h "precast-tune needs LAPACKE" liblapacke-dev)
 
 # The wheel has one program for all the tools, in which each `main` has a name of its own.
-if(SKBUILD)
+if(PRECAST_WHEEL)
   add_executable(precast-tools common/Bundle.c)
 else()
   # This only tells clang-tidy its flags.
@@ -39,7 +39,7 @@ target_link_libraries(precast-tools PRIVATE PrecastSupport)
 
 function(precast_tool name main_in_wheel)
   file(GLOB sources CONFIGURE_DEPENDS ${name}.c ${name}/*.c)
-  if(SKBUILD)
+  if(PRECAST_WHEEL)
     add_library(${name} OBJECT ${sources})
     target_compile_definitions(${name} PRIVATE main=${main_in_wheel})
     target_link_libraries(precast-tools PRIVATE ${name})
@@ -54,6 +54,6 @@ precast_tool(precast-run precastRunMain PrecastRunTools)
 precast_tool(precast-translate precastTranslateMain PrecastTools)
 precast_tool(precast-tune precastTuneMain PrecastSearch PrecastRunTools)
 
-if(SKBUILD)
+if(PRECAST_WHEEL)
   include(cmake/Wheel.cmake)
 endif()

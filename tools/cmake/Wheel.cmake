@@ -8,11 +8,10 @@ if(NOT EXISTS ${LLVM_LIBRARY_DIR}/libMLIRIR.a OR NOT EXISTS ${LLVM_LIBRARY_DIR}/
   message(FATAL_ERROR "The wheel needs MLIR 22 and LLVM as static libraries, and "
     "${LLVM_LIBRARY_DIR} lacks them. Debian has them in libmlir-22-dev and llvm-22-dev.")
 endif()
-set_property(TARGET PrecastMlir PROPERTY INTERFACE_LINK_LIBRARIES stdc++ m)
-target_link_libraries(PrecastMlir INTERFACE "$<LINK_GROUP:RESCAN,${archives}>")
-# By the names of their shared libraries, which need no -dev package.
-target_link_libraries(PrecastMlir INTERFACE $<$<BOOL:${LLVM_ENABLE_ZLIB}>:-l:libz.so.1>
-  $<$<BOOL:${LLVM_ENABLE_ZSTD}>:-l:libzstd.so.1>)
+list(JOIN archives "," archives)
+# The libraries for compression go by the names that need no -dev package.
+set_property(TARGET PrecastMlir PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_GROUP:RESCAN,${archives}>
+  $<$<BOOL:${LLVM_ENABLE_ZLIB}>:-l:libz.so.1> $<$<BOOL:${LLVM_ENABLE_ZSTD}>:-l:libzstd.so.1> stdc++ m)
 
 # Unlike the newer kind of search path, this one also serves the libraries' own dependencies.
 target_link_options(precast-tools PRIVATE
