@@ -119,6 +119,7 @@ others = {
     "Differential",
     "Faults",
     "Install",
+    "Python",
     "Tools",
     "helpers",
     "large",

@@ -18,7 +18,9 @@ config.test_exec_root = str(Path(config.build_root, "test"))
 
 tools = [f"{config.build_root}/bin", config.llvm_tools, str(Path(config.python).parent)]
 config.environment["PATH"] = os.pathsep.join([*tools, os.environ["PATH"]])
-config.environment["PYTHONPATH"] = str(Path(config.test_source_root, "helpers"))
+python_path = [f"{config.test_source_root}/helpers", f"{config.source_root}/tools"]
+config.environment["PYTHONPATH"] = os.pathsep.join(python_path)
+config.environment["PRECAST_TOOLS"] = f"{config.build_root}/bin"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 plugin = shlex.quote(f"{config.build_root}/lib/libPrecast.so")

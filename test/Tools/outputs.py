@@ -1,4 +1,4 @@
-# RUN: %python %s %root/tools
+# RUN: %python %s
 """Descriptors, links, owners and modes, in the C tools and in the exporter's writer."""
 
 import os
@@ -6,11 +6,9 @@ import shutil
 import stat
 import struct
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, sys.argv[1])
 from precast import Error
 from precast._files import open_output
 

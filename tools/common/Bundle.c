@@ -24,7 +24,7 @@ static const struct {
 
 int main(int argc, char **argv) {
   for (size_t i = 0; argc > 0 && i < COUNT_OF(TOOLS); ++i)
-    if (strcmp(argv[0], TOOLS[i].name) == 0)
+    if (strcmp(basename(argv[0]), TOOLS[i].name) == 0)
       return TOOLS[i].main(argc, argv);
   fputs(
       "error: start this program as precast-opt, precast-run, precast-translate or precast-tune\n",

@@ -6,6 +6,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+bool readWords(int argc, char **argv, const struct option *options, ApplyOption *apply,
+               void *command, Error *error) {
+  while (true) {
+    const char *word = argv[optind];
+    // "-" asks for NOT_AN_OPTION, and ":" for a colon in place of getopt's own messages.
+    int key = getopt_long(argc, argv, "-:ho:", options, NULL);
+    if (key == -1)
+      break;
+    if (key == ':')
+      return FAIL(error, "%s needs a value", word);
+    if (key == '?')
+      return FAIL(error, "unknown option '%s'", word);
+    if (!apply(command, key, optarg, error))
+      return false;
+  }
+  // What follows "--".
+  for (int i = optind; i < argc; ++i)
+    if (!apply(command, NOT_AN_OPTION, argv[i], error))
+      return false;
+  return true;
+}
+
 void refuseCommand(const char *tool, const Error *error) {
   tell(NULL, "error", error->message);
   if (!keepsJournal())

@@ -1,5 +1,5 @@
-// getopt_long reads the words in order, and each option is checked alone. The rules between options
-// come last, and not at all if --help or --version was given.
+// Each option is checked alone. The rules between options come last, and not at all if --help or
+// --version was given.
 #include "CommandLine.h"
 
 #include "Support/Checked.h"
@@ -8,8 +8,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
-#include <limits.h>
 
 static const char HELP[] =
     "Usage: precast-run MODEL [OPTION]...\n"
@@ -41,15 +39,8 @@ static const char HELP[] =
     "  precast-run small.mlir --input x.npy --compare model.mlir --report report.html\n"
     "  precast-run model.mlir --input a.npy --input b.npy --record-ranges -o ranges.mlir\n";
 
-// What getopt_long returns.
 enum {
-  NO_MORE_OPTIONS = -1,
-  NOT_AN_OPTION = 1,
-  MISSING_VALUE = ':',
-  OPTION_HELP = 'h',
-  OPTION_RANGES_PATH = 'o',
-  // These have no short form, so they lie past the characters.
-  OPTION_INPUT = UCHAR_MAX + 1,
+  OPTION_INPUT = FIRST_LONG_OPTION,
   OPTION_OUTPUT,
   OPTION_FUNCTION,
   OPTION_SEED,
@@ -63,23 +54,20 @@ enum {
   OPTION_VERSION,
 };
 
-// "-" asks for NOT_AN_OPTION, and ":" for MISSING_VALUE in place of getopt's own messages.
-static const char SHORT_OPTIONS[] = "-:ho:";
-
 static const struct option LONG_OPTIONS[] = {
-    {.name = "input", .has_arg = required_argument, .val = OPTION_INPUT},
-    {.name = "output", .has_arg = required_argument, .val = OPTION_OUTPUT},
-    {.name = "function", .has_arg = required_argument, .val = OPTION_FUNCTION},
-    {.name = "seed", .has_arg = required_argument, .val = OPTION_SEED},
-    {.name = "compare", .has_arg = required_argument, .val = OPTION_COMPARE},
-    {.name = "tolerance", .has_arg = required_argument, .val = OPTION_TOLERANCE},
-    {.name = "max-channel-error", .has_arg = required_argument, .val = OPTION_MAX_CHANNEL_ERROR},
-    {.name = "max-kl", .has_arg = required_argument, .val = OPTION_MAX_KL},
-    {.name = "axis", .has_arg = required_argument, .val = OPTION_AXIS},
-    {.name = "record-ranges", .has_arg = no_argument, .val = OPTION_RECORD_RANGES},
-    {.name = "report", .has_arg = required_argument, .val = OPTION_REPORT},
-    {.name = "help", .has_arg = no_argument, .val = OPTION_HELP},
-    {.name = "version", .has_arg = no_argument, .val = OPTION_VERSION},
+    WITH_VALUE("input", OPTION_INPUT),
+    WITH_VALUE("output", OPTION_OUTPUT),
+    WITH_VALUE("function", OPTION_FUNCTION),
+    WITH_VALUE("seed", OPTION_SEED),
+    WITH_VALUE("compare", OPTION_COMPARE),
+    WITH_VALUE("tolerance", OPTION_TOLERANCE),
+    WITH_VALUE("max-channel-error", OPTION_MAX_CHANNEL_ERROR),
+    WITH_VALUE("max-kl", OPTION_MAX_KL),
+    WITH_VALUE("axis", OPTION_AXIS),
+    WITHOUT_VALUE("record-ranges", OPTION_RECORD_RANGES),
+    WITH_VALUE("report", OPTION_REPORT),
+    WITHOUT_VALUE("help", OPTION_HELP),
+    WITHOUT_VALUE("version", OPTION_VERSION),
     {.name = NULL},
 };
 
@@ -131,23 +119,17 @@ static bool addPath(PathList *paths, const char *path, Error *error) {
   return true;
 }
 
-static bool setModel(Parser *parser, const char *path) {
-  return setOnce(&parser->command->options.modelPath, "the model", path, parser->error);
-}
-
-// `word` is the option as it was typed.
-static bool applyOption(Parser *parser, int option, const char *word, const char *value) {
+static bool applyOption(void *opaque, int key, const char *value, Error *error) {
+  Parser *parser = opaque;
   Command *command = parser->command;
   RunOptions *options = &command->options;
-  Error *error = parser->error;
-  switch (option) {
-  case NOT_AN_OPTION: return setModel(parser, value);
+  switch (key) {
   case OPTION_INPUT: return addPath(&options->inputs, value, error);
   case OPTION_OUTPUT: return addPath(&options->outputs, value, error);
   case OPTION_FUNCTION: return setOnce(&options->function, "--function", value, error);
   case OPTION_COMPARE: return setOnce(&options->referencePath, "--compare", value, error);
   case OPTION_REPORT: return setOnce(&options->reportPath, "--report", value, error);
-  case OPTION_RANGES_PATH: return setOnce(&options->rangesPath, "-o", value, error);
+  case OPTION_OUTPUT_FILE: return setOnce(&options->rangesPath, "-o", value, error);
   case OPTION_SEED: return parseSeed(value, &options->seed, error);
   case OPTION_TOLERANCE: return parseTolerance(parser, value);
   case OPTION_MAX_CHANNEL_ERROR:
@@ -158,8 +140,7 @@ static bool applyOption(Parser *parser, int option, const char *word, const char
   case OPTION_RECORD_RANGES: parser->sawRecordRanges = true; return true;
   case OPTION_HELP: command->answer = HELP; return true;
   case OPTION_VERSION: command->answer = "precast-run " PRECAST_VERSION "\n"; return true;
-  case MISSING_VALUE: return FAIL(error, "%s needs a value", word);
-  default: return FAIL(error, "unknown option '%s'", word);
+  default: return setOnce(&options->modelPath, "the model", value, error);
   }
 }
 
@@ -196,18 +177,8 @@ static bool checkCombination(const Parser *parser) {
 bool parseCommand(int argc, char **argv, Command *command, Error *error) {
   *command = (Command){.options = {.tolerance = DEFAULT_TOLERANCE}};
   Parser parser = {.command = command, .error = error};
-  for (;;) {
-    const char *word = argv[optind];
-    int option = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL);
-    if (option == NO_MORE_OPTIONS)
-      break;
-    if (!applyOption(&parser, option, word, optarg))
-      return false;
-  }
-  // What follows "--".
-  for (int i = optind; i < argc; ++i)
-    if (!setModel(&parser, argv[i]))
-      return false;
+  if (!readWords(argc, argv, LONG_OPTIONS, applyOption, &parser, error))
+    return false;
   if (command->answer)
     return true;
   return checkCombination(&parser);

@@ -84,7 +84,5 @@ bool writeRanges(const char *path, const Program *model, const Measurement *meas
     emitError(nowhere, "out of memory");
     return false;
   }
-  const char *extension = strrchr(path, '.');
-  bool asBytecode = extension && strcmp(extension, ".mlirbc") == 0;
-  return writeModule(model->module, path, asBytecode);
+  return writeModule(model->module, path, /*asBytecode=*/false);
 }

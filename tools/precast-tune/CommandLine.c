@@ -7,9 +7,6 @@
 #include "Translate/ModuleFile.h"
 #include "common/Words.h"
 
-#include <getopt.h>
-#include <limits.h>
-
 static const char HELP[] =
     "Usage: precast-tune MODEL --input X.npy... BUDGET -o OUTPUT [OPTION]...\n"
     "Finds the smallest form of a model within an error budget. Each layer computes in f32, f16 "
@@ -34,13 +31,8 @@ static const char HELP[] =
     "Example:\n"
     "  precast-tune model.mlirbc --input a.npy --input b.npy --max-error=0.01 -o small.mlirbc\n";
 
-// What getopt_long returns.
 enum {
-  NOT_AN_OPTION = 1,
-  MISSING_VALUE = ':',
-  OPTION_HELP = 'h',
-  OPTION_OUTPUT = 'o',
-  OPTION_INPUT = UCHAR_MAX + 1,
+  OPTION_INPUT = FIRST_LONG_OPTION,
   OPTION_MAX_ERROR,
   OPTION_MAX_KL,
   OPTION_MAX_BYTES,
@@ -52,21 +44,13 @@ enum {
   OPTION_VERSION,
 };
 
-#define WITH_VALUE(name_, val_) {.name = (name_), .has_arg = required_argument, .val = (val_)}
-
 static const struct option LONG_OPTIONS[] = {
-    WITH_VALUE("input", OPTION_INPUT),
-    WITH_VALUE("max-error", OPTION_MAX_ERROR),
-    WITH_VALUE("max-kl", OPTION_MAX_KL),
-    WITH_VALUE("max-bytes", OPTION_MAX_BYTES),
-    WITH_VALUE("plan", OPTION_PLAN),
-    WITH_VALUE("report", OPTION_REPORT),
-    WITH_VALUE("precision", OPTION_PRECISION),
-    WITH_VALUE("group", OPTION_GROUP),
-    WITH_VALUE("function", OPTION_FUNCTION),
-    {.name = "help", .has_arg = no_argument, .val = OPTION_HELP},
-    {.name = "version", .has_arg = no_argument, .val = OPTION_VERSION},
-    {.name = NULL},
+    WITH_VALUE("input", OPTION_INPUT),         WITH_VALUE("max-error", OPTION_MAX_ERROR),
+    WITH_VALUE("max-kl", OPTION_MAX_KL),       WITH_VALUE("max-bytes", OPTION_MAX_BYTES),
+    WITH_VALUE("plan", OPTION_PLAN),           WITH_VALUE("report", OPTION_REPORT),
+    WITH_VALUE("precision", OPTION_PRECISION), WITH_VALUE("group", OPTION_GROUP),
+    WITH_VALUE("function", OPTION_FUNCTION),   WITHOUT_VALUE("help", OPTION_HELP),
+    WITHOUT_VALUE("version", OPTION_VERSION),  {.name = NULL},
 };
 
 static bool setBudget(TuneCommand *command, BudgetKind kind, const char *name, const char *text,
@@ -84,17 +68,15 @@ static bool setBudget(TuneCommand *command, BudgetKind kind, const char *name, c
   return true;
 }
 
-// `word` is the option as it was typed.
-static bool applyOption(TuneCommand *command, int option, const char *word, const char *value,
-                        Error *error) {
+static bool applyOption(void *opaque, int key, const char *value, Error *error) {
+  TuneCommand *command = opaque;
   TuneRequest *request = &command->request;
-  switch (option) {
-  case NOT_AN_OPTION: return setOnce(&command->modelPath, "the model", value, error);
+  switch (key) {
   case OPTION_INPUT: return VECTOR_PUSH(&command->inputs, value) || outOfMemory(error);
   case OPTION_MAX_ERROR: return setBudget(command, BUDGET_ERROR, "--max-error", value, error);
   case OPTION_MAX_KL: return setBudget(command, BUDGET_DIVERGENCE, "--max-kl", value, error);
   case OPTION_MAX_BYTES: return setBudget(command, BUDGET_BYTES, "--max-bytes", value, error);
-  case OPTION_OUTPUT: return setOnce(&command->outputPath, "-o", value, error);
+  case OPTION_OUTPUT_FILE: return setOnce(&command->outputPath, "-o", value, error);
   case OPTION_PLAN: return setOnce(&command->planPath, "--plan", value, error);
   case OPTION_REPORT: return setOnce(&command->reportPath, "--report", value, error);
   case OPTION_FUNCTION: return setOnce(&command->function, "--function", value, error);
@@ -106,8 +88,7 @@ static bool applyOption(TuneCommand *command, int option, const char *word, cons
            FAIL(error, "--group: %s", error->message);
   case OPTION_HELP: command->answer = HELP; return true;
   case OPTION_VERSION: command->answer = "precast-tune " PRECAST_VERSION "\n"; return true;
-  case MISSING_VALUE: return FAIL(error, "%s needs a value", word);
-  default: return FAIL(error, "unknown option '%s'", word);
+  default: return setOnce(&command->modelPath, "the model", value, error);
   }
 }
 
@@ -151,18 +132,7 @@ static bool checkCombination(const TuneCommand *command, Error *error) {
 
 bool parseTuneCommand(int argc, char **argv, TuneCommand *command, Error *error) {
   *command = (TuneCommand){.request.group = DEFAULT_GROUP};
-  while (true) {
-    const char *word = argv[optind];
-    // "-" asks for NOT_AN_OPTION, and ":" for MISSING_VALUE in place of getopt's own messages.
-    int option = getopt_long(argc, argv, "-:ho:", LONG_OPTIONS, NULL);
-    if (option == -1)
-      break;
-    if (!applyOption(command, option, word, optarg, error))
-      return false;
-  }
-  // What follows "--".
-  for (int i = optind; i < argc; ++i)
-    if (!setOnce(&command->modelPath, "the model", argv[i], error))
-      return false;
+  if (!readWords(argc, argv, LONG_OPTIONS, applyOption, command, error))
+    return false;
   return command->answer || checkCombination(command, error);
 }

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ._errors import Error, warn
 from ._launch import environment, program
@@ -64,13 +64,17 @@ def _as_error(entry: Entry) -> Error:
     return Error(_FLAG.sub(lambda flag: _KEYWORDS[flag[0]], entry["message"]), entry.get("place"))
 
 
-def _describe_end(tool: str, done: subprocess.CompletedProcess[bytes]) -> str:
-    said = (done.stderr or b"").decode(errors="replace").strip()
-    if done.returncode > 0:
-        return said or f"{tool} failed"
-    name = signal.Signals(-done.returncode).name
-    guess = ", as it is when memory runs out" if name == "SIGKILL" else ""
-    return f"{tool} was ended by {name}{guess}\n{said}".strip()
+class Ending(NamedTuple):
+    status: int  # Negative for a signal.
+    output: bytes
+    said: str  # On the standard error stream.
+
+    def as_error(self, tool: str) -> Error:
+        if self.status > 0:
+            return Error(self.said or f"{tool} failed")
+        name = signal.Signals(-self.status).name
+        guess = ", as it is when memory runs out" if name == "SIGKILL" else ""
+        return Error(f"{tool} was ended by {name}{guess}\n{self.said}".strip())
 
 
 class Job:
@@ -89,9 +93,22 @@ class Job:
         self, tool: str, arguments: Iterable[str | Path], prints_remarks: bool = False
     ) -> Journal:
         """Gives the tool's warnings, and raises its error."""
+        ending = self._start_and_wait(tool, arguments)
+        if ending.status == -signal.SIGINT:
+            raise KeyboardInterrupt
+        if ending.status < 0:
+            raise ending.as_error(tool)
+        journal = Journal(ending.output)
+        self._pass_on(journal, prints_remarks)
+        if error := journal.first_error():
+            raise error
+        if ending.status and not journal.of("failure"):
+            raise ending.as_error(tool)
+        return journal
+
+    def _start_and_wait(self, tool: str, arguments: Iterable[str | Path]) -> Ending:
         try:
-            # An exception in here, such as KeyboardInterrupt, kills the tool.
-            done = subprocess.run(
+            process = subprocess.Popen(
                 [tool, *arguments],
                 executable=program(tool),
                 cwd=self.folder,
@@ -102,18 +119,14 @@ class Job:
             )
         except OSError as error:
             raise Error(f"cannot start {program(tool)}: {error.strerror}") from error
-        if done.returncode == -signal.SIGINT:
-            raise KeyboardInterrupt
-        if done.returncode < 0:
-            raise Error(_describe_end(tool, done))
-        journal = Journal(done.stdout)
-        self._pass_on(journal, prints_remarks)
-        error_given = journal.first_error()
-        if error_given:
-            raise error_given
-        if done.returncode and not journal.of("failure"):
-            raise Error(_describe_end(tool, done))
-        return journal
+        with process:
+            try:
+                output, said = process.communicate()
+            finally:
+                # After Ctrl-C, the tool must be gone before its folder is.
+                process.kill()
+                process.wait()
+        return Ending(process.returncode, output, (said or b"").decode(errors="replace").strip())
 
     def _pass_on(self, journal: Journal, prints_remarks: bool) -> None:
         if prints_remarks:
