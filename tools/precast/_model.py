@@ -27,10 +27,10 @@ def _spell_out_mask(found: re.Match[bytes]) -> bytes:
     return f"dense<{bits.reshape(shape).tolist()}>".encode()
 
 
-def _remove(path: Path, owner: int) -> None:
+def _remove(folder: str, owner: int) -> None:
     # A forked process shares the file, but does not own it.
     if os.getpid() == owner:
-        path.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class Stored:
@@ -38,10 +38,9 @@ class Stored:
 
     def __init__(self, content: Path | bytes) -> None:
         """Takes over a file of a job's folder."""
-        descriptor, name = tempfile.mkstemp(prefix="precast-", suffix=".mlirbc")
-        os.close(descriptor)
-        self.path = Path(name).absolute()
-        weakref.finalize(self, _remove, self.path, os.getpid())
+        folder = tempfile.mkdtemp(prefix="precast-")
+        weakref.finalize(self, _remove, folder, os.getpid())
+        self.path = Path(folder, "model.mlirbc").absolute()
         if isinstance(content, Path):
             content.replace(self.path)
         else:
