@@ -72,6 +72,10 @@ OpKind findOpKind(const char *name) {
                   .dialect = dialect->partOf ? dialect->partOf : dialect};
 }
 
+const OpInfo *rowByName(MlirOperation op) {
+  return op.ptr ? findOpKind(opName(op)).info : &UNKNOWN_OP;
+}
+
 const OpInfo *findRole(const Dialect *dialect, Role role, Operator op) {
   for (size_t i = 0; i < dialect->opCount; ++i)
     if (dialect->ops[i].role == role && dialect->ops[i].op == op)

@@ -220,6 +220,8 @@ typedef struct OpKind {
 
 // By name alone, before any `refine`. Within a pass, ask kindOf instead.
 OpKind findOpKind(const char *name);
+// The same, for just the row. A null op gets an unknown one.
+const OpInfo *rowByName(MlirOperation op);
 // The row of an op that is valid, but in a form that no pass understands.
 const OpInfo *unknownRow(void);
 // The first row with this role and operator, or null.

@@ -17,10 +17,7 @@ bool queryList(const Query *query, int operand, Shape *list) {
   Tensor tensor;
   if (!queryConstant(query, operand, &tensor))
     return false;
-  bool isList = tensorCount(&tensor) <= MAX_RANK && !dtypeIsFloat(tensor.dtype);
-  list->rank = isList ? (int)tensorCount(&tensor) : 0;
-  for (int i = 0; i < list->rank; ++i)
-    list->dims[i] = tensorGetInteger(&tensor, i);
+  bool isList = tensorAsList(&tensor, list);
   tensorRelease(&tensor);
   if (!isList)
     return FAIL(query->error, "an operand is not a list of at most %d integers", MAX_RANK);
@@ -101,12 +98,16 @@ int64_t greatestSizeOf(MlirValue value) {
   return greatest;
 }
 
+int64_t greatestOperandSize(const Query *query) { return greatestSizeOf(operandOf(query->op, 0)); }
+
+int64_t lastIndexOfSize(int64_t size) { return size == DYNAMIC ? DYNAMIC : maxInt(size - 1, 0); }
+
 int64_t lastIndexOfRowAxis(const Query *query) {
   Shape shape;
   int axis;
   if (!valueShape(operandOf(query->op, 0), &shape) || !readRowAxis(query, shape.rank, &axis))
     return DYNAMIC;
-  return shape.dims[axis] == DYNAMIC ? DYNAMIC : maxInt(shape.dims[axis] - 1, 0);
+  return lastIndexOfSize(shape.dims[axis]);
 }
 
 MlirType signatureOf(const OpInfo *info, MlirOperation function) {

@@ -29,10 +29,11 @@ bool readRowPermutation(const Query *query, Shape *permutation);
 // (data, gamma, beta), and for a batch norm (mean, variance), with the row's axis and an `epsilon`.
 bool describePlainNorm(const Query *query, Norm *norm);
 
-// Each is DYNAMIC if it is not known. The first is for any axis of the value, and the second is the
-// last position along the row's axis of operand 0.
-int64_t greatestSizeOf(MlirValue value);
-int64_t lastIndexOfRowAxis(const Query *query);
+// These serve a row's `greatestIndex`. Each is DYNAMIC if it is not known.
+int64_t greatestSizeOf(MlirValue value);         // along any axis
+int64_t greatestOperandSize(const Query *query); // the same, of operand 0
+int64_t lastIndexOfSize(int64_t size);           // zero for an empty axis
+int64_t lastIndexOfRowAxis(const Query *query);  // of operand 0
 
 MlirType signatureOf(const struct OpInfo *info, MlirOperation function);
 // Whether a function or a variable can be reached from outside the module.

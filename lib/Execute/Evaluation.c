@@ -22,7 +22,7 @@ bool giveCopy(const Evaluation *e, const Tensor *source) {
 }
 
 bool readSizes(const Evaluation *e, int operand, Shape *list) {
-  if (!readIntegers(&e->operands[operand], list))
+  if (!tensorAsList(&e->operands[operand], list))
     return FAIL(evaluationError(e), "operand %d is not a list of at most %d integers", operand,
                 MAX_RANK);
   return true;

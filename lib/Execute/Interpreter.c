@@ -13,9 +13,7 @@ static bool reportFailure(Interpreter *in, MlirOperation op) {
 }
 
 static bool declareGlobalVariables(Interpreter *in) {
-  MlirBlock module = mlirOperationGetBlock(in->function);
-  for (MlirOperation op = mlirBlockGetFirstOperation(module); op.ptr;
-       op = mlirOperationGetNextInBlock(op)) {
+  FOR_EACH_OP_IN (op, mlirOperationGetBlock(in->function)) {
     if (chooseAction(in, op) != ACTION_DECLARE_VARIABLE)
       continue;
     if (!initializeVariable(in, op))

@@ -5,8 +5,8 @@
 #include "Execute/Jit.h"
 
 #include "Execute/Lowering/Outline.h"
+#include "Execute/Lowering/Runnable.h"
 #include "Execute/Lowering/Tosa/TosaOps.h"
-#include "Execute/Ops.h"
 #include "Support/Map.h"
 
 enum { NO_SITE = -1 };

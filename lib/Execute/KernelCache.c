@@ -62,11 +62,7 @@ void kernelCacheDestroy(KernelCache *cache) {
 // The function's text, interned so that its address can be a key. Null if memory ran out.
 static const void *internText(MlirOperation function) {
   Text text = {0};
-  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
-  mlirOpPrintingFlagsPrintGenericOpForm(flags);
-  mlirOpPrintingFlagsUseLocalScope(flags);
-  mlirOperationPrintWithFlags(function, flags, appendToText, &text);
-  mlirOpPrintingFlagsDestroy(flags);
+  appendGenericForm(&text, function);
   const void *key = NULL;
   if (!text.failed)
     key = stringAttr(mlirOperationGetContext(function), textString(&text)).ptr;

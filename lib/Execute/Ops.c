@@ -9,7 +9,7 @@
 static Role runnableRoleOf(MlirOperation op) {
   if (!op.ptr || !inRunnableDialect(op))
     return ROLE_UNKNOWN;
-  return findOpKind(opName(op)).info->role;
+  return rowByName(op)->role;
 }
 
 Action actionOf(MlirOperation op) {
@@ -51,16 +51,14 @@ bool isConstantOp(MlirOperation op) { return runnableRoleOf(op) == ROLE_CONSTANT
 
 bool isFunctionOp(MlirOperation op) { return runnableRoleOf(op) == ROLE_FUNCTION; }
 
-static const OpInfo *rowOf(MlirOperation op) { return findOpKind(opName(op)).info; }
-
 bool verifyByTable(MlirOperation op, Error *error) {
-  Query query = {.op = op, .info = rowOf(op), .error = error};
+  Query query = {.op = op, .info = rowByName(op), .error = error};
   return !query.info->verify || query.info->verify(&query);
 }
 
 static MlirAttribute principalAttr(MlirOperation op) {
-  assert(rowOf(op)->attr && "the op's row names no attribute");
-  return getAttr(op, rowOf(op)->attr);
+  assert(rowByName(op)->attr && "the op's row names no attribute");
+  return getAttr(op, rowByName(op)->attr);
 }
 
 MlirAttribute constantValueAttr(MlirOperation constant) { return principalAttr(constant); }
@@ -70,29 +68,31 @@ MlirAttribute targetNameAttr(MlirOperation op) {
 }
 
 const char *functionName(MlirOperation function) {
-  return stringOr(function, rowOf(function)->attr, "");
+  return stringOr(function, rowByName(function)->attr, "");
 }
 
 void setFunctionName(MlirOperation function, const char *name) {
-  setAttr(function, rowOf(function)->attr, stringAttr(mlirOperationGetContext(function), name));
+  setAttr(function, rowByName(function)->attr, stringAttr(mlirOperationGetContext(function), name));
 }
 
-bool functionIsPublic(MlirOperation function) { return isPublic(rowOf(function), function); }
+bool functionIsPublic(MlirOperation function) { return isPublic(rowByName(function), function); }
 
-MlirType functionTypeOf(MlirOperation function) { return signatureOf(rowOf(function), function); }
+MlirType functionTypeOf(MlirOperation function) {
+  return signatureOf(rowByName(function), function);
+}
 
 bool loopHasUnsignedBounds(MlirOperation loop) {
-  return hasAttr(loop, rowOf(loop)->names.unsignedBounds);
+  return hasAttr(loop, rowByName(loop)->names.unsignedBounds);
 }
 
 const char *assertionMessage(MlirOperation assertion) {
-  return stringOr(assertion, rowOf(assertion)->attr, "");
+  return stringOr(assertion, rowByName(assertion)->attr, "");
 }
 
 MlirAttribute variableInitialValue(MlirOperation declaration) {
-  return getAttr(declaration, rowOf(declaration)->names.initialValue);
+  return getAttr(declaration, rowByName(declaration)->names.initialValue);
 }
 
 MlirType variableElementType(MlirOperation declaration) {
-  return mlirTypeAttrGetValue(getAttr(declaration, rowOf(declaration)->names.elementType));
+  return mlirTypeAttrGetValue(getAttr(declaration, rowByName(declaration)->names.elementType));
 }

@@ -10,14 +10,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FOR_EACH_TOP_LEVEL_OP(op, module)                                                          \
-  for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(module)); op.ptr;           \
-       op = mlirOperationGetNextInBlock(op))
-
 static bool canBeEntry(MlirOperation op) { return isFunctionOp(op) && entryBlock(op, 0).ptr; }
 
 static MlirOperation findNamedEntry(MlirModule module, const char *name) {
-  FOR_EACH_TOP_LEVEL_OP(op, module) {
+  FOR_EACH_OP_IN (op, mlirModuleGetBody(module)) {
     if (canBeEntry(op) && strcmp(functionName(op), name) == 0)
       return op;
   }
@@ -26,7 +22,7 @@ static MlirOperation findNamedEntry(MlirModule module, const char *name) {
 
 static MlirOperation findOnlyPublicEntry(MlirModule module) {
   MlirOperation found = NO_OP;
-  FOR_EACH_TOP_LEVEL_OP(op, module) {
+  FOR_EACH_OP_IN (op, mlirModuleGetBody(module)) {
     if (!canBeEntry(op) || !functionIsPublic(op))
       continue;
     if (found.ptr)
@@ -44,7 +40,7 @@ MlirOperation findEntry(MlirModule module, const char *name) {
 }
 
 void listEntries(MlirModule module, Text *names) {
-  FOR_EACH_TOP_LEVEL_OP(op, module) {
+  FOR_EACH_OP_IN (op, mlirModuleGetBody(module)) {
     if (canBeEntry(op))
       textAppendItem(names, functionName(op));
   }

@@ -104,15 +104,6 @@ bool readConstantOp(MlirOperation op, Tensor *tensor, Error *error) {
   return readConstantAs(constantValueAttr(op), mlirValueGetType(resultOf(op)), tensor, error);
 }
 
-bool readIntegers(const Tensor *tensor, Shape *list) {
-  if (dtypeIsFloat(tensor->dtype) || tensorCount(tensor) > MAX_RANK)
-    return false;
-  *list = (Shape){.rank = (int)tensorCount(tensor)};
-  for (int i = 0; i < list->rank; ++i)
-    list->dims[i] = tensorGetInteger(tensor, i);
-  return true;
-}
-
 bool convertDense(Compute *compute, const Tensor *source, DType to, Tensor *result) {
   Tensor converted;
   if (!tensorConvert(compute, source, to, CONVERT_ROUND, &converted, NULL))

@@ -32,9 +32,6 @@ bool readConstantOp(MlirOperation op, Tensor *tensor, Error *error);
 // Reads an attribute that holds the elements of a value of `type`.
 bool readConstantAs(MlirAttribute attr, MlirType type, Tensor *tensor, Error *error);
 
-// False unless the tensor holds at most MAX_RANK integers.
-bool readIntegers(const Tensor *tensor, Shape *list);
-
 // Converts, rounding to nearest, and stores every element of a splat.
 bool convertDense(Compute *compute, const Tensor *source, DType to, Tensor *result);
 

@@ -139,19 +139,12 @@ static bool refuseLayout(const Evaluation *e, const Windows *w) {
               shapeText(&w->data->shape).text, shapeText(&w->indices->shape).text);
 }
 
-static Shape sizesAlong(const Shape *shape, const Shape *axes) {
-  Shape sizes = {.rank = axes->rank};
-  for (int i = 0; i < axes->rank; ++i)
-    sizes.dims[i] = shape->dims[axes->dims[i]];
-  return sizes;
-}
-
 bool gatherWindows(const Evaluation *e, const WindowLayout *layout, const Tensor *data,
                    const Tensor *indices, const Shape *sizes) {
   Windows w = {.layout = layout, .data = data, .indices = indices};
   if (!pairAxes(&w) || sizes->rank != data->shape.rank)
     return refuseLayout(e, &w);
-  Shape spans = sizesAlong(sizes, &w.spannedAxes);
+  Shape spans = shapePermute(sizes, &w.spannedAxes);
   for (int axis = 0; axis < sizes->rank; ++axis)
     if (sizes->dims[axis] > 1 && axisIn(axis, w.lackedAxes))
       return refuseLayout(e, &w);

@@ -155,11 +155,16 @@ Shape listOr(MlirOperation op, const char *name, Shape fallback) {
   return fallback;
 }
 
-bool attrMentions(MlirOperation op, const char *name, const char *word) {
+Text attrText(MlirOperation op, const char *name) {
   MlirAttribute attr = getAttr(op, name);
   Text text = {0};
   if (attr.ptr)
     mlirAttributePrint(attr, appendToText, &text);
+  return text;
+}
+
+bool attrMentions(MlirOperation op, const char *name, const char *word) {
+  Text text = attrText(op, name);
   bool found = strstr(textString(&text), word) != NULL;
   textFree(&text);
   return found;

@@ -5,6 +5,7 @@
 #define PRECAST_IR_ATTRIBUTES_H
 
 #include "Numeric/Shape.h"
+#include "Support/Text.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 
@@ -44,7 +45,9 @@ bool flagOr(MlirOperation op, const char *name, bool fallback);
 const char *stringOr(MlirOperation op, const char *name, const char *fallback);
 Shape listOr(MlirOperation op, const char *name, Shape fallback);
 
-// Whether the attribute's printed form holds `word`: the C API cannot read a dialect's enums.
+// The C API can read a dialect's own attributes only as text. Empty if there is none; free it.
+Text attrText(MlirOperation op, const char *name);
+// Whether that text holds `word`.
 bool attrMentions(MlirOperation op, const char *name, const char *word);
 
 // A pointer that is the same for a symbol's name and for each reference to it. Null if the

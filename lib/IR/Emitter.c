@@ -4,6 +4,13 @@
 #include "IR/Marks.h"
 #include "Numeric/Elements.h"
 
+Emitter emitterBefore(MlirOperation op) {
+  return (Emitter){.context = mlirOperationGetContext(op),
+                   .block = mlirOperationGetBlock(op),
+                   .before = op,
+                   .location = mlirOperationGetLocation(op)};
+}
+
 void insertEmitted(Emitter *emitter, MlirOperation op) {
   if (emitter->keep && operandCount(op) > 0)
     addMark(op, KEEP_ATTR);

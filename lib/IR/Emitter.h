@@ -22,6 +22,9 @@ typedef struct Emitter {
   SmallConstants *smallConstants;
 } Emitter;
 
+// With the op's location, and no list of small constants.
+Emitter emitterBefore(MlirOperation op);
+
 // Puts an op that is in no block yet at the emitter's place.
 void insertEmitted(Emitter *emitter, MlirOperation op);
 // Creates an op with one result, and returns that.

@@ -99,7 +99,20 @@ MlirOperation createOpWithRegions(const char *name, MlirLocation location,
   return mlirOperationCreate(&state);
 }
 
+void replaceAndDestroy(MlirOperation op, MlirValue replacement) {
+  mlirValueReplaceAllUsesOfWith(resultOf(op), replacement);
+  mlirOperationDestroy(op);
+}
+
 void appendToText(MlirStringRef part, void *text) { textAppend(text, part.data, part.length); }
+
+void appendGenericForm(Text *text, MlirOperation op) {
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  mlirOpPrintingFlagsPrintGenericOpForm(flags);
+  mlirOpPrintingFlagsUseLocalScope(flags);
+  mlirOperationPrintWithFlags(op, flags, appendToText, text);
+  mlirOpPrintingFlagsDestroy(flags);
+}
 
 static void emit(MlirDiagnosticSeverity severity, MlirLocation location, const char *format,
                  va_list arguments) {

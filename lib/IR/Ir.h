@@ -82,8 +82,14 @@ MlirOperation createOpWithRegions(const char *name, MlirLocation location,
                                   const ValueList *operands, const MlirType *results,
                                   int resultTotal, int regionCount);
 
+// For an op with one result, outside a pass: no Graph is told.
+void replaceAndDestroy(MlirOperation op, MlirValue replacement);
+
 // An MlirStringCallback that appends to a Text.
 void appendToText(MlirStringRef part, void *text);
+
+// Without aliases or locations, so that equal ops print alike.
+void appendGenericForm(Text *text, MlirOperation op);
 
 // Both go to the context's diagnostic handlers.
 PRINTF_LIKE(2) void emitError(MlirLocation location, const char *format, ...);

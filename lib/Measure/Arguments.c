@@ -10,7 +10,7 @@
 static const Extent NO_PROMISE = {.low = -INFINITY, .high = INFINITY};
 
 const char *argumentAttrsName(MlirOperation function) {
-  return findOpKind(opName(function)).info->names.arguments;
+  return rowByName(function)->names.arguments;
 }
 
 MlirAttribute argumentAttrs(MlirOperation function, size_t argument) {
@@ -30,7 +30,7 @@ static Extent markedExtent(MlirOperation function, size_t argument, const char *
 
 Extent promiseOf(const Program *program, size_t argument) {
   Extent promise = markedExtent(program->function, argument, RANGE_ATTR);
-  return promise.low <= promise.high ? promise : NO_PROMISE;
+  return extentIsEmpty(promise) ? NO_PROMISE : promise;
 }
 
 Extent observedAt(MlirOperation function, size_t argument) {

@@ -25,14 +25,12 @@ typedef struct Search {
 } Search;
 
 static const OpInfo *refinedRowOf(MlirOperation op) {
-  const OpInfo *info = findOpKind(opName(op)).info;
+  const OpInfo *info = rowByName(op);
   return info->refine ? info->refine(op) : info;
 }
 
 // A null op stands for an argument.
 static bool isSum(MlirOperation op) {
-  if (!op.ptr)
-    return false;
   const OpInfo *info = refinedRowOf(op);
   bool adds = info->role == ROLE_REDUCE && info->op == OPERATOR_ADD;
   return adds || info->role == ROLE_MEAN || roleContracts(info->role);
@@ -44,8 +42,8 @@ bool isPlainAccident(const Record *record) {
 
 // Constants have no records. One that cannot be read is taken to be finite.
 static bool isConstantWithMinusInfinity(MlirOperation op) {
-  const OpInfo *info = op.ptr ? refinedRowOf(op) : NULL;
-  if (!info || info->role != ROLE_CONSTANT || !info->attr || !hasAttr(op, info->attr))
+  const OpInfo *info = refinedRowOf(op);
+  if (info->role != ROLE_CONSTANT || !info->attr || !hasAttr(op, info->attr))
     return false;
   Tensor tensor;
   Error error;

@@ -9,11 +9,10 @@
 #include "Measure/RecordedRanges.h"
 
 #include "IR/Marks.h"
-#include "Support/Checked.h"
 
 static MlirAttribute recordAttr(MlirContext context, Extent extent) {
   // Of nothing but NaNs, or no elements at all, nothing is known.
-  if (extent.low > extent.high)
+  if (extentIsEmpty(extent))
     extent = (Extent){.low = -INFINITY, .high = INFINITY};
   return rangeAttr(context, extent);
 }
@@ -80,11 +79,9 @@ static bool annotateArguments(MlirOperation function, const SeenArguments *argum
 }
 
 static bool wasRecorded(MlirOperation function, size_t argumentCount) {
-  for (size_t i = 0; i < argumentCount; ++i) {
-    Extent observed = observedAt(function, i);
-    if (observed.low <= observed.high)
+  for (size_t i = 0; i < argumentCount; ++i)
+    if (!extentIsEmpty(observedAt(function, i)))
       return true;
-  }
   return false;
 }
 

@@ -41,7 +41,7 @@ static bool addFiniteRun(Tally *tally, const Tensor *tensor, int64_t start, int6
   float widened[RUN];
   const void *values = tensorAt(tensor, start);
   if (tensor->dtype != DTYPE_F32) {
-    convertFloats(tensor->dtype, values, DTYPE_F32, widened, count, false, &(Losses){0});
+    loadF32(tensor->dtype, values, widened, count);
     values = widened;
   }
   Extent extent = tally->finiteExtent;

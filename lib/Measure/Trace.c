@@ -80,16 +80,12 @@ static void noteConstancy(Trace *trace, MlirValue value, bool isConstant) {
     trace->failed = true;
 }
 
-static Role roleByName(MlirOperation op) {
-  return op.ptr ? findOpKind(opName(op)).info->role : ROLE_UNKNOWN;
-}
-
 // A null op stands for an argument.
 static bool isFromConstants(const Trace *trace, MlirOperation op) {
   if (!op.ptr || !operandCount(op))
     return isGiven(op) || actionOf(op) == ACTION_EVALUATE;
   // The sizes of a broadcast change none of its elements.
-  int operands = roleByName(op) == ROLE_BROADCAST ? 1 : operandCount(op);
+  int operands = rowByName(op)->role == ROLE_BROADCAST ? 1 : operandCount(op);
   for (int i = 0; i < operands; ++i)
     if (!isKnownConstant(trace, operandOf(op, i)))
       return false;
@@ -98,7 +94,7 @@ static bool isFromConstants(const Trace *trace, MlirOperation op) {
 
 // JAX spreads a NaN for a selection to put where an index is out of range, or a count is zero.
 static bool spreadsGivenValue(MlirOperation op, const Tensor *tensor) {
-  Role role = roleByName(op);
+  Role role = rowByName(op)->role;
   return (role == ROLE_BROADCAST || role == ROLE_CAST) && tensorStoredCount(tensor) == 1;
 }
 

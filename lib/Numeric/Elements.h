@@ -18,4 +18,9 @@ void storeReals(DType dtype, void *result, const double *values, int64_t count);
 void convertFloats(DType from, const void *source, DType to, void *result, int64_t count,
                    bool saturate, Losses *losses);
 
+// The same to f32, where a loss is of no interest.
+static inline void loadF32(DType from, const void *source, float *values, int64_t count) {
+  convertFloats(from, source, DTYPE_F32, values, count, /*saturate=*/false, &(Losses){0});
+}
+
 #endif

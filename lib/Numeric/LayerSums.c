@@ -45,8 +45,7 @@ static void addRun(void *opaque, const int64_t offsets[WALK_TENSORS], int64_t le
     const void *stored = tensorAt(weights, offsets[WEIGHTS] + done);
     float converted[BLOCK];
     if (!isF32)
-      convertFloats(weights->dtype, stored, DTYPE_F32, converted, count, /*saturate=*/false,
-                    &(Losses){0});
+      loadF32(weights->dtype, stored, converted, count);
     SumArrays totals = runAt(job->totals, offsets[TOTALS] + done * walkStep(&job->walk, TOTALS));
     SumArrays factors =
         runAt(job->factors, offsets[FACTORS] + done * walkStep(&job->walk, FACTORS));

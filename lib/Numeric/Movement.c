@@ -171,9 +171,7 @@ bool tensorBroadcast(Compute *compute, const Tensor *source, const Shape *shape,
     return true;
   }
   if (tensorStoredCount(source) == 1 && shapeCount(shape) > 0) {
-    *result = tensorShare(source);
-    result->shape = *shape;
-    result->splat = true;
+    *result = splatOf(source, shape);
     return true;
   }
   View view = {.shape = *shape, .strides = broadcastStrides(source, shape->rank)};
@@ -282,10 +280,16 @@ bool tensorExpandSplat(Compute *compute, const Tensor *source, Tensor *result) {
   return true;
 }
 
-bool tensorPad(Compute *compute, const Tensor *source, const Shape *before, const Shape *shape,
-               const Tensor *fill, Tensor *result) {
+static bool checkFill(Compute *compute, const Tensor *source, const Tensor *fill) {
   if (fill->dtype != source->dtype || tensorCount(fill) != 1)
     return FAIL(&compute->error, "its padding value is not one element of the data's type");
+  return true;
+}
+
+bool tensorPad(Compute *compute, const Tensor *source, const Shape *before, const Shape *shape,
+               const Tensor *fill, Tensor *result) {
+  if (!checkFill(compute, source, fill))
+    return false;
   int64_t offset;
   if (!locateBox(compute, shape, before, &source->shape, &offset))
     return false;
@@ -305,21 +309,23 @@ bool tensorDilate(Compute *compute, const Tensor *source, const Shape *gaps, con
   Shape steps = *gaps;
   for (int axis = 0; axis < steps.rank; ++axis)
     steps.dims[axis] = minInt(steps.dims[axis], INT64_MAX - 1) + 1;
-  Walk walk = {.shape = source->shape};
   Shape shape;
-  if (fill->dtype != source->dtype || tensorCount(fill) != 1)
-    return FAIL(&compute->error, "its padding value is not one element of the data's type");
+  if (!checkFill(compute, source, fill))
+    return false;
   if (!spanOfSteps(&source->shape, &steps, &shape) || shapeCount(&shape) < 0)
     return FAIL(&compute->error, "%s are not the gaps of a padding", shapeText(gaps).text);
+  if (shapeCount(&shape) == tensorCount(source)) {
+    *result = tensorShare(source);
+    return true;
+  }
   Tensor both[] = {*source, *fill};
-  if (shapeCount(&shape) == tensorCount(source))
-    return tensorBroadcast(compute, source, &source->shape, result);
   if (tensorsAreOneSplat(both, COUNT_OF(both))) {
     *result = splatOf(fill, &shape);
     return true;
   }
   if (!fillWith(compute, fill, &shape, result))
     return false;
+  Walk walk = {.shape = source->shape};
   walk.strides[COPY_RESULT] = shapeStrides(&shape);
   multiplyStrides(&walk.strides[COPY_RESULT], &source->shape, &steps);
   walk.strides[COPY_SOURCE] = broadcastStrides(source, shape.rank);

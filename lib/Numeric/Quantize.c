@@ -35,7 +35,7 @@ bool storeScales(DType dtype, const float *scales, int64_t count, void *stored, 
   // Rounding one by more would clip too much, or waste levels.
   const float mostError = 0x1p-6F;
   convertFloats(DTYPE_F32, scales, dtype, stored, count, /*saturate=*/true, &(Losses){0});
-  convertFloats(dtype, stored, DTYPE_F32, factors, count, /*saturate=*/false, &(Losses){0});
+  loadF32(dtype, stored, factors, count);
   int misfits = 0;
   for (int64_t i = 0; i < count; ++i) {
     misfits += !(fabsf(factors[i] - scales[i]) <= mostError * fabsf(scales[i]) + FLT_MIN);
@@ -44,7 +44,9 @@ bool storeScales(DType dtype, const float *scales, int64_t count, void *stored, 
   return misfits == 0;
 }
 
-bool quantizedAllocate(Quantized *result, const Grouping *grouping, DType scaleType, Error *error) {
+// The contents are undefined. Release the result even if this fails.
+static bool quantizedAllocate(Quantized *result, const Grouping *grouping, DType scaleType,
+                              Error *error) {
   Shape levels = SHAPE(grouping->outer, grouping->length, grouping->inner);
   Shape scales = SHAPE(grouping->outer, groupCount(grouping), grouping->inner);
   *result = (Quantized){0};
@@ -84,8 +86,7 @@ static Group groupAt(const Grouping *grouping, int64_t number) {
 }
 
 static void loadSingles(const Tensor *weight, int64_t first, float *values, int64_t count) {
-  convertFloats(weight->dtype, tensorAt(weight, first), DTYPE_F32, values, count,
-                /*saturate=*/false, &(Losses){0});
+  loadF32(weight->dtype, tensorAt(weight, first), values, count);
 }
 
 // The search reads no memory, so that is the time to fetch what it needs next.

@@ -31,8 +31,7 @@ ScaleSearch scaleSearchFor(int bits, int64_t rows);
 // Rounds a tile's scales to `dtype` into `stored`, and gives the factors that take values to
 // levels. False if the type keeps too few digits of one of them, or if one is NaN.
 bool storeScales(DType dtype, const float *scales, int64_t count, void *stored, float *factors);
-// The contents are undefined. Release the result even if this fails.
-bool quantizedAllocate(Quantized *result, const Grouping *grouping, DType scaleType, Error *error);
+
 void quantizedRelease(Quantized *quantized);
 
 // The scales are f16, unless the weight is bf16 or they need its range. The weight is no splat.

@@ -74,6 +74,16 @@ int64_t tensorGetInteger(const Tensor *tensor, int64_t index) {
   return value;
 }
 
+bool tensorAsList(const Tensor *tensor, Shape *list) {
+  *list = (Shape){0};
+  if (dtypeIsFloat(tensor->dtype) || tensorCount(tensor) > MAX_RANK)
+    return false;
+  list->rank = (int)tensorCount(tensor);
+  for (int i = 0; i < list->rank; ++i)
+    list->dims[i] = tensorGetInteger(tensor, i);
+  return true;
+}
+
 bool tensorIsUniform(const Tensor *tensor) {
   if (tensorCount(tensor) <= 0)
     return false;

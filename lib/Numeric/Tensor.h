@@ -49,6 +49,9 @@ static inline void *tensorAt(const Tensor *tensor, int64_t index) {
 // The element at a row-major index. Only an integer tensor has integers.
 double tensorGetReal(const Tensor *tensor, int64_t index);
 int64_t tensorGetInteger(const Tensor *tensor, int64_t index);
+// False unless the tensor holds at most MAX_RANK integers.
+bool tensorAsList(const Tensor *tensor, Shape *list);
+
 // Whether there are elements, and all have the same bits.
 bool tensorIsUniform(const Tensor *tensor);
 bool tensorIsAll(const Tensor *tensor, double value);

@@ -168,7 +168,7 @@ static void chooseScales(const Band *band, int64_t begin, int64_t end, float sca
   Tensor *all = &job->result->scales;
   uint16_t stored[BAND];
   storeScales(all->dtype, scales, BAND, stored, factors);
-  convertFloats(all->dtype, stored, DTYPE_F32, scales, BAND, /*saturate=*/false, &(Losses){0});
+  loadF32(all->dtype, stored, scales, BAND);
   for (int64_t i = 0; i < band->count; ++i)
     ((uint16_t *)all->data)[placeInWeight(&job->grouping, band->first + i, job->order[begin].group,
                                           groupCount(&job->grouping))] = stored[i];

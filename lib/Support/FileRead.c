@@ -2,28 +2,13 @@
 // or a device cannot be, and is copied to its end.
 #include "Support/File.h"
 
-#include "Support/Text.h"
+#include "Support/Descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { READ_SIZE = 64 << 10 };
-
-static bool readToEnd(int descriptor, Text *text, Error *error) {
-  while (!text->failed) {
-    char block[READ_SIZE];
-    ssize_t length = read(descriptor, block, sizeof block);
-    if (length < 0)
-      return FAIL(error, "%s", strerror(errno));
-    if (length == 0)
-      return true;
-    textAppend(text, block, (size_t)length);
-  }
-  return FAIL(error, "%s", strerror(ENOMEM));
-}
 
 static Buffer *readStream(int descriptor, Error *error) {
   Text text = {0};

@@ -6,6 +6,7 @@
 #include "Support/Spill.h"
 
 #include "Support/Buffer.h"
+#include "Support/Descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,16 +42,6 @@ static int openNameless(Spill *spill, size_t size) {
   return descriptor;
 }
 
-static bool writeAll(int descriptor, const Buffer *buffer, Error *error) {
-  for (size_t done = 0; done < buffer->size;) {
-    ssize_t written = write(descriptor, (const char *)buffer->data + done, buffer->size - done);
-    if (written < 0 && errno != EINTR)
-      return FAIL(error, "%s", strerror(errno));
-    done += written > 0 ? (size_t)written : 0;
-  }
-  return true;
-}
-
 // The heap's memory cannot be mapped over, so its buffer is replaced.
 static bool mapInstead(Buffer **buffer, int descriptor, Error *error) {
   if ((*buffer)->home == HOME_PAGES)
@@ -70,7 +61,7 @@ static bool moveToFile(Spill *spill, Buffer **buffer, Error *error) {
     return true;
   }
   bool isMoved = descriptor < 0 ? FAIL(error, "%s", strerror(errno))
-                                : writeAll(descriptor, *buffer, error) &&
+                                : writeAll(descriptor, (*buffer)->data, (*buffer)->size, error) &&
                                       mapInstead(buffer, descriptor, error);
   if (descriptor >= 0)
     close(descriptor);

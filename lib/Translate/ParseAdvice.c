@@ -2,14 +2,13 @@
 // a comment, or a failure of another kind, is never blamed.
 #include "Translate/ParseAdvice.h"
 
-#include "IR/Ir.h"
+#include "IR/Diagnostics.h"
 #include "Support/Checked.h"
 #include "Support/Text.h"
 #include "Translate/Bytecode.h"
 #include "Translate/ModuleFile.h"
 #include "Translate/Source.h"
 
-#include <mlir-c/Diagnostics.h>
 #include <string.h>
 
 static const char FILE_NAME[] = "<model>";
@@ -23,24 +22,15 @@ static const char *const OLD_TOSA[] = {"\"tosa.const\"() {value =",
                                        "min_fp =",
                                        "{shift = "};
 
-typedef struct Failure {
-  bool hasHappened;
-  Text message;
-  int line; // zero if the error names a place in another file
-} Failure;
-
-static MlirLogicalResult noteFailure(MlirDiagnostic diagnostic, void *opaque) {
-  Failure *failure = opaque;
-  if (failure->hasHappened || mlirDiagnosticGetSeverity(diagnostic) != MlirDiagnosticError)
-    return mlirLogicalResultSuccess();
-  failure->hasHappened = true;
-  mlirDiagnosticPrint(diagnostic, appendToText, &failure->message);
-  MlirLocation location = mlirDiagnosticGetLocation(diagnostic);
-  if (mlirLocationIsAFileLineColRange(location) &&
-      mlirStringRefEqual(mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)),
-                         mlirStringRefCreateFromCString(FILE_NAME)))
-    failure->line = mlirLocationFileLineColRangeGetStartLine(location);
-  return mlirLogicalResultSuccess();
+// Zero if the error names a place in another file.
+static int lineOfFailure(const DiagnosticTrap *failure) {
+  MlirLocation location = failure->location;
+  if (!mlirLocationIsAFileLineColRange(location))
+    return 0;
+  MlirStringRef file = mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location));
+  return mlirStringRefEqual(file, stringRef(FILE_NAME))
+             ? mlirLocationFileLineColRangeGetStartLine(location)
+             : 0;
 }
 
 static bool contains(MlirStringRef text, const char *phrase) {
@@ -105,8 +95,7 @@ static const char *adviseOnBytecode(MlirStringRef bytecode) {
                        : NULL;
 }
 
-static const char *adviseOnCode(MlirStringRef text, MlirStringRef code, const Failure *failure) {
-  MlirStringRef message = mlirStringRefCreateFromCString(textString(&failure->message));
+static const char *adviseOnCode(MlirStringRef text, MlirStringRef code, MlirStringRef message) {
   if (contains(code, "!torch.") || contains(code, " torch.") || contains(code, "\"torch."))
     return "this is the torch dialect, which Precast does not read. Lower it as you export it: "
            "torch_mlir.fx.export_and_import(model, *inputs, output_type=\"linalg-on-tensors\")";
@@ -130,25 +119,24 @@ static const char *adviseOnCode(MlirStringRef text, MlirStringRef code, const Fa
   return NULL;
 }
 
-static const char *adviseOnText(MlirStringRef text, const Failure *failure) {
+static const char *adviseOnText(MlirStringRef text, const DiagnosticTrap *failure) {
   Text code = {0};
-  appendWithoutStrings(&code, codeOnLine(text, failure->line));
-  const char *advice = adviseOnCode(text, stringRef(textString(&code)), failure);
+  appendWithoutStrings(&code, codeOnLine(text, lineOfFailure(failure)));
+  const char *advice =
+      adviseOnCode(text, stringRef(textString(&code)), stringRef(textString(&failure->firstError)));
   textFree(&code);
   return advice;
 }
 
 const char *explainParseFailure(MlirContext context, MlirStringRef source) {
-  Failure failure = {0};
-  MlirDiagnosticHandlerID handler =
-      mlirContextAttachDiagnosticHandler(context, noteFailure, &failure, NULL);
+  DiagnosticTrap failure;
+  setTrap(&failure, context);
   MlirModule module = parseModule(context, FILE_NAME, source);
-  mlirContextDetachDiagnosticHandler(context, handler);
   const char *advice = NULL;
   if (module.ptr)
     mlirModuleDestroy(module);
   else
     advice = isBytecode(source) ? adviseOnBytecode(source) : adviseOnText(source, &failure);
-  textFree(&failure.message);
+  removeTrap(&failure);
   return advice;
 }

@@ -60,8 +60,6 @@ static bool describeDense(const Query *query, Contraction *product) {
   return true;
 }
 
-static int64_t greatestSize(const Query *query) { return greatestSizeOf(operandOf(query->op, 0)); }
-
 // The number of boundaries, or of scores.
 static int64_t lengthOfSecondOperand(const Query *query) {
   int64_t count = valueCount(operandOf(query->op, 1));
@@ -91,7 +89,7 @@ static const OpInfo *refineLayer(MlirOperation op) {
   for (size_t i = 0; !isPlain && i < COUNT_OF(ROWS); ++i)
     if (opIs(op, ROWS[i].name))
       return &ROWS[i];
-  return findOpKind(opName(op)).info;
+  return rowByName(op);
 }
 
 static DType castOfWhere(MlirOperation op, int operand) {
@@ -100,7 +98,7 @@ static DType castOfWhere(MlirOperation op, int operand) {
 
 static const OpInfo *refineWhere(MlirOperation op) {
   static const OpInfo ON_FLOATS = CASTING("where", castOfWhere);
-  return dtypeIsFloat(valueDType(operandOf(op, 0))) ? &ON_FLOATS : findOpKind(opName(op)).info;
+  return dtypeIsFloat(valueDType(operandOf(op, 0))) ? &ON_FLOATS : rowByName(op);
 }
 
 // With both results, it keeps its row.
@@ -116,7 +114,7 @@ static const OpInfo *refineTopK(MlirOperation op) {
   const char *wanted = stringOr(op, "ret_type", "both");
   if (strcmp(wanted, "values") == 0)
     return &VALUES_ALONE;
-  return strcmp(wanted, "indices") == 0 ? &INDICES_ALONE : findOpKind(opName(op)).info;
+  return strcmp(wanted, "indices") == 0 ? &INDICES_ALONE : rowByName(op);
 }
 
 static const OpInfo OPS[] = {
@@ -212,14 +210,10 @@ static MlirValue emitBiasAdd(Emitter *emitter, MlirValue data, MlirValue bias, i
 static MlirValue emitReduction(Emitter *emitter, const OpInfo *info, MlirValue value,
                                AxisSet axes) {
   Shape shape;
-  Shape list = {0};
   valueShape(value, &shape);
-  for (int axis = 0; axis < shape.rank; ++axis) {
-    if (!axisIn(axis, axes))
-      continue;
-    list = shapeInsert(&list, list.rank, axis);
-    shape.dims[axis] = 1;
-  }
+  Shape list = listOfAxes(axes & allAxes(shape.rank));
+  for (int i = 0; i < list.rank; ++i)
+    shape.dims[list.dims[i]] = 1;
   return emitOp(emitter, info->name, typeWithShape(mlirValueGetType(value), &shape), VALUES(value),
                 ATTRS({"axis", listAttr(emitter->context, &list)},
                       {"keepdims", mlirBoolAttrGet(emitter->context, true)}));

@@ -53,9 +53,9 @@
   X(mean, Reduce, 1, 1, MEAN, ADD, "T:T", NUMBERS, ACCUMULATES) \
   X(all, Reduce, 1, 1, REDUCE, LOGICAL_AND, "B:B", TRUTH_DTYPES, ) \
   X(any, Reduce, 1, 1, REDUCE, LOGICAL_OR, "B:B", TRUTH_DTYPES, ) \
-  X(shape_of, ShapeOf, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize)) \
+  X(shape_of, ShapeOf, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestOperandSize)) \
   X(topk, TopK, 1, 2, OTHER, NONE, "T:TI", NUMBERS, AXIS(-1), INDICES(lastIndexOfRowAxis), .refine = refineTopK) \
-  X(nonzero, NonZero, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestSize), .countsData = true) \
+  X(nonzero, NonZero, 1, 1, OTHER, NONE, "T:I", ANY_DTYPE, INDICES(greatestOperandSize), .countsData = true) \
   X(bucketize, Bucketize, 2, 1, OTHER, NONE, "T:I", NUMBERS, INDICES(lengthOfSecondOperand)) \
   X(non_max_suppression, Suppression, 2, 1, OTHER, NONE, "T:I", REAL_DTYPES, INDICES(lengthOfSecondOperand), .countsData = true)
 // clang-format on

@@ -2,7 +2,7 @@
 #ifndef PRECAST_DIALECTS_RELAY_RELAYRESHAPE_H
 #define PRECAST_DIALECTS_RELAY_RELAYRESHAPE_H
 
-#include "IR/Ir.h"
+#include "Numeric/Shape.h"
 
 // The shape that the codes give, with DYNAMIC for what they leave open. False if they do not fit
 // the data.

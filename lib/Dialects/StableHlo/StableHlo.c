@@ -56,11 +56,8 @@ static bool verifyBatchNorm(const Query *query) {
 static int64_t lastIndexOfIota(const Query *query) {
   Shape shape;
   valueShape(resultOf(query->op), &shape);
-  int64_t size = shape.dims[integerOr(query->op, query->info->attr, 0)];
-  return size == DYNAMIC ? DYNAMIC : maxInt(size - 1, 0);
+  return lastIndexOfSize(shape.dims[integerOr(query->op, query->info->attr, 0)]);
 }
-
-static int64_t greatestSize(const Query *query) { return greatestSizeOf(operandOf(query->op, 0)); }
 
 // A 16-bit float cannot count far.
 #define IOTA(name_, ports_)                                                                        \
@@ -73,7 +70,7 @@ static const OpInfo OPS[] = {
     {IOTA("iota", ":T")},
     {IOTA("dynamic_iota", ".:T"), .countsData = true},
     {OP("get_dimension_size", AXIS_SIZE, "T:.", ANY_DTYPE), .verify = verifyHloSize,
-     .greatestIndex = greatestSize},
+     .greatestIndex = greatestOperandSize},
 
     {PRODUCT("convolution", CONVOLUTION, describeHloConvolution)},
     {PRODUCT("dot_general", MATMUL, describeHloDotGeneral)},
@@ -235,7 +232,7 @@ static const OpInfo CHLO_OPS[] = {
      .ports = "T:T.",
      .types = REAL_DTYPES | SIGNED_DTYPES,
      .verify = verifyHloTopK,
-     .greatestIndex = greatestSize},
+     .greatestIndex = greatestOperandSize},
 };
 
 const Dialect CHLO_DIALECT = {

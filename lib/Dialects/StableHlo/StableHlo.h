@@ -20,8 +20,8 @@ bool checkSameElements(const Query *query, MlirValue a, MlirValue b);
 bool checkResultShape(const Query *query, const Shape *shape);
 // The attribute must be there. `length` may be negative, for any.
 bool requireList(const Query *query, const char *name, int length, Shape *list);
-// False unless it has `rank` entries above zero. If it is not there, they are ones.
-bool readPositives(MlirOperation op, const char *name, int rank, Shape *list);
+// The attribute must be one of so many axes.
+bool checkAxis(const Query *query, const char *name, int rank);
 Shape shapeOfOperand(MlirOperation op, int operand);
 
 bool verifyHloConstant(const Query *query);

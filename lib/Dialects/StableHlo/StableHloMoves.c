@@ -92,9 +92,9 @@ bool verifyHloConcatenation(const Query *query) {
   if (!verifyHloMove(query))
     return false;
   Shape shape = shapeOfOperand(op, 0);
-  int64_t axis = -1;
-  if (!readInteger(op, query->info->attr, &axis) || axis < 0 || axis >= shape.rank)
-    return FAIL(query->error, "attribute 'dimension' must be one of %d axes", shape.rank);
+  if (!checkAxis(query, query->info->attr, shape.rank))
+    return false;
+  int64_t axis = integerOr(op, query->info->attr, 0);
   int64_t total = 0;
   shape.dims[axis] = DYNAMIC;
   for (int i = 0; i < operandCount(op); ++i) {

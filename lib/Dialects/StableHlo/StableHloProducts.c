@@ -1,100 +1,40 @@
 // StableHLO's convolutions and products. What their axes do stands in attributes of the dialect's
-// own, which arrive as text:
-//
-//   #stablehlo.conv<[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]>
-//   #stablehlo.dot<lhs_contracting_dimensions = [2], rhs_contracting_dimensions = [0]>
+// own (StableHloAttributes.h).
 #include "Dialects/StableHlo/StableHlo.h"
 
+#include "Dialects/StableHlo/StableHloAttributes.h"
 #include "Support/Checked.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-// As an entry of a list: a letter, where a number would be itself.
-#define LETTER(character) (-(int64_t)(character))
-
-static const char *skipSpaces(const char *text) { return text + strspn(text, " \t\r\n"); }
-
-// Reads the first bracketed list in the text. Returns what follows it, or null.
-static const char *readNextList(const char *text, Shape *list) {
-  const char *at = text ? strchr(text, '[') : NULL;
-  *list = (Shape){0};
-  if (at && *skipSpaces(at + 1) == ']')
-    return skipSpaces(at + 1) + 1;
-  while (at && (*at == '[' || *at == ',') && list->rank < MAX_RANK) {
-    at = skipSpaces(at + 1);
-    char *end = (char *)at + 1;
-    if (!isalnum((unsigned char)*at))
-      return NULL;
-    list->dims[list->rank] = isdigit((unsigned char)*at) ? strtoll(at, &end, 10) : LETTER(*at);
-    ++list->rank;
-    at = skipSpaces(end);
-    if (*at == ']')
-      return at + 1;
-  }
-  return NULL;
-}
-
-static Text printAttribute(MlirOperation op, const char *name) {
-  MlirAttribute attr = getAttr(op, name);
-  Text text = {0};
-  if (attr.ptr)
-    mlirAttributePrint(attr, appendToText, &text);
-  return text;
-}
-
 // Convolutions.
-
-// The only place where the layout has this letter or number, or NO_AXIS.
-static int axisOf(const Shape *layout, int64_t entry) {
-  int found = NO_AXIS;
-  for (int axis = 0; axis < layout->rank; ++axis) {
-    if (layout->dims[axis] != entry)
-      continue;
-    if (found != NO_AXIS)
-      return NO_AXIS;
-    found = axis;
-  }
-  return found;
-}
-
-typedef struct Layouts {
-  Shape input, weight, output;
-} Layouts;
 
 // It has both letters, and numbers its other axes from zero.
 static bool isLayoutOf(MlirValue value, const Shape *layout, char letter, char otherLetter) {
   for (int spatial = 0; spatial < layout->rank - 2; ++spatial)
-    if (axisOf(layout, spatial) == NO_AXIS)
+    if (axisInLayout(layout, spatial) == NO_AXIS)
       return false;
-  return layout->rank == valueRank(value) && axisOf(layout, LETTER(letter)) != NO_AXIS &&
-         axisOf(layout, LETTER(otherLetter)) != NO_AXIS;
+  return layout->rank == valueRank(value) && axisInLayout(layout, HLO_LETTER(letter)) != NO_AXIS &&
+         axisInLayout(layout, HLO_LETTER(otherLetter)) != NO_AXIS;
 }
 
-static bool readLayouts(MlirOperation op, Layouts *layouts) {
-  Text text = printAttribute(op, "dimension_numbers");
-  const char *rest = readNextList(strstr(textString(&text), "conv<"), &layouts->input);
-  bool isRead = readNextList(readNextList(rest, &layouts->weight), &layouts->output) != NULL;
-  textFree(&text);
-  return isRead && layouts->input.rank == layouts->weight.rank &&
-         layouts->input.rank == layouts->output.rank &&
-         isLayoutOf(operandOf(op, 0), &layouts->input, 'b', 'f') &&
+static bool readLayouts(MlirOperation op, HloLayouts *layouts) {
+  return readHloLayouts(op, layouts) && isLayoutOf(operandOf(op, 0), &layouts->input, 'b', 'f') &&
          isLayoutOf(operandOf(op, 1), &layouts->weight, 'i', 'o') &&
          isLayoutOf(resultOf(op), &layouts->output, 'b', 'f');
 }
 
 static bool readConvolution(const Query *query, Contraction *convolution, int64_t *batchGroups) {
   MlirOperation op = query->op;
-  Layouts layouts;
+  HloLayouts layouts;
   if (!readLayouts(op, &layouts))
     return FAIL(query->error,
                 "its dimension_numbers are not of the form [b, 0, f]x[0, i, o]->[b, 0, f]");
-  ChannelAxes axes = {.input = axisOf(&layouts.input, LETTER('f')),
-                      .output = axisOf(&layouts.output, LETTER('f')),
-                      .weightInput = axisOf(&layouts.weight, LETTER('i')),
-                      .weightOutput = axisOf(&layouts.weight, LETTER('o'))};
+  ChannelAxes axes = {.input = axisInLayout(&layouts.input, HLO_LETTER('f')),
+                      .output = axisInLayout(&layouts.output, HLO_LETTER('f')),
+                      .weightInput = axisInLayout(&layouts.weight, HLO_LETTER('i')),
+                      .weightOutput = axisInLayout(&layouts.weight, HLO_LETTER('o'))};
   *convolution = plainConvolution(axes, valueRank(operandOf(op, 1)));
   *batchGroups = 1;
   if (!readInteger(op, "feature_group_count", &convolution->groups) ||
@@ -123,35 +63,30 @@ static double dilatedSize(int64_t size, int64_t dilation) {
 
 // The layout has been checked.
 static int64_t *sizeAt(Shape *shape, const Shape *layout, int64_t entry) {
-  return &shape->dims[maxInt(axisOf(layout, entry), 0)];
+  return &shape->dims[maxInt(axisInLayout(layout, entry), 0)];
 }
 
 static bool verifyWindow(const Query *query, int64_t batchGroups) {
   MlirOperation op = query->op;
-  Layouts layouts;
+  HloLayouts layouts;
   readLayouts(op, &layouts);
   int rank = layouts.input.rank - 2;
-  Shape strides;
-  Shape spreads;
-  Shape dilations;
-  Shape padding = shapeFilled((int)minInt(2 * (int64_t)rank, MAX_RANK), 0);
-  if (!readPositives(op, "window_strides", rank, &strides) ||
-      !readPositives(op, "lhs_dilation", rank, &spreads) ||
-      !readPositives(op, "rhs_dilation", rank, &dilations) || !readList(op, "padding", &padding) ||
-      padding.rank != 2 * rank)
+  HloWindow window;
+  if (!readHloWindow(op, rank, &window))
     return FAIL(query->error, "it must have positive steps, and a padding, for each spatial axis");
   Shape input = shapeOfOperand(op, 0);
   Shape weight = shapeOfOperand(op, 1);
   Shape shape = shapeFilled(layouts.output.rank, DYNAMIC);
-  int64_t batch = *sizeAt(&input, &layouts.input, LETTER('b'));
+  int64_t batch = *sizeAt(&input, &layouts.input, HLO_LETTER('b'));
   if (batch != DYNAMIC)
-    *sizeAt(&shape, &layouts.output, LETTER('b')) = batch / batchGroups;
+    *sizeAt(&shape, &layouts.output, HLO_LETTER('b')) = batch / batchGroups;
   for (int64_t i = 0; i < rank; ++i) {
-    double padded = dilatedSize(*sizeAt(&input, &layouts.input, i), spreads.dims[i]) +
-                    (double)padding.dims[2 * i] + (double)padding.dims[2 * i + 1];
-    double window = dilatedSize(*sizeAt(&weight, &layouts.weight, i), dilations.dims[i]);
-    double steps =
-        padded == 0 || window > padded ? 0 : floor((padded - window) / (double)strides.dims[i]) + 1;
+    double padded = dilatedSize(*sizeAt(&input, &layouts.input, i), window.baseDilations.dims[i]) +
+                    (double)window.padding.dims[2 * i] + (double)window.padding.dims[2 * i + 1];
+    double span = dilatedSize(*sizeAt(&weight, &layouts.weight, i), window.dilations.dims[i]);
+    double steps = padded == 0 || span > padded
+                       ? 0
+                       : floor((padded - span) / (double)window.strides.dims[i]) + 1;
     if (steps < 0x1p53)
       *sizeAt(&shape, &layouts.output, i) = (int64_t)steps;
   }
@@ -183,13 +118,6 @@ typedef struct DotAxes {
   Shape batch, summed;
   AxisSet free;
 } DotAxes;
-
-// A list that is not there is empty.
-static bool readField(const Text *text, const char *name, Shape *list) {
-  const char *field = strstr(textString(text), name);
-  *list = (Shape){0};
-  return !field || readNextList(field, list);
-}
 
 static bool findFreeAxes(DotAxes *axes, int rank) {
   AxisSet batch;
@@ -229,12 +157,12 @@ static bool linkAxes(const Query *query, DotAxes *left, DotAxes *right, Contract
 bool describeHloDotGeneral(const Query *query, Contraction *product) {
   DotAxes left;
   DotAxes right;
-  Text text = printAttribute(query->op, "dot_dimension_numbers");
+  Text text = attrText(query->op, "dot_dimension_numbers");
   bool isRead = strstr(textString(&text), "dot<") &&
-                readField(&text, "lhs_batching_dimensions", &left.batch) &&
-                readField(&text, "rhs_batching_dimensions", &right.batch) &&
-                readField(&text, "lhs_contracting_dimensions", &left.summed) &&
-                readField(&text, "rhs_contracting_dimensions", &right.summed);
+                readHloListField(&text, "lhs_batching_dimensions", &left.batch) &&
+                readHloListField(&text, "rhs_batching_dimensions", &right.batch) &&
+                readHloListField(&text, "lhs_contracting_dimensions", &left.summed) &&
+                readHloListField(&text, "rhs_contracting_dimensions", &right.summed);
   textFree(&text);
   if (!isRead)
     return FAIL(query->error, "its dot_dimension_numbers are missing or malformed");

@@ -9,6 +9,7 @@
 // Any other is an unknown op.
 #include "Dialects/StableHlo/StableHlo.h"
 
+#include "Dialects/StableHlo/StableHloAttributes.h"
 #include "IR/Constant.h"
 #include "IR/Regions.h"
 #include "Support/Checked.h"
@@ -16,10 +17,6 @@
 #include <math.h>
 
 enum { DATA, START };
-
-static const OpInfo *rowOf(MlirOperation op) {
-  return op.ptr ? findOpKind(opName(op)).info : unknownRow();
-}
 
 // Verifiers.
 
@@ -58,24 +55,12 @@ bool verifyHloReduce(const Query *query) {
   return checkResultShape(query, &left);
 }
 
-typedef struct Window {
-  Shape sizes, strides, baseDilations, dilations;
-  Shape padding; // before and after, for each axis in turn
-} Window;
-
-static bool readWindow(MlirOperation op, Window *window) {
-  int rank = valueRank(operandOf(op, DATA));
-  window->padding = shapeFilled((int)minInt(2 * (int64_t)rank, MAX_RANK), 0);
-  return hasAttr(op, "window_dimensions") &&
-         readPositives(op, "window_dimensions", rank, &window->sizes) &&
-         readPositives(op, "window_strides", rank, &window->strides) &&
-         readPositives(op, "base_dilations", rank, &window->baseDilations) &&
-         readPositives(op, "window_dilations", rank, &window->dilations) &&
-         readList(op, "padding", &window->padding) && window->padding.rank == 2 * rank;
+static bool readWindow(MlirOperation op, HloWindow *window) {
+  return readHloWindow(op, valueRank(operandOf(op, DATA)), window);
 }
 
 bool verifyHloReduceWindow(const Query *query) {
-  Window window;
+  HloWindow window;
   if (!checkReduction(query))
     return false;
   if (!readWindow(query->op, &window))
@@ -118,19 +103,19 @@ static Operator combinerOf(MlirOperation op) {
   for (int i = 0; i < 2; ++i)
     if (!onlyUse(mlirBlockGetArgument(body, i)).ptr)
       return OPERATOR_NONE;
-  return rowOf(first)->op;
+  return rowByName(first)->op;
 }
 
 static bool isPlainConstant(MlirOperation op) {
   MlirAttribute value = getAttr(op, "value");
-  return rowOf(op)->role == ROLE_CONSTANT && resultCount(op) == 1 && value.ptr &&
+  return rowByName(op)->role == ROLE_CONSTANT && resultCount(op) == 1 && value.ptr &&
          mlirAttributeIsADenseElements(value) && valueRank(resultOf(op)) == 0 &&
          mlirTypeEqual(mlirAttributeGetType(value), mlirValueGetType(resultOf(op)));
 }
 
 // Zero, one and the infinities are the same in all real types.
 static bool keepsIdentities(MlirOperation op) {
-  Role role = rowOf(op)->role;
+  Role role = rowByName(op)->role;
   if ((role != ROLE_BROADCAST && role != ROLE_CAST) || operandCount(op) != 1 ||
       resultCount(op) != 1)
     return false;
@@ -186,7 +171,7 @@ static Operator reducerOf(MlirOperation op) {
 // Such a body means the same in any type that holds its values.
 static bool onlyComparesAndSelects(MlirBlock body) {
   FOR_EACH_OP_IN (op, body) {
-    const OpInfo *info = rowOf(op);
+    const OpInfo *info = rowByName(op);
     bool isLogic = resultCount(op) == 1 && valueDType(resultOf(op)) == DTYPE_I1 &&
                    info->role == ROLE_ELEMENTWISE;
     bool isFloatConstant = isPlainConstant(op) && dtypeIsFloat(valueDType(resultOf(op)));
@@ -205,7 +190,7 @@ static bool picksAmongArguments(MlirBlock body) {
   enum { INPUTS = 2, SELECT_OPERANDS = 3 };
   for (int input = 0; input < INPUTS; ++input) {
     MlirOperation select = definingOp(operandOf(terminatorOf(body), input));
-    if (rowOf(select)->op != OPERATOR_SELECT || operandCount(select) != SELECT_OPERANDS)
+    if (rowByName(select)->op != OPERATOR_SELECT || operandCount(select) != SELECT_OPERANDS)
       return false;
     for (int i = 1; i < SELECT_OPERANDS; ++i) {
       MlirValue picked = operandOf(select, i);
@@ -242,8 +227,7 @@ static bool isArgmax(MlirOperation op) {
 }
 
 static int64_t lastPosition(const Query *query) {
-  int64_t size = greatestSizeOf(operandOf(query->op, 1));
-  return size == DYNAMIC ? DYNAMIC : maxInt(size - 1, 0);
+  return lastIndexOfSize(greatestSizeOf(operandOf(query->op, 1)));
 }
 
 // Rows.
@@ -266,13 +250,13 @@ const OpInfo *refineHloReduce(MlirOperation op) {
 }
 
 static double windowSize(const Query *query) {
-  Window window;
+  HloWindow window;
   int64_t count = readWindow(query->op, &window) ? shapeCount(&window.sizes) : -1;
   return count < 0 ? INFINITY : (double)count;
 }
 
 static bool everyWindowHoldsData(MlirOperation op) {
-  Window window;
+  HloWindow window;
   Shape data = shapeOfOperand(op, DATA);
   if (!readWindow(op, &window))
     return false;
@@ -306,7 +290,7 @@ const OpInfo *refineHloReduceWindow(MlirOperation op) {
 
 // The last axis along which each window is one element, in its own place.
 int hloPoolChannelAxis(const Query *query) {
-  Window window;
+  HloWindow window;
   if (!readWindow(query->op, &window))
     return NO_AXIS;
   for (int64_t axis = window.sizes.rank - 1; axis >= 0; --axis)

@@ -37,13 +37,10 @@ bool requireList(const Query *query, const char *name, int length, Shape *list) 
   return true;
 }
 
-bool readPositives(MlirOperation op, const char *name, int rank, Shape *list) {
-  *list = shapeFilled(rank, 1);
-  if (!readList(op, name, list) || list->rank != rank)
-    return false;
-  for (int axis = 0; axis < rank; ++axis)
-    if (list->dims[axis] < 1)
-      return false;
+bool checkAxis(const Query *query, const char *name, int rank) {
+  int64_t axis = -1;
+  if (!readInteger(query->op, name, &axis) || axis < 0 || axis >= rank)
+    return FAIL(query->error, "attribute '%s' must be one of %d axes", name, rank);
   return true;
 }
 
@@ -152,13 +149,6 @@ bool verifyHloConversion(const Query *query) {
 }
 
 // Positions and sizes.
-
-static bool checkAxis(const Query *query, const char *name, int rank) {
-  int64_t axis = -1;
-  if (!readInteger(query->op, name, &axis) || axis < 0 || axis >= rank)
-    return FAIL(query->error, "attribute '%s' must be one of %d axes", name, rank);
-  return true;
-}
 
 bool verifyHloIota(const Query *query) {
   int operands = opIs(query->op, "stablehlo.iota") ? 0 : 1;

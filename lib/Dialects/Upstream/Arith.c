@@ -1,5 +1,5 @@
-// The arith dialect, on scalars and tensors. It also makes
-// the constants and casts of any dialect that has none, so its cast goes between all types.
+// The arith dialect, on scalars and tensors. It also makes the constants and casts of any dialect
+// that has none, so its cast goes between all types.
 #include "Dialects/Known.h"
 #include "Support/Checked.h"
 
@@ -65,7 +65,7 @@ static const OpInfo OPS[] = {
     {FLOAT("subf", SUBTRACT)},
     {FLOAT("mulf", MULTIPLY)},
     {FLOAT("divf", DIVIDE)},
-    {OP("remf", ELEMENTWISE, "T:T", REAL_DTYPES), .op = OPERATOR_REMAINDER},
+    {FLOAT("remf", REMAINDER)},
     {FLOAT("negf", NEGATE)},
     {FLOAT("maximumf", MAXIMUM)},
     {FLOAT("minimumf", MINIMUM)},

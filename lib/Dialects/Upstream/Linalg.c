@@ -44,7 +44,13 @@ static const OpInfo *refineGeneric(MlirOperation op) {
   return slidesOverInput(op) ? &CONVOLUTION : &PRODUCT;
 }
 
-static int64_t lastIndexOfLoop(const Query *query);
+static int64_t lastIndexOfLoop(const Query *query) {
+  Query parent = {.op = mlirOperationGetParentOperation(query->op), .error = query->error};
+  Loops loops;
+  if (!describeLinalgLoops(&parent, &loops))
+    return DYNAMIC;
+  return lastIndexOfSize(loops.sizes.dims[integerOr(query->op, query->info->attr, 0)]);
+}
 
 static const OpInfo OPS[] = {
     {GENERIC(OTHER), .refine = refineGeneric},
@@ -75,15 +81,6 @@ static const OpInfo *classify(const char *name) {
     if (strstr(name, PRODUCT_NAMES[i]))
       return &PRODUCT;
   return strstr(name, "conv") ? &CONVOLUTION : &ANY;
-}
-
-static int64_t lastIndexOfLoop(const Query *query) {
-  Query parent = {.op = mlirOperationGetParentOperation(query->op), .error = query->error};
-  Loops loops;
-  if (!describeLinalgLoops(&parent, &loops))
-    return DYNAMIC;
-  int64_t size = loops.sizes.dims[integerOr(query->op, query->info->attr, 0)];
-  return size == DYNAMIC ? DYNAMIC : maxInt(size - 1, 0);
 }
 
 static bool isWideIntegerSum(const Query *query, DType dtype) {

@@ -1,8 +1,8 @@
 // Widens a weight of levels and scales in one linalg.generic, which a compiler can fuse into its
 // reader. With two levels to a byte:
 //
-//   linalg.generic ins(%bytes by (d0, d1, 0, d3), %scales by (d0, d1, 0, 0)) outs(: [N, groups, 2,
-//   16])
+//   linalg.generic ins(%bytes by (d0, d1, 0, d3), %scales by (d0, d1, 0, 0))
+//                  outs([N, groups, 2, 16])
 //     %level = (%byte << 4 * (1 - d2)) >> 4
 //     yield sitofp(%level) * extf(%scale)
 #include "Dialects/Upstream/Linalg.h"

@@ -26,7 +26,7 @@ static MlirValue originOfShape(MlirValue value) {
   enum { MOST_STEPS = 8 };
   for (int step = 0; step < MOST_STEPS; ++step) {
     MlirOperation op = definingOp(value);
-    if (!op.ptr || resultCount(op) != 1 || !findOpKind(opName(op)).info->body.isStructured)
+    if (!op.ptr || resultCount(op) != 1 || !rowByName(op)->body.isStructured)
       break;
     value = operandOf(op, operandCount(op) - 1);
   }

@@ -11,6 +11,7 @@
 
 #include "Execute/Ops.h"
 #include "Execute/Runtime/Runtime.h"
+#include "IR/Emitter.h"
 #include "Support/Checked.h"
 
 #include <string.h>
@@ -19,8 +20,6 @@
 enum { PREDICATE_NOT_EQUAL = 1 };
 // Of an index, and of the widest integer whose least value can be written here.
 enum { WORD_BITS = 64 };
-
-#define NO_RESULT ((MlirType){NULL})
 
 typedef struct Division {
   const char *name;
@@ -41,66 +40,52 @@ static const Division DIVISIONS[] = {
     {.name = "index.remu"},
 };
 
-// Each of these inserts its ops before `anchor`.
-
-static MlirValue insertOp(MlirOperation anchor, const char *name, const MlirValue *operands,
-                          int count, MlirType type, const NamedAttr *attributes) {
-  int results = type.ptr ? 1 : 0;
-  MlirOperation op =
-      createOp(name, mlirOperationGetLocation(anchor), operands, count, &type, results, attributes);
-  mlirBlockInsertOwnedOperationBefore(mlirOperationGetBlock(anchor), anchor, op);
-  return type.ptr ? resultOf(op) : NO_VALUE;
+static MlirValue emitInteger(Emitter *emitter, MlirType type, int64_t value) {
+  return emitOp(emitter, "arith.constant", type, NULL, 0,
+                ATTRS({"value", mlirIntegerAttrGet(type, value)}));
 }
 
-static MlirType typeFor(MlirOperation anchor, DType dtype) {
-  return scalarType(mlirOperationGetContext(anchor), dtype);
-}
-
-static MlirValue insertInteger(MlirOperation anchor, MlirType type, int64_t value) {
-  return insertOp(anchor, "arith.constant", NULL, 0, type,
-                  ATTRS({"value", mlirIntegerAttrGet(type, value)}));
-}
-
-// Each of the runtime's functions takes a value and an i64.
-static MlirValue insertCall(MlirOperation anchor, const char *callee, MlirValue value,
-                            int64_t detail, MlirType type) {
-  MlirAttribute symbol =
-      mlirFlatSymbolRefAttrGet(mlirOperationGetContext(anchor), stringRef(callee));
-  MlirValue second = insertInteger(anchor, typeFor(anchor, DTYPE_I64), detail);
-  return insertOp(anchor, "func.call", VALUES(value, second), type, ATTRS({"callee", symbol}));
+// Each of the runtime's functions takes a value and an i64. `result` is DTYPE_NONE if it has none.
+static MlirOperation emitCall(Emitter *emitter, const char *callee, MlirValue value, int64_t detail,
+                              DType result) {
+  MlirContext context = emitter->context;
+  MlirValue second = emitInteger(emitter, scalarType(context, DTYPE_I64), detail);
+  MlirType type = result ? scalarType(context, result) : (MlirType){NULL};
+  MlirOperation call =
+      createOp("func.call", emitter->location, VALUES(value, second), &type, result ? 1 : 0,
+               ATTRS({"callee", mlirFlatSymbolRefAttrGet(context, stringRef(callee))}));
+  insertEmitted(emitter, call);
+  return call;
 }
 
 // The code holds the address of `message`, which must outlive it.
-static void insertCheck(MlirOperation anchor, MlirValue holds, const char *message) {
-  insertCall(anchor, RUNTIME_CHECK, holds, (intptr_t)message, NO_RESULT);
+static void emitCheck(Emitter *emitter, MlirValue holds, const char *message) {
+  emitCall(emitter, RUNTIME_CHECK, holds, (intptr_t)message, DTYPE_NONE);
 }
 
-static MlirValue insertDiffers(MlirOperation anchor, MlirValue value, int64_t constant) {
-  MlirAttribute predicate = integerAttr(mlirOperationGetContext(anchor), 64, PREDICATE_NOT_EQUAL);
-  MlirValue other = insertInteger(anchor, mlirValueGetType(value), constant);
-  return insertOp(anchor, "arith.cmpi", VALUES(value, other), typeFor(anchor, DTYPE_I1),
-                  ATTRS({"predicate", predicate}));
+static MlirValue emitDiffers(Emitter *emitter, MlirValue value, int64_t constant) {
+  MlirAttribute predicate = integerAttr(emitter->context, 64, PREDICATE_NOT_EQUAL);
+  MlirValue other = emitInteger(emitter, mlirValueGetType(value), constant);
+  return emitOp(emitter, "arith.cmpi", scalarType(emitter->context, DTYPE_I1), VALUES(value, other),
+                ATTRS({"predicate", predicate}));
 }
 
-static MlirValue insertCast(MlirOperation anchor, const char *name, MlirValue value, DType to) {
-  if (valueDType(value) == to)
-    return value;
-  return insertOp(anchor, name, VALUES(value), typeFor(anchor, to), NULL);
+static MlirValue emitCast(Emitter *emitter, const char *name, MlirValue value, DType to) {
+  return valueDType(value) == to ? value : emitConversion(emitter, name, value, to);
 }
 
-static MlirValue insertDecode(MlirOperation anchor, MlirValue fp8, DType to) {
-  MlirValue byte = insertCast(anchor, "arith.bitcast", fp8, DTYPE_I8);
-  MlirValue bits = insertCast(anchor, "arith.extui", byte, DTYPE_I64);
-  MlirValue real =
-      insertCall(anchor, RUNTIME_DECODE, bits, valueDType(fp8), typeFor(anchor, DTYPE_F64));
-  return insertCast(anchor, "arith.truncf", real, to);
+static MlirValue emitDecode(Emitter *emitter, MlirValue fp8, DType to) {
+  MlirValue byte = emitCast(emitter, "arith.bitcast", fp8, DTYPE_I8);
+  MlirValue bits = emitCast(emitter, "arith.extui", byte, DTYPE_I64);
+  MlirValue real = resultOf(emitCall(emitter, RUNTIME_DECODE, bits, valueDType(fp8), DTYPE_F64));
+  return emitCast(emitter, "arith.truncf", real, to);
 }
 
-static MlirValue insertEncode(MlirOperation anchor, MlirValue value, DType fp8) {
-  MlirValue real = insertCast(anchor, "arith.extf", value, DTYPE_F64);
-  MlirValue bits = insertCall(anchor, RUNTIME_ENCODE, real, fp8, typeFor(anchor, DTYPE_I64));
-  MlirValue byte = insertCast(anchor, "arith.trunci", bits, DTYPE_I8);
-  return insertCast(anchor, "arith.bitcast", byte, fp8);
+static MlirValue emitEncode(Emitter *emitter, MlirValue value, DType fp8) {
+  MlirValue real = emitCast(emitter, "arith.extf", value, DTYPE_F64);
+  MlirValue bits = resultOf(emitCall(emitter, RUNTIME_ENCODE, real, fp8, DTYPE_I64));
+  MlirValue byte = emitCast(emitter, "arith.trunci", bits, DTYPE_I8);
+  return emitCast(emitter, "arith.bitcast", byte, fp8);
 }
 
 // MLIR's bounds checks give their cause on a line of its own, among much else. The result lives as
@@ -117,7 +102,8 @@ static const char *shortMessageOf(MlirOperation assertion) {
 }
 
 static void replaceAssertion(MlirOperation op) {
-  insertCheck(op, operandOf(op, 0), shortMessageOf(op));
+  Emitter emitter = emitterBefore(op);
+  emitCheck(&emitter, operandOf(op, 0), shortMessageOf(op));
   mlirOperationDestroy(op);
 }
 
@@ -125,44 +111,41 @@ static void guardDivision(MlirOperation op, const Division *division) {
   MlirType type = mlirValueGetType(resultOf(op));
   if (mlirTypeIsAShaped(type))
     return;
+  Emitter emitter = emitterBefore(op);
   MlirValue dividend = operandOf(op, 0);
   MlirValue divisor = operandOf(op, 1);
-  MlirValue notZero = insertDiffers(op, divisor, 0);
-  insertCheck(op, notZero, "division by zero");
+  MlirValue notZero = emitDiffers(&emitter, divisor, 0);
+  emitCheck(&emitter, notZero, "division by zero");
 
   unsigned bits = mlirTypeIsAInteger(type) ? mlirIntegerTypeGetWidth(type) : WORD_BITS;
   if (!division->isSigned || bits > WORD_BITS)
     return;
   int64_t least = (int64_t)(UINT64_MAX << (bits - 1));
-  MlirValue notLeast = insertDiffers(op, dividend, least);
-  MlirValue notNegating = insertDiffers(op, divisor, -1);
-  MlirValue fits =
-      insertOp(op, "arith.ori", VALUES(notLeast, notNegating), typeFor(op, DTYPE_I1), NULL);
-  insertCheck(op, fits, "the quotient overflows");
+  MlirValue notLeast = emitDiffers(&emitter, dividend, least);
+  MlirValue notNegating = emitDiffers(&emitter, divisor, -1);
+  MlirValue fits = emitOp(&emitter, "arith.ori", mlirValueGetType(notLeast),
+                          VALUES(notLeast, notNegating), NULL);
+  emitCheck(&emitter, fits, "the quotient overflows");
 }
 
 static void replaceFp8Conversion(MlirOperation op) {
   MlirValue value = operandOf(op, 0);
   DType from = valueDType(value);
   DType to = valueDType(resultOf(op));
-  MlirValue converted;
+  Emitter emitter = emitterBefore(op);
   if (dtypeIn(from, FP8_DTYPES) && to)
-    converted = insertDecode(op, value, to);
+    replaceAndDestroy(op, emitDecode(&emitter, value, to));
   else if (dtypeIn(to, FP8_DTYPES) && from)
-    converted = insertEncode(op, value, to);
-  else
-    return;
-  mlirValueReplaceAllUsesOfWith(resultOf(op), converted);
-  mlirOperationDestroy(op);
+    replaceAndDestroy(op, emitEncode(&emitter, value, to));
 }
 
 static void replaceByIntrinsic(MlirOperation op, const char *intrinsic) {
   if (!dtypeIn(valueDType(resultOf(op)), REAL_DTYPES) || valueRank(resultOf(op)) >= 0)
     return;
-  MlirValue result = insertOp(op, intrinsic, VALUES(operandOf(op, 0), operandOf(op, 1)),
-                              mlirValueGetType(resultOf(op)), NULL);
-  mlirValueReplaceAllUsesOfWith(resultOf(op), result);
-  mlirOperationDestroy(op);
+  Emitter emitter = emitterBefore(op);
+  MlirValue result = emitOp(&emitter, intrinsic, mlirValueGetType(resultOf(op)),
+                            VALUES(operandOf(op, 0), operandOf(op, 1)), NULL);
+  replaceAndDestroy(op, result);
 }
 
 static const Division *findDivision(MlirOperation op) {

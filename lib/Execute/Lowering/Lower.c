@@ -14,12 +14,12 @@
 #include "Execute/Lowering/Lower.h"
 
 #include "Execute/Lowering/Guards.h"
+#include "Execute/Lowering/Runnable.h"
 #include "Execute/Lowering/Speed/Delegate.h"
 #include "Execute/Lowering/Speed/LoopOrder.h"
 #include "Execute/Lowering/Speed/Speed.h"
 #include "Execute/Lowering/Tosa/TosaKernel.h"
 #include "Execute/Lowering/Upstream.h"
-#include "Execute/Ops.h"
 #include "Execute/Quiet.h"
 #include "Support/Checked.h"
 

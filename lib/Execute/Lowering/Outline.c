@@ -105,12 +105,9 @@ typedef struct Outliner {
 static Error *errorOf(const Outliner *o) { return &o->compute->error; }
 
 static void createFunction(Outliner *o) {
-  MlirOperationState state = mlirOperationStateGet(stringRef("func.func"), o->location);
-  MlirRegion region = mlirRegionCreate();
+  o->function = createOpWithRegions("func.func", o->location, &(ValueList){0}, NULL, 0, 1);
   o->body = mlirBlockCreate(0, NULL, NULL);
-  mlirRegionAppendOwnedBlock(region, o->body);
-  mlirOperationStateAddOwnedRegions(&state, 1, &region);
-  o->function = mlirOperationCreate(&state);
+  mlirRegionAppendOwnedBlock(mlirOperationGetRegion(o->function, 0), o->body);
   setFunctionName(o->function, "kernel");
 }
 

@@ -29,17 +29,13 @@ static bool decomposeSoftmaxes(MlirOperation function, Error *error) {
 
 static void expandClamp(MlirOperation op) {
   enum { VALUE, LOW, HIGH };
-  Emitter emitter = {.context = mlirOperationGetContext(op),
-                     .block = mlirOperationGetBlock(op),
-                     .before = op,
-                     .location = mlirOperationGetLocation(op)};
+  Emitter emitter = emitterBefore(op);
   MlirType type = mlirValueGetType(resultOf(op));
   MlirValue capped = emitOp(&emitter, "arith.minimumf", type,
                             VALUES(operandOf(op, VALUE), operandOf(op, HIGH)), NULL);
   MlirValue clamped =
       emitOp(&emitter, "arith.maximumf", type, VALUES(capped, operandOf(op, LOW)), NULL);
-  mlirValueReplaceAllUsesOfWith(resultOf(op), clamped);
-  mlirOperationDestroy(op);
+  replaceAndDestroy(op, clamped);
 }
 
 bool expandUpstreamOps(MlirOperation function, Error *error) {

@@ -65,10 +65,6 @@ static void findPattern(const Stretch *along, Pattern *pattern) {
       pattern->places[i] = place;
 }
 
-static void widen(DType dtype, const void *source, float *result, int64_t count) {
-  convertFloats(dtype, source, DTYPE_F32, result, count, /*saturate=*/false, &(Losses){0});
-}
-
 // Inlined for each size, so that the copy becomes a plain load and store.
 static inline void pick(const Pattern *pattern, const char *line, char *restrict result,
                         int64_t size) {
@@ -80,7 +76,7 @@ static void readLine(const Pattern *pattern, DType dtype, const char *line, floa
   int64_t size = dtypeSize(dtype);
   if (pattern->run) {
     for (int64_t i = 0, end = pattern->firstRun; i < pattern->count; i = end, end += pattern->run)
-      widen(dtype, line + pattern->places[i] * size, result + i, minInt(end, pattern->count) - i);
+      loadF32(dtype, line + pattern->places[i] * size, result + i, minInt(end, pattern->count) - i);
     return;
   }
   if (dtype == DTYPE_F32) {
@@ -92,7 +88,7 @@ static void readLine(const Pattern *pattern, DType dtype, const char *line, floa
     pick(pattern, line, (char *)narrow, sizeof(uint16_t));
   else
     pick(pattern, line, (char *)narrow, sizeof(uint8_t));
-  widen(dtype, narrow, result, pattern->count);
+  loadF32(dtype, narrow, result, pattern->count);
 }
 
 Matrix readBlock(const Block *block, float *room) {

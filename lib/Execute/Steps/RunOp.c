@@ -30,7 +30,7 @@ static bool fetchCaptures(Interpreter *in, MlirOperation site, size_t first, Mli
 
 // MLIR's lowering takes the first operand's other sizes for those of all.
 static bool checkConcatenation(Interpreter *in, MlirOperation op, const TensorList *inputs) {
-  const OpInfo *info = findOpKind(opName(op)).info;
+  const OpInfo *info = rowByName(op);
   if (info->role != ROLE_CONCAT)
     return true;
   const Shape *first = &inputs->items[0].shape;

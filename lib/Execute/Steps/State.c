@@ -33,8 +33,7 @@ bool defineValue(Interpreter *in, MlirValue value, const Tensor *tensor) {
   return tensorStorePut(in->frame, value.ptr, tensor, uses, errorOf(in));
 }
 
-// A use in another block may come again, so only those in the value's
-// own block count down.
+// A use in another block may come again, so only those in the value's own block count down.
 bool fetchValue(Interpreter *in, MlirValue value, MlirOperation user, TensorList *tensors) {
   StoredTensor *stored = tensorStoreFind(in->frame, value.ptr);
   if (!stored || !stored->tensor.dtype)

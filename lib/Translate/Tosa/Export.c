@@ -17,13 +17,9 @@
 #include "Support/File.h"
 #include "Translate/Tosa/Exporter.h"
 
-static MlirOperation firstOpOf(MlirModule module) {
-  return mlirBlockGetFirstOperation(mlirModuleGetBody(module));
-}
-
 // Also checks that all else in the module is a function.
 static bool collectVariables(Exporter *ex, MlirModule module) {
-  for (MlirOperation op = firstOpOf(module); op.ptr; op = mlirOperationGetNextInBlock(op)) {
+  FOR_EACH_OP_IN (op, mlirModuleGetBody(module)) {
     ex->current = op;
     if (opIs(op, "func.func"))
       continue;
@@ -36,10 +32,10 @@ static bool collectVariables(Exporter *ex, MlirModule module) {
 }
 
 // Among the functions that have a body: @main, or else the only public one.
-static bool findEntry(Exporter *ex, MlirModule module, MlirOperation *entry) {
+static bool chooseFunction(Exporter *ex, MlirModule module, MlirOperation *entry) {
   ex->current = mlirModuleGetOperation(module);
   int publicCount = 0;
-  for (MlirOperation op = firstOpOf(module); op.ptr; op = mlirOperationGetNextInBlock(op)) {
+  FOR_EACH_OP_IN (op, mlirModuleGetBody(module)) {
     if (!opIs(op, "func.func") || !entryBlock(op, 0).ptr)
       continue;
     if (strcmp(stringOr(op, "sym_name", ""), TOSA_ENTRY) == 0) {
@@ -63,7 +59,7 @@ static bool buildGraph(Exporter *ex, MlirModule module) {
   if (!collectVariables(ex, module))
     return false;
   MlirOperation entry = NO_OP;
-  if (!findEntry(ex, module, &entry))
+  if (!chooseFunction(ex, module, &entry))
     return false;
   ValueList noCaptures = {0};
   return exportBlock(ex, entryBlock(entry, 0), spanOf(TOSA_ENTRY), &noCaptures) != NULL;

@@ -2,7 +2,6 @@
 #include "Execute/Lowering/Speed/Nest.h"
 
 #include "Dialects/Upstream/Linalg.h"
-#include "Support/Checked.h"
 
 #include <mlir-c/AffineExpr.h>
 #include <mlir-c/AffineMap.h>
@@ -138,11 +137,4 @@ double estimateSteps(const Nest *nest, AxisSet loops) {
       steps *= (double)(size == DYNAMIC ? GUESSED_SIZE : size);
   }
   return steps;
-}
-
-Emitter emitterBefore(MlirOperation op) {
-  return (Emitter){.context = mlirOperationGetContext(op),
-                   .block = mlirOperationGetBlock(op),
-                   .before = op,
-                   .location = mlirOperationGetLocation(op)};
 }

@@ -41,6 +41,4 @@ bool isLinear(const Nest *nest);
 // The steps of these loops together, with a guess for each dynamic size.
 double estimateSteps(const Nest *nest, AxisSet loops);
 
-Emitter emitterBefore(MlirOperation op);
-
 #endif

@@ -9,8 +9,8 @@
 #include "Execute/Lowering/Speed/Parts.h"
 
 #include "Execute/Lowering/Guards.h"
+#include "Execute/Lowering/Runnable.h"
 #include "Execute/Lowering/Speed/Request.h"
-#include "Execute/Ops.h"
 #include "Execute/Quiet.h"
 #include "Execute/Runtime/Memref.h"
 #include "Execute/Runtime/Requests.h"

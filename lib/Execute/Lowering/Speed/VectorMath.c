@@ -7,9 +7,9 @@
 // A power gets a short cut for squares.
 #include "Execute/Lowering/Speed/VectorMath.h"
 
-#include "Execute/Lowering/Speed/Nest.h"
 #include "Execute/Runtime/Runtime.h"
 #include "Execute/Runtime/VectorFunctions.h"
+#include "IR/Emitter.h"
 
 static MlirValue emitFloatCast(Emitter *emitter, const char *name, MlirValue value, DType to) {
   return valueDType(value) == to ? value : emitConversion(emitter, name, value, to);
@@ -38,8 +38,7 @@ static void callVectorFunction(MlirOperation op, const VectorFunction *function)
   // Processors have no conversion from f64 straight to a half.
   value = emitFloatCast(&emitter, "arith.truncf", value, DTYPE_F32);
   value = emitFloatCast(&emitter, "arith.truncf", value, dtype);
-  mlirValueReplaceAllUsesOfWith(resultOf(op), value);
-  mlirOperationDestroy(op);
+  replaceAndDestroy(op, value);
 }
 
 static void callPower(MlirOperation op) {
@@ -47,8 +46,7 @@ static void callPower(MlirOperation op) {
   MlirAttribute callee = mlirFlatSymbolRefAttrGet(emitter.context, stringRef(RUNTIME_POWER));
   MlirValue power = emitOp(&emitter, "func.call", mlirValueGetType(resultOf(op)),
                            VALUES(operandOf(op, 0), operandOf(op, 1)), ATTRS({"callee", callee}));
-  mlirValueReplaceAllUsesOfWith(resultOf(op), power);
-  mlirOperationDestroy(op);
+  replaceAndDestroy(op, power);
 }
 
 // Of arith.cmpf.
@@ -75,8 +73,7 @@ static void selectExtreme(MlirOperation op, int wins, const char *tieBreak) {
   MlirValue extreme = emitChoice(&emitter, wins, a, b, a, b);
   extreme = emitChoice(&emitter, EQUAL, a, b, tie, extreme);
   extreme = emitChoice(&emitter, UNORDERED, a, a, a, extreme);
-  mlirValueReplaceAllUsesOfWith(resultOf(op), extreme);
-  mlirOperationDestroy(op);
+  replaceAndDestroy(op, extreme);
 }
 
 void vectorizeFunction(MlirOperation op) {

@@ -1,12 +1,8 @@
 // IREE lowers sorts and scatters only to ops of its own, and a dynamic gather not at all, and it
 // takes a large ui64 index for a negative one. So the ops with indices are evaluated here.
-//
-// Their axes stand in an attribute of the dialect's, which arrives as text:
-//
-//   #stablehlo.gather<offset_dims = [1], collapsed_slice_dims = [0], start_index_map = [0],
-//                     index_vector_dim = 1>
 #include "Execute/Lowering/StableHlo/HloEvaluators.h"
 
+#include "Dialects/StableHlo/StableHloAttributes.h"
 #include "Execute/Sort.h"
 #include "Execute/Windows.h"
 #include "Numeric/Movement.h"
@@ -20,37 +16,16 @@ typedef struct LayoutNames {
   const char *attr, *windowAxes, *collapsedAxes, *dataBatches, *indexBatches, *indexedAxes;
 } LayoutNames;
 
-// Reads `name = [1, 2]` or `name = 1`. A field that is not there is empty.
-static bool readField(const char *text, const char *name, Shape *list) {
-  static const char SEPARATORS[] = " \t\r\n=[,";
-  *list = (Shape){0};
-  const char *at = strstr(text, name);
-  for (at = at ? at + strlen(name) : ""; list->rank < MAX_RANK; ++list->rank) {
-    at += strspn(at, SEPARATORS);
-    char *end;
-    list->dims[list->rank] = strtoll(at, &end, 10);
-    if (end == at)
-      return true;
-    at = end;
-  }
-  return *at == ']';
-}
-
 static bool readLayout(const Evaluation *e, const LayoutNames *names, WindowLayout *layout) {
-  Text text = {0};
-  if (hasAttr(e->op, names->attr))
-    mlirAttributePrint(getAttr(e->op, names->attr), appendToText, &text);
-  const char *fields = textString(&text);
-  Shape vectorAxis = {0};
-  bool isRead = !text.failed && strstr(fields, "#stablehlo") &&
-                readField(fields, names->windowAxes, &layout->windowAxes) &&
-                readField(fields, names->collapsedAxes, &layout->collapsedAxes) &&
-                readField(fields, names->dataBatches, &layout->dataBatches) &&
-                readField(fields, names->indexBatches, &layout->indexBatches) &&
-                readField(fields, names->indexedAxes, &layout->indexedAxes) &&
-                readField(fields, "index_vector_dim", &vectorAxis);
+  Text text = attrText(e->op, names->attr);
+  bool isRead = !text.failed && strstr(textString(&text), "#stablehlo") &&
+                readHloListField(&text, names->windowAxes, &layout->windowAxes) &&
+                readHloListField(&text, names->collapsedAxes, &layout->collapsedAxes) &&
+                readHloListField(&text, names->dataBatches, &layout->dataBatches) &&
+                readHloListField(&text, names->indexBatches, &layout->indexBatches) &&
+                readHloListField(&text, names->indexedAxes, &layout->indexedAxes) &&
+                readHloNumberField(&text, "index_vector_dim", &layout->vectorAxis);
   textFree(&text);
-  layout->vectorAxis = vectorAxis.dims[0];
   if (!isRead)
     return FAIL(evaluationError(e), "its %s are missing or malformed", names->attr);
   return true;

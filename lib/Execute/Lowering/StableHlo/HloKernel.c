@@ -48,8 +48,7 @@ MlirType hloKernelType(MlirOperation op, MlirValue value) {
   MlirType type = mlirValueGetType(value);
   if (keepsTypes(op) || !dtypeOf(type))
     return type;
-  bool isProduct =
-      roleContracts(findOpKind(opName(op)).info->role) || opIs(op, "stablehlo.dynamic_conv");
+  bool isProduct = roleContracts(rowByName(op)->role) || opIs(op, "stablehlo.dynamic_conv");
   DType dtype = isProduct ? sumDType(op) : widened(dtypeOf(type));
   return dtype && dtype != dtypeOf(type) ? typeWithDType(type, dtype) : type;
 }

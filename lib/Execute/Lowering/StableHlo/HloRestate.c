@@ -6,22 +6,10 @@
 // them by name. IREE verifies the result.
 #include "Execute/Lowering/StableHlo/HloRestate.h"
 
+#include "Dialects/StableHlo/StableHloAttributes.h"
 #include "Support/Checked.h"
 
 #include <stdio.h>
-#include <string.h>
-
-// The lists that describe a window, in the order of a dynamic reduce_window's last operands.
-enum { SIZES, STRIDES, BASE_DILATIONS, DILATIONS, PADDING, WINDOW_LISTS };
-
-typedef struct Window {
-  Shape lists[WINDOW_LISTS]; // the padding has two entries for each axis
-} Window;
-
-static const char *const REDUCE_WINDOW_ATTRS[WINDOW_LISTS] = {
-    "window_dimensions", "window_strides", "base_dilations", "window_dilations", "padding"};
-static const char *const CONVOLUTION_ATTRS[WINDOW_LISTS] = {NULL, "window_strides", "lhs_dilation",
-                                                            "rhs_dilation", "padding"};
 
 bool isDynamicReduceWindow(MlirOperation op) {
   return opIs(op, "stablehlo.custom_call") &&
@@ -63,46 +51,27 @@ static MlirOperation createLike(MlirOperation op, const char *name, int operands
 
 // Windows.
 
-// The lists from `first` on are operands, and those before it are attributes.
-static bool readWindow(MlirOperation op, const char *const *names, const Tensor *listOperands,
-                       int first, int rank, Window *window) {
-  for (int list = names[SIZES] ? SIZES : STRIDES; list < WINDOW_LISTS; ++list) {
-    Shape *entries = &window->lists[list];
-    int length = list == PADDING ? 2 * rank : rank;
-    if (length > MAX_RANK)
-      return false;
-    *entries = shapeFilled(length, list == PADDING ? 0 : 1);
-    bool isRead = list >= first ? readIntegers(&listOperands[list - first], entries)
-                                : readList(op, names[list], entries);
-    if (!isRead || entries->rank != length)
-      return false;
-  }
-  return true;
-}
-
 // How many windows fit along an axis of the window. Negative if its numbers make no sense.
-static int64_t countWindows(const Window *window, int axis, int64_t size) {
-  const Shape *lists = window->lists;
-  for (int list = SIZES; list < PADDING; ++list)
-    if (lists[list].dims[axis] < 1 || lists[list].dims[axis] > INT32_MAX)
-      return -1;
-  int64_t before = lists[PADDING].dims[2 * (ptrdiff_t)axis];
-  int64_t after = lists[PADDING].dims[2 * (ptrdiff_t)axis + 1];
-  if (size > INT32_MAX || minInt(before, after) < INT32_MIN || maxInt(before, after) > INT32_MAX)
+static int64_t countWindows(const HloWindow *window, int axis, int64_t size) {
+  int64_t length = window->sizes.dims[axis];
+  int64_t stride = window->strides.dims[axis];
+  int64_t baseDilation = window->baseDilations.dims[axis];
+  int64_t dilation = window->dilations.dims[axis];
+  int64_t before = window->padding.dims[2 * (ptrdiff_t)axis];
+  int64_t after = window->padding.dims[2 * (ptrdiff_t)axis + 1];
+  if (length < 1 || minInt(before, after) < INT32_MIN)
     return -1;
-  int64_t padded = (size ? (size - 1) * lists[BASE_DILATIONS].dims[axis] + 1 : 0) + before + after;
-  int64_t span = (lists[SIZES].dims[axis] - 1) * lists[DILATIONS].dims[axis] + 1;
-  return span > padded ? 0 : (padded - span) / lists[STRIDES].dims[axis] + 1;
+  const int64_t numbers[] = {size, length, stride, baseDilation, dilation, before, after};
+  for (size_t i = 0; i < COUNT_OF(numbers); ++i)
+    if (numbers[i] > INT32_MAX)
+      return -1;
+  int64_t padded = (size ? (size - 1) * baseDilation + 1 : 0) + before + after;
+  int64_t span = (length - 1) * dilation + 1;
+  return span > padded ? 0 : (padded - span) / stride + 1;
 }
 
-static void writeWindow(MlirOperation op, const char *const *names, const Window *window,
-                        const Shape *resultShape) {
-  MlirContext context = mlirOperationGetContext(op);
-  for (int list = names[SIZES] ? SIZES : STRIDES; list < PADDING; ++list)
-    setAttr(op, names[list], listAttr(context, &window->lists[list]));
-  const Shape *padding = &window->lists[PADDING];
-  MlirType pairs = tensorType(context, DTYPE_I64, &SHAPE(padding->rank / 2, 2));
-  setAttr(op, names[PADDING], mlirDenseElementsAttrInt64Get(pairs, padding->rank, padding->dims));
+static void writeWindow(MlirOperation op, const HloWindow *window, const Shape *resultShape) {
+  writeHloWindow(op, window);
   for (int i = 0; i < resultCount(op); ++i) {
     MlirValue result = mlirOperationGetResult(op, i);
     mlirValueSetType(result, typeWithShape(mlirValueGetType(result), resultShape));
@@ -116,80 +85,59 @@ static MlirOperation refuse(Error *error, const char *cause) {
 
 // Convolutions.
 
-enum { INPUT, WEIGHT, OUTPUT, LAYOUTS };
-
-// Each has a letter or a digit for each axis, from "[b, 0, f]x[0, i, o]->[b, 0, f]".
-typedef struct Layouts {
-  char of[LAYOUTS][MAX_RANK + 1];
-} Layouts;
-
-static Layouts readLayouts(MlirOperation op) {
-  Layouts layouts = {0};
-  Text text = {0};
-  if (hasAttr(op, "dimension_numbers"))
-    mlirAttributePrint(getAttr(op, "dimension_numbers"), appendToText, &text);
-  const char *at = textString(&text);
-  for (int layout = 0; layout < LAYOUTS; ++layout) {
-    while (*at && *at != '[')
-      ++at;
-    for (int axis = 0; *at && *at != ']'; ++at)
-      if (!strchr("[, ", *at) && axis < MAX_RANK)
-        layouts.of[layout][axis++] = *at;
-  }
-  textFree(&text);
-  return layouts;
-}
+enum { INPUT, WEIGHT, FACTORS };
 
 // Negative if the operand has no such axis.
-static int64_t sizeAt(const Layouts *layouts, const Tensor *operands, int operand, char letter) {
-  const Shape *shape = &operands[operand].shape;
-  for (int axis = 0; axis < shape->rank; ++axis)
-    if (layouts->of[operand][axis] == letter)
-      return shape->dims[axis];
-  return -1;
+static int64_t sizeAt(const Tensor *operand, const Shape *layout, int64_t entry) {
+  int axis = axisInLayout(layout, entry);
+  return axis != NO_AXIS && axis < operand->shape.rank ? operand->shape.dims[axis] : -1;
 }
 
-static Shape inferConvolution(MlirOperation op, const Tensor *operands, Window *window) {
-  Layouts layouts = readLayouts(op);
-  Shape shape = shapeFilled((int)strlen(layouts.of[OUTPUT]), -1);
-  int64_t batchGroups = 1;
-  (void)readInteger(op, "batch_group_count", &batchGroups);
-  for (int axis = 0; axis < shape.rank; ++axis) {
-    char letter = layouts.of[OUTPUT][axis];
-    int64_t size = sizeAt(&layouts, operands, INPUT, letter);
-    int spatial = letter - '0';
-    if (letter == 'f') {
-      shape.dims[axis] = sizeAt(&layouts, operands, WEIGHT, 'o');
-    } else if (letter == 'b' && size >= 0 && batchGroups > 0) {
-      shape.dims[axis] = size / batchGroups;
-    } else if (size >= 0 && spatial >= 0 &&
-               spatial < minInt(window->lists[STRIDES].rank, MAX_RANK)) {
-      window->lists[SIZES].dims[spatial] = sizeAt(&layouts, operands, WEIGHT, letter);
-      shape.dims[axis] = countWindows(window, spatial, size);
+// The result's shape. Gives the window the weight's sizes.
+static bool inferConvolution(MlirOperation op, const Tensor *operands, HloWindow *window,
+                             Shape *shape) {
+  HloLayouts layouts;
+  if (!readHloLayouts(op, &layouts))
+    return false;
+  *shape = shapeFilled(layouts.output.rank, -1);
+  int64_t batchGroups = integerOr(op, "batch_group_count", 1);
+  for (int axis = 0; axis < shape->rank; ++axis) {
+    int64_t entry = layouts.output.dims[axis];
+    int64_t size = sizeAt(&operands[INPUT], &layouts.input, entry);
+    if (entry == HLO_LETTER('f')) {
+      shape->dims[axis] = sizeAt(&operands[WEIGHT], &layouts.weight, HLO_LETTER('o'));
+    } else if (entry == HLO_LETTER('b') && size >= 0 && batchGroups > 0) {
+      shape->dims[axis] = size / batchGroups;
+    } else if (size >= 0 && entry >= 0 && entry < minInt(window->sizes.rank, MAX_RANK)) {
+      window->sizes.dims[entry] = sizeAt(&operands[WEIGHT], &layouts.weight, entry);
+      shape->dims[axis] = countWindows(window, (int)entry, size);
     }
   }
-  return shape;
+  return shapeCount(shape) >= 0;
 }
 
 static MlirOperation restateConvolution(MlirOperation op, const Tensor *operands, Error *error) {
-  enum { FACTORS = 2, OTHER_AXES = 2 };
+  enum { OTHER_AXES = 2 };
   static const char *const KEPT[] = {"dimension_numbers", "feature_group_count",
                                      "batch_group_count", "window_reversal", NULL};
   bool takesPadding = opIs(op, "stablehlo.dynamic_conv");
   if (operandCount(op) != FACTORS + takesPadding || resultCount(op) != 1 ||
       operands->shape.rank < OTHER_AXES)
     return refuse(error, "it has the wrong number of operands, results or axes");
-  Window window = {0};
-  if (!readWindow(op, CONVOLUTION_ATTRS, operands + FACTORS, takesPadding ? PADDING : WINDOW_LISTS,
-                  operands->shape.rank - OTHER_AXES, &window))
+  int rank = operands->shape.rank - OTHER_AXES;
+  HloWindow window;
+  bool isRead = readHloWindow(op, rank, &window);
+  if (isRead && takesPadding)
+    isRead = tensorAsList(&operands[FACTORS], &window.padding) && isHloWindowOfRank(&window, rank);
+  if (!isRead)
     return refuse(error, "its window is malformed");
-  Shape shape = inferConvolution(op, operands, &window);
-  if (shapeCount(&shape) < 0)
+  Shape shape;
+  if (!inferConvolution(op, operands, &window, &shape))
     return refuse(error, "its window or its dimension_numbers do not suit its operands");
   MlirOperation copy = createLike(op, "stablehlo.convolution", FACTORS, 0, KEPT);
   if (!copy.ptr)
     return refuse(error, "out of memory");
-  writeWindow(copy, CONVOLUTION_ATTRS, &window, &shape);
+  writeWindow(copy, &window, &shape);
   return copy;
 }
 
@@ -231,6 +179,17 @@ static void copyReducer(MlirOperation reducer, MlirOperation target) {
   mlirOperationDestroy(last);
 }
 
+// The last operands of a dynamic reduce_window.
+enum { SIZES, STRIDES, BASE_DILATIONS, DILATIONS, PADDING, WINDOW_LISTS };
+
+static bool readWindowOperands(const Tensor *lists, int rank, HloWindow *window) {
+  return tensorAsList(&lists[SIZES], &window->sizes) &&
+         tensorAsList(&lists[STRIDES], &window->strides) &&
+         tensorAsList(&lists[BASE_DILATIONS], &window->baseDilations) &&
+         tensorAsList(&lists[DILATIONS], &window->dilations) &&
+         tensorAsList(&lists[PADDING], &window->padding) && isHloWindowOfRank(window, rank);
+}
+
 static MlirOperation restateReduction(MlirOperation op, const Tensor *operands, Error *error) {
   int values = 2 * resultCount(op);
   bool takesLists = isDynamicReduceWindow(op);
@@ -239,9 +198,10 @@ static MlirOperation restateReduction(MlirOperation op, const Tensor *operands, 
       !entryBlock(reducer, 0).ptr)
     return refuse(error, "it has the wrong number of operands, results or regions");
   Shape shape = operands->shape;
-  Window window = {0};
-  if (!readWindow(op, REDUCE_WINDOW_ATTRS, operands + values, takesLists ? SIZES : WINDOW_LISTS,
-                  shape.rank, &window))
+  HloWindow window;
+  bool isRead = takesLists ? readWindowOperands(operands + values, shape.rank, &window)
+                           : readHloWindow(op, shape.rank, &window);
+  if (!isRead)
     return refuse(error, "its window is malformed");
   for (int axis = 0; axis < shape.rank; ++axis)
     shape.dims[axis] = countWindows(&window, axis, shape.dims[axis]);
@@ -250,7 +210,7 @@ static MlirOperation restateReduction(MlirOperation op, const Tensor *operands, 
   MlirOperation copy = createLike(op, "stablehlo.reduce_window", values, 1, (const char *[]){NULL});
   if (!copy.ptr)
     return refuse(error, "out of memory");
-  writeWindow(copy, REDUCE_WINDOW_ATTRS, &window, &shape);
+  writeWindow(copy, &window, &shape);
   copyReducer(reducer, copy);
   return copy;
 }

@@ -4,6 +4,7 @@
 #include "Execute/Lowering/StableHlo/Iree.h"
 
 #include "Execute/Quiet.h"
+#include "Support/Descriptor.h"
 
 #include <errno.h>
 #include <spawn.h>
@@ -31,8 +32,14 @@ typedef struct Exchange {
   Error *error;
 } Exchange;
 
-static bool failOnErrno(const Exchange *x) {
-  return FAIL_FATALLY(x->error, "cannot talk to %s: %s", x->program, strerror(errno));
+// The cause may be the error's own message.
+static bool failToTalk(const Exchange *x, const char *cause) {
+  return FAIL_FATALLY(x->error, "cannot talk to %s: %s", x->program, cause);
+}
+
+// The program shares each file's offset.
+static bool rewindStream(const Exchange *x, int stream) {
+  return lseek(x->files[stream], 0, SEEK_SET) == 0 || failToTalk(x, strerror(errno));
 }
 
 static bool prepareStreams(Exchange *x) {
@@ -41,16 +48,11 @@ static bool prepareStreams(Exchange *x) {
   for (int i = 0; i < STREAMS; ++i) {
     x->files[i] = memfd_create("iree-opt", MFD_CLOEXEC);
     if (x->files[i] < 0)
-      return failOnErrno(x);
+      return failToTalk(x, strerror(errno));
   }
-  for (size_t done = 0; done < x->input.length;) {
-    ssize_t written =
-        pwrite(x->files[STDIN_FILENO], x->input.data + done, x->input.length - done, (off_t)done);
-    if (written < 0)
-      return failOnErrno(x);
-    done += (size_t)written;
-  }
-  return true;
+  if (!writeAll(x->files[STDIN_FILENO], x->input.data, x->input.length, x->error))
+    return failToTalk(x, x->error->message);
+  return rewindStream(x, STDIN_FILENO);
 }
 
 // Zero, or the number of an error.
@@ -85,17 +87,9 @@ static bool runProgram(const Exchange *x) {
 }
 
 static bool readStream(const Exchange *x, int stream, Text *text) {
-  for (;;) {
-    char part[1 << 14];
-    ssize_t length = pread(x->files[stream], part, sizeof part, (off_t)text->length);
-    if (length < 0)
-      return failOnErrno(x);
-    if (length == 0)
-      return true;
-    textAppend(text, part, (size_t)length);
-    if (text->failed)
-      return outOfMemory(x->error);
-  }
+  if (!rewindStream(x, stream))
+    return false;
+  return readToEnd(x->files[stream], text, x->error) || failToTalk(x, x->error->message);
 }
 
 // The first error, without its place in text that the user never saw.
@@ -139,14 +133,10 @@ static void parseOutput(const Exchange *x, MlirContext context, size_t count,
 }
 
 static void printFunctions(const MlirOperation *functions, size_t count, Text *text) {
-  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
-  mlirOpPrintingFlagsPrintGenericOpForm(flags);
-  mlirOpPrintingFlagsUseLocalScope(flags);
   for (size_t i = 0; i < count; ++i) {
     textFormat(text, "%s", i ? "\n" MARKER "\n" : "");
-    mlirOperationPrintWithFlags(functions[i], flags, appendToText, text);
+    appendGenericForm(text, functions[i]);
   }
-  mlirOpPrintingFlagsDestroy(flags);
 }
 
 void lowerWithIree(const MlirOperation *functions, size_t count, MlirOperation *lowered,

@@ -62,7 +62,7 @@ bool tosaKernelAddsInF32(MlirOperation kernel) {
 }
 
 // MLIR starts a search for the largest value from the lowest finite one, which then wins over -inf.
-// So it goes for the smallest.
+// A search for the smallest has the same fault.
 static MlirWalkResult startSearchAtInfinity(MlirOperation op, void *unused) {
   (void)unused;
   if (!opIs(op, "arith.constant"))

@@ -10,7 +10,7 @@
 // TOSA_TRAITS has a row for each op that is special in one of these ways, or in its operands.
 #include "Execute/Lowering/Tosa/TosaOps.h"
 
-#include "Execute/Ops.h"
+#include "Execute/Lowering/Runnable.h"
 #include "Execute/Quiet.h"
 #include "IR/Constant.h"
 #include "Support/Checked.h"
