@@ -19,12 +19,12 @@ enum { ANY_NUMBER = -1 };
 
 // The op has passed its row's verifier, if it has one. An evaluator checks all else that it relies
 // on, but for the types of its results.
-typedef struct Evaluator {
+typedef struct OpEvaluator {
   const char *name; // null ends a table
   bool (*evaluate)(const Evaluation *e);
   int operands;
   bool callsRegion;
-} Evaluator;
+} OpEvaluator;
 
 static inline Error *evaluationError(const Evaluation *e) { return &e->compute->error; }
 

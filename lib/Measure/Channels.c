@@ -15,7 +15,7 @@
 // rounding would then look like a large error.
 enum { ENOUGH_VALUES = 8 };
 
-static void addPair(Channel *channel, double model, double reference) {
+static void addPair(ChannelError *channel, double model, double reference) {
   channel->largestError = fmax(channel->largestError, errorBetween(model, reference));
   if (!isfinite(reference) || reference == 0)
     return;
@@ -23,7 +23,8 @@ static void addPair(Channel *channel, double model, double reference) {
   ++channel->nonZeros;
 }
 
-static void addAlong(Channel *channels, const Tensor *model, const Tensor *reference, int axis) {
+static void addAlong(ChannelError *channels, const Tensor *model, const Tensor *reference,
+                     int axis) {
   const Shape *shape = &reference->shape;
   int64_t stride = shapeProduct(shape, axis + 1, shape->rank);
   for (int64_t start = 0, count = tensorCount(reference); start < count; start += BLOCK) {
@@ -48,7 +49,7 @@ bool tallyChannels(ChannelTally *tally, const Tensor *model, const Tensor *refer
     // A dynamic axis may be longer than in the samples before.
     ChannelList *channels = &tally->byAxis[axis];
     while (channels->count < (size_t)shape->dims[axis])
-      if (!VECTOR_PUSH(channels, (Channel){0}))
+      if (!VECTOR_PUSH(channels, (ChannelError){0}))
         return false;
     addAlong(channels->items, model, reference, axis);
   }
@@ -68,7 +69,7 @@ WorstChannel findWorstChannel(const ChannelTally *tally, double limit) {
   WorstChannel worst = {0};
   for (int axis = 0; axis < MAX_RANK; ++axis) {
     for (size_t i = 0; i < tally->byAxis[axis].count; ++i) {
-      const Channel *channel = &tally->byAxis[axis].items[i];
+      const ChannelError *channel = &tally->byAxis[axis].items[i];
       bool isBroken = isinf(channel->largestError);
       if (!channel->nonZeros && !isBroken)
         continue;

@@ -7,12 +7,12 @@
 #include "Numeric/Tensor.h"
 #include "Support/Vector.h"
 
-typedef struct Channel {
+typedef struct ChannelError {
   double largestError, largestReference;
   int64_t nonZeros; // of the reference
-} Channel;
+} ChannelError;
 
-typedef VECTOR(Channel) ChannelList;
+typedef VECTOR(ChannelError) ChannelList;
 
 // One result's channels over all samples. It starts zeroed.
 typedef struct ChannelTally {

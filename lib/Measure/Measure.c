@@ -26,12 +26,12 @@ typedef struct Measurer {
 } Measurer;
 
 // What one sample takes and gives, but for the model's results.
-typedef struct Trial {
+typedef struct SampleRun {
   size_t index;
   TensorList arguments;
   TensorList referenceResults;
   Trace modelTrace, referenceTrace;
-} Trial;
+} SampleRun;
 
 // False, like FAIL.
 static bool reportError(const Measurer *m) {
@@ -86,12 +86,13 @@ static void madeStep(void *opaque) {
 }
 
 // Appends to `results`.
-static bool runSide(Measurer *m, Side side, const Trial *trial, Trace *trace, TensorList *results) {
+static bool runSide(Measurer *m, Side side, const SampleRun *run, Trace *trace,
+                    TensorList *results) {
   Program *program = programOf(m, side);
   m->progress = (MeasureProgress){
       .stage = STAGE_RUNNING,
       .ofReference = side == SIDE_REFERENCE,
-      .sample = trial->index,
+      .sample = run->index,
       .sampleCount = m->request->samples.count,
       .expectedSteps = programStepCount(program),
   };
@@ -102,7 +103,7 @@ static bool runSide(Measurer *m, Side side, const Trial *trial, Trace *trace, Te
       .sawValue = sawValue, .sawPassing = sawPassing, .madeStep = madeStep, .argument = &watch};
   trace->pool = m->compute.pool;
   trace->takesSketches = m->request->programs.reference != NULL;
-  if (!programRun(program, trial->arguments.items, watcher, results))
+  if (!programRun(program, run->arguments.items, watcher, results))
     return false;
   traceEndRun(trace);
   if (trace->failed)
@@ -112,22 +113,22 @@ static bool runSide(Measurer *m, Side side, const Trial *trial, Trace *trace, Te
 
 // One sample.
 
-static bool runModel(Measurer *m, Trial *trial) {
+static bool runModel(Measurer *m, SampleRun *run) {
   Measurement *measurement = m->measurement;
   if (!m->request->keepsAllResults)
     tensorListFree(&measurement->results);
-  if (!runSide(m, SIDE_MODEL, trial, &trial->modelTrace, &measurement->results))
+  if (!runSide(m, SIDE_MODEL, run, &run->modelTrace, &measurement->results))
     return false;
-  traceMerge(&measurement->ranges, &trial->modelTrace);
+  traceMerge(&measurement->ranges, &run->modelTrace);
   if (measurement->ranges.failed)
     return reportOutOfMemory(m);
   return true;
 }
 
-static void seeArguments(Measurer *m, const Trial *trial) {
-  for (size_t i = 0; i < trial->arguments.count; ++i)
+static void seeArguments(Measurer *m, const SampleRun *run) {
+  for (size_t i = 0; i < run->arguments.count; ++i)
     seeArgument(&m->measurement->arguments.items[i], promiseOf(m->request->programs.model, i),
-                trial->index, m->compute.pool, &trial->arguments.items[i]);
+                run->index, m->compute.pool, &run->arguments.items[i]);
 }
 
 static bool isFiniteTensor(const Tensor *tensor) {
@@ -135,16 +136,16 @@ static bool isFiniteTensor(const Tensor *tensor) {
   return !counts.nans && !counts.infinities;
 }
 
-static bool searchForAccident(Measurer *m, const Trial *trial) {
+static bool searchForAccident(Measurer *m, const SampleRun *run) {
   Accident *accident = &m->measurement->accident;
   if (accident->record.value.ptr)
     return true;
   const Record *first;
-  if (!findFirstAccident(&trial->modelTrace, m->request->programs.model->function, &first))
+  if (!findFirstAccident(&run->modelTrace, m->request->programs.model->function, &first))
     return reportOutOfMemory(m);
   if (!first)
     return true;
-  *accident = (Accident){.record = *first, .sample = trial->index};
+  *accident = (Accident){.record = *first, .sample = run->index};
   for (size_t i = 0; i < m->measurement->resultCount; ++i)
     if (!isFiniteTensor(lastResult(m->measurement, i)))
       accident->spoilsResults = true;
@@ -152,12 +153,12 @@ static bool searchForAccident(Measurer *m, const Trial *trial) {
 }
 
 // Adds to the comparisons, and gives the largest relative error among the results.
-static bool compareResults(Measurer *m, const Trial *trial, double *largestError) {
+static bool compareResults(Measurer *m, const SampleRun *run, double *largestError) {
   Measurement *measurement = m->measurement;
   *largestError = 0;
-  for (size_t i = 0; i < trial->referenceResults.count; ++i) {
+  for (size_t i = 0; i < run->referenceResults.count; ++i) {
     const Tensor *ours = lastResult(measurement, i);
-    const Tensor *theirs = &trial->referenceResults.items[i];
+    const Tensor *theirs = &run->referenceResults.items[i];
     if (!shapeEqual(&ours->shape, &theirs->shape)) {
       errorSet(&m->compute.error,
                "result %zu has the shape %s in the model, but %s in the reference", i,
@@ -179,42 +180,42 @@ static void moveTrace(Trace *from, Trace *to) {
   *from = (Trace){0};
 }
 
-static bool runReference(Measurer *m, Trial *trial) {
-  if (!runSide(m, SIDE_REFERENCE, trial, &trial->referenceTrace, &trial->referenceResults))
+static bool runReference(Measurer *m, SampleRun *run) {
+  if (!runSide(m, SIDE_REFERENCE, run, &run->referenceTrace, &run->referenceResults))
     return false;
   double error;
-  if (!compareResults(m, trial, &error))
+  if (!compareResults(m, run, &error))
     return false;
-  if (trial->index == 0 || error > m->worstError) {
+  if (run->index == 0 || error > m->worstError) {
     m->worstError = error;
-    m->measurement->worstSample = trial->index;
-    moveTrace(&trial->modelTrace, &m->measurement->worstModelTrace);
-    moveTrace(&trial->referenceTrace, &m->measurement->worstReferenceTrace);
+    m->measurement->worstSample = run->index;
+    moveTrace(&run->modelTrace, &m->measurement->worstModelTrace);
+    moveTrace(&run->referenceTrace, &m->measurement->worstReferenceTrace);
   }
   return true;
 }
 
-static bool runTrial(Measurer *m, Trial *trial) {
+static bool measureSample(Measurer *m, SampleRun *run) {
   const MeasureRequest *request = m->request;
   SampleSource samples = request->samples;
-  if (!samples.load(samples.argument, trial->index, &m->compute, &trial->arguments))
+  if (!samples.load(samples.argument, run->index, &m->compute, &run->arguments))
     return reportError(m);
-  assert(trial->arguments.count == programArgumentCount(request->programs.model));
-  seeArguments(m, trial);
-  if (!runModel(m, trial))
+  assert(run->arguments.count == programArgumentCount(request->programs.model));
+  seeArguments(m, run);
+  if (!runModel(m, run))
     return false;
   if (!request->programs.reference)
-    return searchForAccident(m, trial);
-  return runReference(m, trial);
+    return searchForAccident(m, run);
+  return runReference(m, run);
 }
 
 static bool runSample(Measurer *m, size_t index) {
-  Trial trial = {.index = index};
-  bool ok = runTrial(m, &trial);
-  tensorListFree(&trial.arguments);
-  tensorListFree(&trial.referenceResults);
-  traceFree(&trial.modelTrace);
-  traceFree(&trial.referenceTrace);
+  SampleRun run = {.index = index};
+  bool ok = measureSample(m, &run);
+  tensorListFree(&run.arguments);
+  tensorListFree(&run.referenceResults);
+  traceFree(&run.modelTrace);
+  traceFree(&run.referenceTrace);
   return ok;
 }
 

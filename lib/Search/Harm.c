@@ -162,8 +162,7 @@ static void takeStep(Survey *survey, bool kindsMoveTogether) {
 
 bool measureHarms(Variants *variants) {
   Survey survey = {.variants = variants};
-  bool success = listSubjects(&survey) || outOfMemory(&variants->judge->compute.error) ||
-                 reportFailure(variants->judge);
+  bool success = listSubjects(&survey) || reportOutOfMemory(variants->judge);
   if (success)
     dealSubjects(&survey);
   success = success && runProbes(&survey);

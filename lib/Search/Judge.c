@@ -21,6 +21,11 @@ bool reportFailure(Judge *judge) {
   return false;
 }
 
+bool reportOutOfMemory(Judge *judge) {
+  outOfMemory(&judge->compute.error);
+  return reportFailure(judge);
+}
+
 static bool areSameArguments(const TensorList *a, const TensorList *b) {
   for (size_t i = 0; i < a->count; ++i) {
     const Tensor *x = &a->items[i];
@@ -127,12 +132,12 @@ static const TensorList *referenceOf(Judge *judge, size_t sample) {
 }
 
 // The sums behind a score.
-typedef struct Sums {
+typedef struct ScoreSums {
   Difference difference;
   LogitDifference logits;
   double squaredErrors; // each result's, over its own squared length
   int64_t results;
-} Sums;
+} ScoreSums;
 
 // Where either is not finite, the difference has the verdict.
 static double relativeSquaredError(const Tensor *variant, const Tensor *reference) {
@@ -153,64 +158,66 @@ static double relativeSquaredError(const Tensor *variant, const Tensor *referenc
   return relativeTo(errors, squares);
 }
 
-static bool tallyResult(Judge *judge, const Tensor *variant, const Tensor *reference, Sums *tally) {
-  ++tally->results;
+static bool tallyResult(Judge *judge, const Tensor *variant, const Tensor *reference,
+                        ScoreSums *sums) {
+  ++sums->results;
   // A shape that depends on the values may differ.
   if (!shapeEqual(&variant->shape, &reference->shape)) {
-    tally->difference.relative = tally->squaredErrors = tally->logits.totalDivergence = INFINITY;
+    sums->difference.relative = sums->squaredErrors = sums->logits.totalDivergence = INFINITY;
     return true;
   }
   Difference difference = compareTensors(variant, reference);
-  mergeDifference(&tally->difference, &difference);
+  mergeDifference(&sums->difference, &difference);
   int axis =
       difference.integers ? NO_RESULT_AXIS : findClassAxis((NamedAxis){0}, &reference->shape);
   judge->hasOtherResults |= !difference.integers && axis == NO_RESULT_AXIS;
   if (!judge->hasLogits)
-    tally->squaredErrors += relativeSquaredError(variant, reference);
-  else if (axis != NO_RESULT_AXIS && !compareLogits(&tally->logits, variant, reference, axis))
-    return outOfMemory(&judge->compute.error) || reportFailure(judge);
+    sums->squaredErrors += relativeSquaredError(variant, reference);
+  else if (axis != NO_RESULT_AXIS && !compareLogits(&sums->logits, variant, reference, axis))
+    return reportOutOfMemory(judge);
   return true;
 }
 
-static bool tallySample(Judge *judge, Program *program, size_t sample, Sums *tally) {
+static bool tallySample(Judge *judge, Program *program, size_t sample, ScoreSums *sums) {
   const TensorList *references = referenceOf(judge, sample);
   TensorList results = {0};
   bool success = references && runSample(judge, program, sample, (Watcher){0}, &results);
   for (size_t i = 0; success && i < results.count; ++i)
-    success = tallyResult(judge, &results.items[i], &references->items[i], tally);
+    success = tallyResult(judge, &results.items[i], &references->items[i], sums);
   tensorListFree(&results);
   return success;
 }
 
-static Score scoreOf(const Judge *judge, const Sums *tally) {
-  const LogitDifference *logits = &tally->logits;
-  bool isBroken = tally->difference.unmatched > 0;
-  Score score = {.error = isBroken ? INFINITY : tally->difference.relative,
+static Score scoreOf(const Judge *judge, const ScoreSums *sums) {
+  const LogitDifference *logits = &sums->logits;
+  bool isBroken = sums->difference.unmatched > 0;
+  Score score = {.error = isBroken ? INFINITY : sums->difference.relative,
                  .divergence = isBroken ? INFINITY : meanDivergence(logits),
                  .sameTop = logits->rows ? (double)logits->sameTop / (double)logits->rows : 0};
-  score.harm = judge->hasLogits ? score.divergence
-                                : tally->squaredErrors / (double)maxInt(tally->results, 1);
+  score.harm =
+      judge->hasLogits ? score.divergence : sums->squaredErrors / (double)maxInt(sums->results, 1);
   return score;
 }
 
 bool scoreVariant(Judge *judge, MlirModule variant, const SampleList *samples, const char *stage,
                   Score *score) {
   Program program = {0};
-  Sums tally = {.difference = NO_DIFFERENCE};
+  ScoreSums sums = {.difference = NO_DIFFERENCE};
   bool success = openVariant(judge, variant, &program);
   for (size_t i = 0; success && i < samples->count; ++i) {
     if (stage)
       tellProgress(judge->request, stage, i, samples->count);
-    success = tallySample(judge, &program, samples->items[i], &tally);
+    success = tallySample(judge, &program, samples->items[i], &sums);
     // These are seldom needed again, and logits are large.
     if (samples == &judge->tuning && judge->aside.count)
       tensorListFree(&judge->references[samples->items[i]]);
   }
   programClose(&program);
-  *score = scoreOf(judge, &tally);
-  if (success && judge->hasLogits && tally.logits.rows == 0 && isfinite(score->error))
-    return FAIL(&judge->compute.error,
-                "no result counts as logits, so there is no divergence to bound") ||
-           reportFailure(judge);
+  *score = scoreOf(judge, &sums);
+  if (success && judge->hasLogits && sums.logits.rows == 0 && isfinite(score->error)) {
+    errorSet(&judge->compute.error,
+             "no result counts as logits, so there is no divergence to bound");
+    return reportFailure(judge);
+  }
   return success;
 }

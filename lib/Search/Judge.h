@@ -21,8 +21,9 @@ bool judgeOpen(Judge *judge, const TuneRequest *request);
 void judgeClose(Judge *judge);
 
 void tellProgress(const TuneRequest *request, const char *stage, size_t done, size_t total);
-// Reports the error of the judge's `compute`, and is false.
+// Both are false. The first reports the error of the judge's `compute`.
 bool reportFailure(Judge *judge);
+bool reportOutOfMemory(Judge *judge);
 
 // Opens and compiles the function of a variant that is the model's entry. Close it either way.
 bool openVariant(Judge *judge, MlirModule variant, Program *program);

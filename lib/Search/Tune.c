@@ -1,7 +1,7 @@
 // The search, in order:
 //
 //   1. Choose the layers' type: the first of f16, bf16 and f32 that costs next to nothing.
-//   2. Watch their inputs (Gather.c), and round every weight to 4 bits with those (Feedback.c).
+//   2. Watch their inputs (LayerInputs.c), and round every weight to 4 bits by them (Feedback.c).
 //   3. Measure each weight's harm (Harm.c), and put all steps to fewer bits in order (Ladder.c).
 //   4. Find how far up that ladder the budget reaches: on the samples kept aside, then on the rest.
 //
@@ -10,6 +10,7 @@
 
 #include "Search/Harm.h"
 #include "Search/Ladder.h"
+#include "Search/LayerInputs.h"
 #include "Support/Checked.h"
 #include "Translate/ModuleFile.h"
 
@@ -94,8 +95,7 @@ static bool rankWeights(Search *search) {
   search->isQuiet = true;
   if (!success || !roundAllToFourBits(&search->variants) || !measureHarms(&search->variants))
     return false;
-  return buildLadder(&search->variants, &search->ladder) ||
-         outOfMemory(&search->judge.compute.error) || reportFailure(&search->judge);
+  return buildLadder(&search->variants, &search->ladder) || reportOutOfMemory(&search->judge);
 }
 
 // Without a score, it only gives the size.
@@ -116,7 +116,7 @@ static bool tryHeight(Search *search, size_t height, bool isScored, Trial *trial
   }
   variantFree(&variant);
   if (success && isScored && !VECTOR_PUSH(&search->tuning->trials, *trial))
-    return outOfMemory(&judge->compute.error) || reportFailure(judge);
+    return reportOutOfMemory(judge);
   return success;
 }
 
@@ -235,7 +235,7 @@ static bool keepChosen(Search *search, size_t height) {
   tuning->chosen.bytes = success ? portableSizeOf(tuning->module) : -1;
   tuning->facts = calloc(variants->plan.layers.count + 1, sizeof(LayerFacts));
   if (!tuning->facts)
-    return outOfMemory(&search->judge.compute.error) || reportFailure(&search->judge);
+    return reportOutOfMemory(&search->judge);
   for (size_t i = 0; i < variants->plan.layers.count; ++i) {
     int64_t index = variants->layers[i].candidate;
     if (index != NO_CANDIDATE)

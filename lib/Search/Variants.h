@@ -51,9 +51,6 @@ bool variantsOpen(Variants *variants, Judge *judge, DType type);
 // Accepts zeroed variants.
 void variantsClose(Variants *variants);
 
-// Runs the base on the tuning samples, and gathers the covariance of each layer's input.
-bool gatherCovariances(Variants *variants);
-
 // With each candidate's `bits`, which also go into the plan. Free the variant even if this fails.
 bool buildVariant(Variants *variants, Variant *variant);
 void variantFree(Variant *variant);

@@ -37,25 +37,25 @@ static void writeReady(ModuleWriter *writer) {
   writer->readyBytes = 0;
 }
 
-typedef struct Step {
+typedef struct Part {
   ModuleWriter *writer;
   const Deferred *deferred;
   int64_t first, count; // the elements to convert
-} Step;
+} Part;
 
 // Task 0 writes, and each of the others converts a slice.
 static void runTasks(void *opaque, int64_t task, int64_t end) {
   (void)end;
-  const Step *step = opaque;
+  const Part *part = opaque;
   if (task == 0) {
-    writeReady(step->writer);
+    writeReady(part->writer);
     return;
   }
-  int64_t begin = step->count * (task - 1) / SLICES_IN_PART;
-  int64_t count = step->count * task / SLICES_IN_PART - begin;
-  char *part = step->writer->next->data;
-  convertPart(step->deferred, step->first + begin, count,
-              part + begin * dtypeSize(step->deferred->result.dtype));
+  int64_t begin = part->count * (task - 1) / SLICES_IN_PART;
+  int64_t count = part->count * task / SLICES_IN_PART - begin;
+  char *converted = part->writer->next->data;
+  convertPart(part->deferred, part->first + begin, count,
+              converted + begin * dtypeSize(part->deferred->result.dtype));
 }
 
 static void writeDeferred(ModuleWriter *writer, const Deferred *deferred) {
@@ -63,17 +63,17 @@ static void writeDeferred(ModuleWriter *writer, const Deferred *deferred) {
   int64_t total = tensorCount(&deferred->result);
   int64_t partCount = divideUp(total, divideUp(total * elementSize, PART_BYTES));
   for (int64_t first = 0; first < total && !writer->failure; first += partCount) {
-    Step step = {.writer = writer,
+    Part part = {.writer = writer,
                  .deferred = deferred,
                  .first = first,
                  .count = minInt(partCount, total - first)};
     windowNoteRead(&writer->window, tensorAt(&deferred->source, first),
-                   (size_t)(step.count * dtypeSize(deferred->source.dtype)));
-    parallelFor(writer->pool, 1 + SLICES_IN_PART, 1, runTasks, &step);
+                   (size_t)(part.count * dtypeSize(deferred->source.dtype)));
+    parallelFor(writer->pool, 1 + SLICES_IN_PART, 1, runTasks, &part);
     Buffer *filled = writer->next;
     writer->next = writer->ready;
     writer->ready = filled;
-    writer->readyBytes = (size_t)(step.count * elementSize);
+    writer->readyBytes = (size_t)(part.count * elementSize);
   }
 }
 

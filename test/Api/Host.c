@@ -4,10 +4,10 @@
 //   test-host threads FILE            optimises it in several contexts at once
 //   test-host clone FILE              optimises it while a clone shares its resources
 //   test-host misuse                  prints what each wrong call reports
+#include "Printing.h"
 #include "precast/HostOps.h"
 
 #include <mlir-c/BuiltinAttributes.h>
-#include <mlir-c/Diagnostics.h>
 #include <mlir-c/Dialect/Func.h>
 #include <mlir-c/Dialect/Tosa.h>
 #include <pthread.h>
@@ -25,19 +25,6 @@ static void check(bool holds, const char *what) {
     return;
   fprintf(stderr, "failed: %s\n", what);
   exit(1);
-}
-
-static void print(MlirStringRef text, void *stream) { fwrite(text.data, 1, text.length, stream); }
-
-static void report(MlirStringRef cause, void *unused) {
-  (void)unused;
-  printf("error: %.*s\n", (int)cause.length, cause.data);
-}
-
-static MlirLogicalResult printDiagnostic(MlirDiagnostic diagnostic, void *stream) {
-  mlirDiagnosticPrint(diagnostic, print, stream);
-  fputc('\n', stream);
-  return mlirLogicalResultSuccess();
 }
 
 static bool hasAttribute(MlirOperation op, const char *name) {

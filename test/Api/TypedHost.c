@@ -2,28 +2,15 @@
 //
 //   test-typed-host FILE OPTIONS   prints the module after the pipeline, and its diagnostics
 //   test-typed-host                prints what each wrong table reports
+#include "Printing.h"
 #include "precast/HostOps.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
-#include <mlir-c/Diagnostics.h>
 #include <mlir-c/Dialect/Func.h>
 #include <stdio.h>
 
 #define TEXT mlirStringRefCreateFromCString
-
-static void print(MlirStringRef text, void *stream) { fwrite(text.data, 1, text.length, stream); }
-
-static void report(MlirStringRef cause, void *unused) {
-  (void)unused;
-  printf("error: %.*s\n", (int)cause.length, cause.data);
-}
-
-static MlirLogicalResult printDiagnostic(MlirDiagnostic diagnostic, void *stream) {
-  mlirDiagnosticPrint(diagnostic, print, stream);
-  fputc('\n', stream);
-  return mlirLogicalResultSuccess();
-}
 
 // Both pass an attribute on unchecked, so that a test can make the host say anything.
 static const char *describeProduct(MlirOperation op) {

@@ -10,6 +10,8 @@
 #include "Support/File.h"
 #include "precast/Precast.h"
 
+#include "../Api/Printing.h"
+
 #include <mlir-c/Dialect/Func.h>
 #include <string.h>
 
@@ -58,8 +60,6 @@ static const OpInfo OPS[] = {
 };
 
 static const Dialect TEST_DIALECT = {.name = "test", .ops = OPS, .opCount = COUNT_OF(OPS)};
-
-static void print(MlirStringRef text, void *stream) { fwrite(text.data, 1, text.length, stream); }
 
 static bool runPipeline(MlirModule module, const char *pipeline) {
   MlirPassManager manager = mlirPassManagerCreate(mlirModuleGetContext(module));

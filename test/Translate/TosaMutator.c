@@ -95,7 +95,7 @@ static void changeList(Random *random, const TosaBlock *block, TosaTensors *list
 }
 
 // The list lies in the file, so a copy of it is changed.
-static void changeEntry(Random *random, TosaGraph *graph, Span *list) {
+static void changeEntry(Random *random, TosaGraph *graph, ByteSpan *list) {
   size_t count = list->size / sizeof(int32_t);
   if (count == 0)
     return;

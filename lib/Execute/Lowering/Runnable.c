@@ -36,8 +36,8 @@ static const RunnableDialect RUNNABLE_DIALECTS[] = {
     {.name = "relay"}, // but for its constants, it is translated first
 };
 
-static const Evaluator *const EVALUATOR_TABLES[] = {HLO_SHAPE_EVALUATORS, HLO_INDEXING_EVALUATORS,
-                                                    HLO_CALL_EVALUATORS, TM_TENSOR_EVALUATORS};
+static const OpEvaluator *const EVALUATOR_TABLES[] = {HLO_SHAPE_EVALUATORS, HLO_INDEXING_EVALUATORS,
+                                                      HLO_CALL_EVALUATORS, TM_TENSOR_EVALUATORS};
 
 // Only its author knows what it computes.
 static const char OPAQUE_OP[] = "tosa.custom";
@@ -67,10 +67,10 @@ bool castsAndReshapesDirectly(MlirOperation op) {
   return dialect && dialect->castsAndReshapesDirectly;
 }
 
-const Evaluator *findEvaluator(MlirOperation op) {
+const OpEvaluator *findEvaluator(MlirOperation op) {
   const char *name = opName(op);
   for (size_t i = 0; i < COUNT_OF(EVALUATOR_TABLES); ++i)
-    for (const Evaluator *row = EVALUATOR_TABLES[i]; row->name; ++row)
+    for (const OpEvaluator *row = EVALUATOR_TABLES[i]; row->name; ++row)
       if (strcmp(row->name, name) == 0)
         return row;
   return NULL;

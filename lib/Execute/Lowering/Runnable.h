@@ -13,7 +13,7 @@ bool inRunnableDialect(MlirOperation op);
 // Whether MLIR's passes, or IREE's, can be expected to lower the op to machine code.
 bool isCompilable(MlirOperation op);
 // Null unless C code computes the op (Execute/Evaluation.h).
-const struct Evaluator *findEvaluator(MlirOperation op);
+const struct OpEvaluator *findEvaluator(MlirOperation op);
 // Whether the op ends a region, in a dialect that MLIR does not know.
 bool isForeignTerminator(MlirOperation op);
 // Whether the op runs the region whose number its operand holds, or else its last.

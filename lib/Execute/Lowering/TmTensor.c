@@ -76,7 +76,7 @@ static bool refuseAttention(const Evaluation *e) {
               "tools/model-env writes it, and transformers with attn_implementation=\"eager\"");
 }
 
-const Evaluator TM_TENSOR_EVALUATORS[] = {
+const OpEvaluator TM_TENSOR_EVALUATORS[] = {
     {.name = "tm_tensor.sort",
      .evaluate = evaluateSort,
      .operands = ANY_NUMBER,

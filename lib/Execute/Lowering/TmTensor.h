@@ -4,6 +4,6 @@
 
 #include "Execute/Evaluation.h"
 
-extern const Evaluator TM_TENSOR_EVALUATORS[];
+extern const OpEvaluator TM_TENSOR_EVALUATORS[];
 
 #endif

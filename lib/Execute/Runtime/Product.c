@@ -31,39 +31,41 @@ enum {
 };
 
 // A group of loops, cut into pieces of which only the last may be shorter.
-typedef struct Side {
+typedef struct LoopGroup {
   Walk loops[PRODUCT_OPERANDS]; // they join differently in each operand
   int64_t size, pieceSize;
-} Side;
+} LoopGroup;
 
 typedef struct Product {
   const StridedNest *nest;
   Walk batch;
-  Side rows, columns, depth;
+  LoopGroup rows, columns, depth;
   atomic_bool failed;
 } Product;
 
-static int64_t pieceCount(const Side *side) { return divideUp(side->size, side->pieceSize); }
+static int64_t pieceCount(const LoopGroup *group) {
+  return divideUp(group->size, group->pieceSize);
+}
 
 static int64_t roundUp(int64_t value, int64_t multiple) {
   return divideUp(value, multiple) * multiple;
 }
 
 // The library's vectors lie along the result's lines.
-static void cutInto(Side *side, int64_t pieces) {
-  bool holdsVectors = walkStep(&side->loops[PRODUCT_RESULT], 0) <= 1;
-  int64_t even = divideUp(side->size, pieces);
-  side->pieceSize = minInt(side->size, roundUp(even, holdsVectors ? VECTOR_LENGTH : 1));
+static void cutInto(LoopGroup *group, int64_t pieces) {
+  bool holdsVectors = walkStep(&group->loops[PRODUCT_RESULT], 0) <= 1;
+  int64_t even = divideUp(group->size, pieces);
+  group->pieceSize = minInt(group->size, roundUp(even, holdsVectors ? VECTOR_LENGTH : 1));
 }
 
-static Side sideOf(const StridedNest *nest, uint32_t loops, int leader) {
+static LoopGroup groupOf(const StridedNest *nest, uint32_t loops, int leader) {
   Walk all = walkOfLoops(nest, PRODUCT_OPERANDS, loops, leader);
-  Side side = {.size = shapeCount(&all.shape)};
+  LoopGroup group = {.size = shapeCount(&all.shape)};
   for (int operand = 0; operand < PRODUCT_OPERANDS; ++operand) {
-    side.loops[operand] = (Walk){.shape = all.shape, .strides[0] = all.strides[operand]};
-    walkSimplify(&side.loops[operand]);
+    group.loops[operand] = (Walk){.shape = all.shape, .strides[0] = all.strides[operand]};
+    walkSimplify(&group.loops[operand]);
   }
-  return side;
+  return group;
 }
 
 static void groupLoops(Product *product) {
@@ -86,9 +88,9 @@ static void groupLoops(Product *product) {
       columns |= bit;
   }
   product->batch = walkOfLoops(nest, PRODUCT_OPERANDS, batch, PRODUCT_RESULT);
-  product->rows = sideOf(nest, rows, PRODUCT_RESULT);
-  product->columns = sideOf(nest, columns, PRODUCT_RESULT);
-  product->depth = sideOf(nest, depth, PRODUCT_RIGHT);
+  product->rows = groupOf(nest, rows, PRODUCT_RESULT);
+  product->columns = groupOf(nest, columns, PRODUCT_RESULT);
+  product->depth = groupOf(nest, depth, PRODUCT_RIGHT);
 }
 
 static int64_t tileCount(const Product *product) {
@@ -100,9 +102,9 @@ static int64_t workOfTile(const Product *product) {
   return product->rows.pieceSize * product->columns.pieceSize * product->depth.size;
 }
 
-static void cutForThreads(Side *side) {
-  int64_t pieces = divideUp(side->size, LONGEST_SIDE);
-  cutInto(side, pieces > 2 ? roundUp(pieces, PIECE_MULTIPLE) : pieces);
+static void cutForThreads(LoopGroup *group) {
+  int64_t pieces = divideUp(group->size, LONGEST_SIDE);
+  cutInto(group, pieces > 2 ? roundUp(pieces, PIECE_MULTIPLE) : pieces);
 }
 
 static void chooseTiles(Product *product) {
@@ -111,7 +113,7 @@ static void chooseTiles(Product *product) {
   cutForThreads(&product->columns);
   while (tileCount(product) < WANTED_TILES && workOfTile(product) / 2 >= LEAST_WORK) {
     bool isTall = product->rows.pieceSize > product->columns.pieceSize;
-    Side *longer = isTall ? &product->rows : &product->columns;
+    LoopGroup *longer = isTall ? &product->rows : &product->columns;
     if (longer->pieceSize / 2 < SHORTEST_SIDE)
       return;
     cutInto(longer, 2 * pieceCount(longer));
@@ -119,15 +121,15 @@ static void chooseTiles(Product *product) {
 }
 
 typedef struct Piece {
-  const Side *side;
+  const LoopGroup *group;
   int64_t number;
 } Piece;
 
 static Stretch stretchOf(Piece piece, int operand) {
-  int64_t begin = piece.number * piece.side->pieceSize;
-  return (Stretch){.loops = &piece.side->loops[operand],
+  int64_t begin = piece.number * piece.group->pieceSize;
+  return (Stretch){.loops = &piece.group->loops[operand],
                    .begin = begin,
-                   .count = minInt(piece.side->pieceSize, piece.side->size - begin)};
+                   .count = minInt(piece.group->pieceSize, piece.group->size - begin)};
 }
 
 static Block blockOf(const Product *product, int operand, int64_t item, Piece rows, Piece columns) {
@@ -143,15 +145,15 @@ static Block blockOf(const Product *product, int operand, int64_t item, Piece ro
 
 // `room` has a block's worth for each operand.
 static bool computeTile(const Product *product, int64_t tile, float *const *room) {
-  Piece columns = {.side = &product->columns, .number = tile % pieceCount(&product->columns)};
+  Piece columns = {.group = &product->columns, .number = tile % pieceCount(&product->columns)};
   int64_t strip = tile / pieceCount(&product->columns);
-  Piece rows = {.side = &product->rows, .number = strip % pieceCount(&product->rows)};
+  Piece rows = {.group = &product->rows, .number = strip % pieceCount(&product->rows)};
   int64_t item = strip / pieceCount(&product->rows);
 
   Block result = blockOf(product, PRODUCT_RESULT, item, rows, columns);
   Matrix sums = readBlock(&result, room[PRODUCT_RESULT]);
   for (int64_t piece = 0; piece < pieceCount(&product->depth); ++piece) {
-    Piece depth = {.side = &product->depth, .number = piece};
+    Piece depth = {.group = &product->depth, .number = piece};
     Block left = blockOf(product, PRODUCT_LEFT, item, rows, depth);
     Block right = blockOf(product, PRODUCT_RIGHT, item, depth, columns);
     if (!addMatrixProduct(sums, readBlock(&left, room[PRODUCT_LEFT]),

@@ -70,7 +70,7 @@ static bool prepareRegion(Interpreter *in, MlirOperation op, TensorList *capture
 
 static bool runEvaluator(Interpreter *in, MlirOperation op, const TensorList *operands,
                          TensorList *results) {
-  const Evaluator *evaluator = findEvaluator(op);
+  const OpEvaluator *evaluator = findEvaluator(op);
   if (evaluator->operands != ANY_NUMBER && evaluator->operands != operandCount(op))
     return FAIL(errorOf(in), "it must have %d operands", evaluator->operands);
   if (!checkResultTypes(op, errorOf(in)))

@@ -13,7 +13,7 @@ static void appendScalar(FlatBuilder *builder, uint64_t value, size_t size) {
   textAppend(builder, (const char *)&value, size);
 }
 
-static void appendSpan(FlatBuilder *builder, Span bytes) {
+static void appendSpan(FlatBuilder *builder, ByteSpan bytes) {
   if (bytes.size)
     textAppend(builder, bytes.data, bytes.size);
 }
@@ -85,13 +85,13 @@ static void startVector(FlatBuilder *builder, size_t referrer, size_t count, siz
   appendScalar(builder, count, FLAT_WORD);
 }
 
-void flatAddArray(FlatBuilder *builder, size_t referrer, Span bytes, size_t elementSize) {
+void flatAddArray(FlatBuilder *builder, size_t referrer, ByteSpan bytes, size_t elementSize) {
   assert(bytes.size % elementSize == 0);
   startVector(builder, referrer, bytes.size / elementSize, ARRAY_ALIGNMENT);
   appendSpan(builder, bytes);
 }
 
-void flatAddString(FlatBuilder *builder, size_t referrer, Span string) {
+void flatAddString(FlatBuilder *builder, size_t referrer, ByteSpan string) {
   startVector(builder, referrer, string.size, FLAT_WORD);
   appendSpan(builder, string);
   appendScalar(builder, '\0', sizeof(char));

@@ -9,8 +9,8 @@
 #ifndef PRECAST_FORMATS_FLATBUFFERS_FLATBUILDER_H
 #define PRECAST_FORMATS_FLATBUFFERS_FLATBUILDER_H
 
+#include "Formats/ByteSpan.h"
 #include "Formats/FlatBuffers/FlatLayout.h"
-#include "Formats/Span.h"
 #include "Support/Text.h"
 
 // `failed` is set if memory ran out. Building may go on, so check it once at the end.
@@ -47,8 +47,8 @@ void flatPoint(FlatBuilder *builder, size_t referrer, size_t target);
 // Field i is slot i.
 void flatAddTable(FlatBuilder *builder, size_t referrer, FlatField *fields, size_t count);
 // A vector of scalars, aligned to 8 bytes.
-void flatAddArray(FlatBuilder *builder, size_t referrer, Span bytes, size_t elementSize);
-void flatAddString(FlatBuilder *builder, size_t referrer, Span string);
+void flatAddArray(FlatBuilder *builder, size_t referrer, ByteSpan bytes, size_t elementSize);
+void flatAddString(FlatBuilder *builder, size_t referrer, ByteSpan string);
 // A vector of references. Returns the position of the first; they are FLAT_WORD bytes apart.
 size_t flatAddVector(FlatBuilder *builder, size_t referrer, size_t count);
 

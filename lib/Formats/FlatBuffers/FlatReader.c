@@ -14,7 +14,7 @@ enum { BASE_ALLOWANCE = 16 << 20, EXPANSION = 16 };
 // nothing else can.
 enum { ABSENT = 0 };
 
-FlatReader flatReader(Span file, Error *error) {
+FlatReader flatReader(ByteSpan file, Error *error) {
   return (FlatReader){
       .file = file, .allowance = BASE_ALLOWANCE + (uint64_t)file.size * EXPANSION, .error = error};
 }
@@ -65,11 +65,11 @@ static uint64_t load(FlatReader *reader, size_t position, size_t size) {
   return value;
 }
 
-Span flatRange(FlatReader *reader, uint64_t position, uint64_t size) {
+ByteSpan flatRange(FlatReader *reader, uint64_t position, uint64_t size) {
   if (!checkInFile(reader, position, size))
-    return (Span){0};
+    return (ByteSpan){0};
   if (!flatSpend(reader, size))
-    return (Span){0};
+    return (ByteSpan){0};
   return spanOfBytes(reader->file.data + position, size);
 }
 
@@ -108,17 +108,17 @@ static FlatTable openTable(FlatReader *reader, size_t position) {
                      .slots = (int)(vtableSize - VTABLE_SLOTS_AT) / VTABLE_ENTRY};
 }
 
-static Span openArray(FlatReader *reader, size_t position, size_t elementSize) {
+static ByteSpan openArray(FlatReader *reader, size_t position, size_t elementSize) {
   if (position == ABSENT)
-    return (Span){0};
+    return (ByteSpan){0};
   uint64_t count = load(reader, position, FLAT_WORD);
   return flatRange(reader, position + FLAT_WORD, count * elementSize);
 }
 
-static Span openString(FlatReader *reader, size_t position) {
+static ByteSpan openString(FlatReader *reader, size_t position) {
   if (position == ABSENT)
-    return (Span){0};
-  Span string = openArray(reader, position, sizeof(char));
+    return (ByteSpan){0};
+  ByteSpan string = openArray(reader, position, sizeof(char));
   if (load(reader, position + FLAT_WORD + string.size, sizeof(char)) != '\0')
     failMalformed(reader, "string", position);
   return string;
@@ -190,17 +190,17 @@ FlatTable flatTable(FlatReader *reader, FlatTable table, int slot) {
   return openTable(reader, followField(reader, table, slot));
 }
 
-Span flatArray(FlatReader *reader, FlatTable table, int slot, size_t elementSize) {
+ByteSpan flatArray(FlatReader *reader, FlatTable table, int slot, size_t elementSize) {
   return openArray(reader, followField(reader, table, slot), elementSize);
 }
 
-Span flatString(FlatReader *reader, FlatTable table, int slot) {
+ByteSpan flatString(FlatReader *reader, FlatTable table, int slot) {
   return openString(reader, followField(reader, table, slot));
 }
 
 FlatVector flatVector(FlatReader *reader, FlatTable table, int slot) {
   size_t position = followField(reader, table, slot);
-  Span references = openArray(reader, position, FLAT_WORD);
+  ByteSpan references = openArray(reader, position, FLAT_WORD);
   return (FlatVector){.position = position + FLAT_WORD, .count = references.size / FLAT_WORD};
 }
 
@@ -208,6 +208,6 @@ FlatTable flatTableAt(FlatReader *reader, FlatVector vector, size_t index) {
   return openTable(reader, followElement(reader, vector, index));
 }
 
-Span flatStringAt(FlatReader *reader, FlatVector vector, size_t index) {
+ByteSpan flatStringAt(FlatReader *reader, FlatVector vector, size_t index) {
   return openString(reader, followElement(reader, vector, index));
 }

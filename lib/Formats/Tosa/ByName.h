@@ -1,8 +1,8 @@
-// Sorts and searches a VECTOR of structs whose first member is a Span, their name.
+// Sorts and searches a VECTOR of structs whose first member is a ByteSpan, their name.
 #ifndef PRECAST_FORMATS_TOSA_BYNAME_H
 #define PRECAST_FORMATS_TOSA_BYNAME_H
 
-#include "Formats/Span.h"
+#include "Formats/ByteSpan.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@
   findByName((vector)->items, (vector)->count, sizeof *(vector)->items, name)
 
 static inline int compareNames(const void *a, const void *b) {
-  return spanCompare(*(const Span *)a, *(const Span *)b);
+  return spanCompare(*(const ByteSpan *)a, *(const ByteSpan *)b);
 }
 
 // An empty vector's items are null, which qsort and bsearch must not get.
@@ -22,7 +22,7 @@ static inline void sortByName(void *items, size_t count, size_t itemSize) {
     qsort(items, count, itemSize, compareNames);
 }
 
-static inline void *findByName(void *items, size_t count, size_t itemSize, Span name) {
+static inline void *findByName(void *items, size_t count, size_t itemSize, ByteSpan name) {
   return count ? bsearch(&name, items, count, itemSize, compareNames) : NULL;
 }
 

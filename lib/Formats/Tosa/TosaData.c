@@ -25,7 +25,7 @@ int64_t tosaPackedSize(const Tensor *tensor) {
   return size;
 }
 
-static bool isUsableInPlace(Span bytes, DType dtype) {
+static bool isUsableInPlace(ByteSpan bytes, DType dtype) {
   size_t alignment = dtype == DTYPE_I48 ? sizeof(int64_t) : (size_t)dtypeSize(dtype);
   return dtypeBits(dtype) >= CHAR_BIT && bytes.size && (uintptr_t)bytes.data % alignment == 0;
 }
@@ -48,7 +48,7 @@ static void copyElements(const uint8_t *source, Tensor *tensor) {
   }
 }
 
-bool tosaUnpack(Buffer *file, Span bytes, Tensor *tensor, Error *error) {
+bool tosaUnpack(Buffer *file, ByteSpan bytes, Tensor *tensor, Error *error) {
   assert(!tensor->data && !tensor->splat);
   DType dtype = tensor->dtype;
   Shape shape = tensor->shape;

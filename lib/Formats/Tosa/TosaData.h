@@ -3,7 +3,7 @@
 #ifndef PRECAST_FORMATS_TOSA_TOSADATA_H
 #define PRECAST_FORMATS_TOSA_TOSADATA_H
 
-#include "Formats/Span.h"
+#include "Formats/ByteSpan.h"
 #include "Numeric/Tensor.h"
 
 #include <stdio.h>
@@ -13,7 +13,7 @@ int64_t tosaPackedSize(const Tensor *tensor);
 
 // Gives elements to a tensor that has only its type and shape. `bytes` lie in `file`, which the
 // tensor shares if it can. If `file` is null, the tensor may borrow them.
-bool tosaUnpack(Buffer *file, Span bytes, Tensor *tensor, Error *error);
+bool tosaUnpack(Buffer *file, ByteSpan bytes, Tensor *tensor, Error *error);
 
 // Writes tosaPackedSize bytes. A failed write shows in the stream's error flag.
 void tosaPack(FILE *stream, const Tensor *tensor);

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool decodeDimensions(FlatReader *reader, Span dimensions, TosaTensor *tensor) {
+static bool decodeDimensions(FlatReader *reader, ByteSpan dimensions, TosaTensor *tensor) {
   size_t rank = dimensions.size / sizeof(int32_t);
   if (rank > MAX_RANK)
     return flatFail(reader, "tensor %s has more than %d dimensions", quoted(tensor->name).text,
@@ -36,7 +36,7 @@ static bool makeShape(FlatReader *reader, int64_t length, TosaTensor *tensor) {
   return !reader->failed;
 }
 
-static Span findTensorData(FlatReader *reader, FlatTable table) {
+static ByteSpan findTensorData(FlatReader *reader, FlatTable table) {
   uint64_t offset = flatUint64(reader, table, TENSOR_OFFSET);
   if (offset <= TOSA_PLACEHOLDER_OFFSET)
     return flatArray(reader, table, TENSOR_DATA, sizeof(uint8_t));
@@ -44,7 +44,7 @@ static Span findTensorData(FlatReader *reader, FlatTable table) {
   return flatRange(reader, offset, size);
 }
 
-bool tosaDecodeTensor(FlatReader *reader, FlatTable table, TosaTensor *tensor, Span *data) {
+bool tosaDecodeTensor(FlatReader *reader, FlatTable table, TosaTensor *tensor, ByteSpan *data) {
   tensor->name = flatString(reader, table, TENSOR_NAME);
   tensor->unranked = flatBool(reader, table, TENSOR_UNRANKED);
   tensor->isVariable = flatBool(reader, table, TENSOR_VARIABLE);
@@ -53,7 +53,7 @@ bool tosaDecodeTensor(FlatReader *reader, FlatTable table, TosaTensor *tensor, S
     tensor->variableName = tensor->name;
   *data = findTensorData(reader, table);
 
-  Span dimensions = flatArray(reader, table, TENSOR_SHAPE, sizeof(int32_t));
+  ByteSpan dimensions = flatArray(reader, table, TENSOR_SHAPE, sizeof(int32_t));
   if (!tensor->unranked) {
     if (!decodeDimensions(reader, dimensions, tensor))
       return false;
@@ -75,7 +75,7 @@ bool tosaDecodeTensor(FlatReader *reader, FlatTable table, TosaTensor *tensor, S
   return !reader->failed;
 }
 
-bool tosaDecodeShape(FlatReader *reader, FlatTable table, TosaTensor *tensor, Span *data) {
+bool tosaDecodeShape(FlatReader *reader, FlatTable table, TosaTensor *tensor, ByteSpan *data) {
   tensor->name = flatString(reader, table, SHAPE_NAME);
   *data = flatArray(reader, table, SHAPE_DATA, sizeof(uint8_t));
   uint32_t rank = flatUint32(reader, table, SHAPE_RANK);
@@ -89,7 +89,7 @@ static bool isKnownOpcode(uint32_t number) {
 TosaLabel tosaLabel(FlatReader *reader, FlatTable table) {
   uint32_t opcode = flatUint32(reader, table, OP_CODE);
   FlatVector outputs = flatVector(reader, table, OP_OUTPUTS);
-  Span firstOutput = flatStringAt(reader, outputs, 0);
+  ByteSpan firstOutput = flatStringAt(reader, outputs, 0);
   const char *kind = isKnownOpcode(opcode) ? TOSA_OPERATORS[opcode].name : "operator";
   TosaLabel label;
   snprintf(label.text, sizeof label.text, "%s %s", kind, quoted(firstOutput).text);

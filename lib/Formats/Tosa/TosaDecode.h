@@ -6,8 +6,8 @@
 #include "Formats/Tosa/TosaGraph.h"
 
 // The elements stay packed in `data`, since only some tensors use theirs.
-bool tosaDecodeTensor(FlatReader *reader, FlatTable table, TosaTensor *tensor, Span *data);
-bool tosaDecodeShape(FlatReader *reader, FlatTable table, TosaTensor *tensor, Span *data);
+bool tosaDecodeTensor(FlatReader *reader, FlatTable table, TosaTensor *tensor, ByteSpan *data);
+bool tosaDecodeShape(FlatReader *reader, FlatTable table, TosaTensor *tensor, ByteSpan *data);
 
 // All but the inputs and outputs. A field for a block gets the block's name, in `bytes`.
 bool tosaDecodeOperator(FlatReader *reader, FlatTable table, TosaOperator *op);

@@ -46,7 +46,7 @@ static void addAttribute(FlatBuilder *flat, size_t referrer, const TosaOperator 
     addFieldTarget(flat, fields[i].position, tosaFieldInfo(op->opcode, i)->kind, op->fields[i]);
 }
 
-static void addLocation(FlatBuilder *flat, size_t referrer, Span text) {
+static void addLocation(FlatBuilder *flat, size_t referrer, ByteSpan text) {
   FlatField fields[LOCATION_SLOTS] = {[LOCATION_TEXT] = flatReference()};
   flatAddTable(flat, referrer, fields, LOCATION_SLOTS);
   flatAddString(flat, fields[LOCATION_TEXT].position, text);
@@ -80,7 +80,7 @@ static void addDimensions(FlatBuilder *flat, size_t referrer, const Shape *shape
   int32_t dimensions[MAX_RANK];
   for (int i = 0; i < shape->rank; ++i)
     dimensions[i] = shape->dims[i] == DYNAMIC ? TOSA_DYNAMIC : (int32_t)shape->dims[i];
-  Span bytes = spanOfBytes(dimensions, (size_t)shape->rank * sizeof(int32_t));
+  ByteSpan bytes = spanOfBytes(dimensions, (size_t)shape->rank * sizeof(int32_t));
   flatAddArray(flat, referrer, bytes, sizeof(int32_t));
 }
 
@@ -112,14 +112,14 @@ static void addTensor(TosaTables *tables, size_t referrer, const TosaTensor *ten
 
   flatAddString(flat, fields[TENSOR_NAME].position, tensor->name);
   addDimensions(flat, fields[TENSOR_SHAPE].position, &value->shape);
-  Span variableName = tensor->isVariable ? tensor->variableName : (Span){0};
+  ByteSpan variableName = tensor->isVariable ? tensor->variableName : (ByteSpan){0};
   flatAddString(flat, fields[TENSOR_VARIABLE_NAME].position, variableName);
   if (byOffset)
     deferElements(tables, fields[TENSOR_OFFSET].position, value);
   else if (value->data)
     deferElements(tables, fields[TENSOR_DATA].position, value);
   else
-    flatAddArray(flat, fields[TENSOR_DATA].position, (Span){0}, sizeof(uint8_t));
+    flatAddArray(flat, fields[TENSOR_DATA].position, (ByteSpan){0}, sizeof(uint8_t));
 }
 
 // A shape's table has no offset, so its entries are always among the tables.

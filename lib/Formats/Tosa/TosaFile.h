@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 // Whether the bytes start as a .tosa file of any version does.
-bool isTosaFile(Span file);
+bool isTosaFile(ByteSpan file);
 
 // Reads version 1.0, its drafts, and 1.1 files that use nothing newer. The graph's names point into
 // `file`, and its constants share it. Free the graph after a failure too.

@@ -29,9 +29,9 @@ TosaOperator *tosaAddOperator(TosaBlock *block) {
   return &block->operators.items[block->operators.count - 1];
 }
 
-bool tosaKeep(TosaGraph *graph, Span bytes, Span *kept) {
+bool tosaKeep(TosaGraph *graph, ByteSpan bytes, ByteSpan *kept) {
   if (!bytes.size) {
-    *kept = (Span){0};
+    *kept = (ByteSpan){0};
     return true;
   }
   void *copy = malloc(bytes.size);

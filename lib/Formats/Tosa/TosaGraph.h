@@ -12,7 +12,7 @@ enum { TOSA_MAX_NESTING = 64 };
 typedef struct TosaBlock TosaBlock;
 
 typedef struct TosaTensor {
-  Span name;
+  ByteSpan name;
   // The type, and for a constant or an initialised variable the elements; otherwise `data` is null.
   Tensor value;
   bool unranked;
@@ -20,7 +20,7 @@ typedef struct TosaTensor {
   // Any operator reads a variable by taking it as an input, and writes it by giving it as an
   // output. Each block may have a tensor for it; `variableName` says which are the same.
   bool isVariable;
-  Span variableName;
+  ByteSpan variableName;
 } TosaTensor;
 
 // Makes the tensor a shape of `length` entries, without values.
@@ -34,7 +34,7 @@ typedef VECTOR(TosaTensor *) TosaTensors;
 // The field's kind says which member holds it.
 typedef union TosaField {
   int32_t number; // an integer, a flag, an enum's number or a DType
-  Span bytes;
+  ByteSpan bytes;
   TosaBlock *block;
 } TosaField;
 
@@ -42,12 +42,12 @@ typedef struct TosaOperator {
   TosaOpcode opcode;
   TosaField fields[TOSA_MAX_FIELDS];
   TosaTensors inputs, outputs;
-  Span location;
+  ByteSpan location;
 } TosaOperator;
 
 // Operators come after those whose outputs they use. They may use tensors of enclosing blocks.
 struct TosaBlock {
-  Span name;
+  ByteSpan name;
   TosaTensors tensors, inputs, outputs;
   VECTOR(TosaOperator) operators;
 };
@@ -64,7 +64,7 @@ TosaBlock *tosaAddBlock(TosaGraph *graph);
 TosaTensor *tosaAddTensor(TosaBlock *block);
 TosaOperator *tosaAddOperator(TosaBlock *block);
 // Makes a copy of the bytes that lives as long as the graph. False if memory ran out.
-bool tosaKeep(TosaGraph *graph, Span bytes, Span *kept);
+bool tosaKeep(TosaGraph *graph, ByteSpan bytes, ByteSpan *kept);
 // For an operator that is in no block.
 void tosaOperatorFree(TosaOperator *op);
 void tosaGraphFree(TosaGraph *graph);

@@ -42,7 +42,7 @@ int tosaBlockCount(TosaOpcode opcode) {
   return count;
 }
 
-TosaOpcode tosaOpcodeOf(Span mlirName) {
+TosaOpcode tosaOpcodeOf(ByteSpan mlirName) {
   for (TosaOpcode opcode = OPCODE_UNKNOWN + 1; opcode < OPCODE_COUNT; ++opcode)
     if (spanEqual(mlirName, spanOf(TOSA_OPERATORS[opcode].mlirName)))
       return opcode;

@@ -3,7 +3,7 @@
 #ifndef PRECAST_FORMATS_TOSA_TOSAOPERATORS_H
 #define PRECAST_FORMATS_TOSA_TOSAOPERATORS_H
 
-#include "Formats/Span.h"
+#include "Formats/ByteSpan.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -158,6 +158,6 @@ int tosaBlockCount(TosaOpcode opcode);
 enum { COND_IF_THEN = 0, COND_IF_ELSE = 1, WHILE_LOOP_CONDITION = 0, WHILE_LOOP_BODY = 1 };
 
 // OPCODE_UNKNOWN if TOSA 1.0 has no such operator.
-TosaOpcode tosaOpcodeOf(Span mlirName);
+TosaOpcode tosaOpcodeOf(ByteSpan mlirName);
 
 #endif

@@ -28,7 +28,7 @@ typedef struct Reader {
   TosaGraph *graph;
 } Reader;
 
-static TosaBlock *readBlock(const Reader *r, Span name, TosaScope *parent);
+static TosaBlock *readBlock(const Reader *r, ByteSpan name, TosaScope *parent);
 
 static bool defineInputs(TosaScope *scope) {
   FlatVector names = flatVector(scope->flat, scope->table, BLOCK_INPUTS);
@@ -72,7 +72,7 @@ static bool linkOperator(const Reader *r, TosaScope *scope, FlatTable table, Tos
       return false;
   }
   for (int i = 0; i < tosaBlockCount(op->opcode); ++i) {
-    Span name = op->fields[i].bytes;
+    ByteSpan name = op->fields[i].bytes;
     op->fields[i].block = readBlock(r, name, scope);
     if (!op->fields[i].block)
       return false;
@@ -145,7 +145,8 @@ static bool fillBlock(const Reader *r, TosaScope *scope, FlatVector operators) {
 }
 
 // This bounds the recursion.
-static bool checkNesting(FlatReader *flat, Span name, FlatTable table, const TosaScope *parent) {
+static bool checkNesting(FlatReader *flat, ByteSpan name, FlatTable table,
+                         const TosaScope *parent) {
   int depth = 0;
   for (const TosaScope *outer = parent; outer; outer = outer->parent) {
     if (outer->table.position == table.position)
@@ -159,7 +160,7 @@ static bool checkNesting(FlatReader *flat, Span name, FlatTable table, const Tos
 }
 
 // Null on failure.
-static TosaBlock *readBlock(const Reader *r, Span name, TosaScope *parent) {
+static TosaBlock *readBlock(const Reader *r, ByteSpan name, TosaScope *parent) {
   FlatTable table;
   if (!tosaFindBlock(r->flat, r->regions, name, &table))
     return NULL;

@@ -61,7 +61,8 @@ static bool isDoubled(const NamedBlocks *index, const NamedBlock *entry) {
   return sameBefore || sameAfter;
 }
 
-bool tosaFindBlock(FlatReader *reader, const TosaRegions *regions, Span name, FlatTable *block) {
+bool tosaFindBlock(FlatReader *reader, const TosaRegions *regions, ByteSpan name,
+                   FlatTable *block) {
   const NamedBlocks *index = &regions->byRegionName;
   if (!FIND_BY_NAME(index, name))
     index = &regions->byBlockName;

@@ -6,7 +6,7 @@
 #include "Support/Vector.h"
 
 typedef struct NamedBlock {
-  Span name;
+  ByteSpan name;
   FlatTable table; // absent for a region without blocks
 } NamedBlock;
 
@@ -20,7 +20,7 @@ typedef struct TosaRegions {
 // Free the index after a failure too.
 bool tosaIndexRegions(FlatReader *reader, TosaRegions *regions);
 // Fails unless the name means exactly one block.
-bool tosaFindBlock(FlatReader *reader, const TosaRegions *regions, Span name, FlatTable *block);
+bool tosaFindBlock(FlatReader *reader, const TosaRegions *regions, ByteSpan name, FlatTable *block);
 void tosaRegionsFree(TosaRegions *regions);
 
 #endif

@@ -12,15 +12,15 @@
 #include <assert.h>
 
 struct NamedTensor {
-  Span name;
-  Span data; // packed, and unpacked only for a constant or a variable
+  ByteSpan name;
+  ByteSpan data; // packed, and unpacked only for a constant or a variable
   TosaTensor *tensor;
   enum { SOURCE_NONE, SOURCE_INPUT, SOURCE_OPERATOR } source; // none for a variable
   size_t producer;                                            // the operator, if that is the source
 };
 static_assert(offsetof(NamedTensor, name) == 0, "as ByName.h needs");
 
-typedef bool DecodeTensor(FlatReader *reader, FlatTable table, TosaTensor *tensor, Span *data);
+typedef bool DecodeTensor(FlatReader *reader, FlatTable table, TosaTensor *tensor, ByteSpan *data);
 
 static bool append(TosaScope *scope, TosaTensors *list, const NamedTensor *entry) {
   if (!VECTOR_PUSH(list, entry->tensor))
@@ -73,7 +73,7 @@ bool tosaDeclareTensors(TosaScope *scope) {
     return false;
   SORT_BY_NAME(&scope->tensors);
   for (size_t i = 1; i < scope->tensors.count; ++i) {
-    Span name = scope->tensors.items[i].name;
+    ByteSpan name = scope->tensors.items[i].name;
     if (spanEqual(name, scope->tensors.items[i - 1].name))
       return flatFail(scope->flat, "two tensors of block %s are named %s",
                       quoted(scope->block->name).text, quoted(name).text);
@@ -87,7 +87,7 @@ typedef struct Found {
 } Found;
 
 // The nearest tensor of that name that has a value.
-static Found findValue(TosaScope *innermost, Span name) {
+static Found findValue(TosaScope *innermost, ByteSpan name) {
   for (TosaScope *scope = innermost; scope; scope = scope->parent) {
     NamedTensor *entry = FIND_BY_NAME(&scope->tensors, name);
     if (entry && (entry->source != SOURCE_NONE || entry->tensor->isVariable))
@@ -97,7 +97,7 @@ static Found findValue(TosaScope *innermost, Span name) {
 }
 
 // The block's own tensor of that name, or else an outer variable. Null if there is neither.
-static NamedTensor *findWritable(TosaScope *scope, Span name) {
+static NamedTensor *findWritable(TosaScope *scope, ByteSpan name) {
   NamedTensor *own = FIND_BY_NAME(&scope->tensors, name);
   if (own)
     return own;
@@ -105,16 +105,16 @@ static NamedTensor *findWritable(TosaScope *scope, Span name) {
   return outer && outer->tensor->isVariable ? outer : NULL;
 }
 
-static bool failUndeclared(TosaScope *scope, Span name) {
+static bool failUndeclared(TosaScope *scope, ByteSpan name) {
   return flatFail(scope->flat, "block %s does not declare its tensor %s",
                   quoted(scope->block->name).text, quoted(name).text);
 }
 
-static bool failDefinedTwice(TosaScope *scope, Span name) {
+static bool failDefinedTwice(TosaScope *scope, ByteSpan name) {
   return flatFail(scope->flat, "tensor %s is given a value twice", quoted(name).text);
 }
 
-bool tosaDefineInput(TosaScope *scope, Span name) {
+bool tosaDefineInput(TosaScope *scope, ByteSpan name) {
   NamedTensor *entry = FIND_BY_NAME(&scope->tensors, name);
   if (!entry)
     return failUndeclared(scope, name);
@@ -126,7 +126,7 @@ bool tosaDefineInput(TosaScope *scope, Span name) {
   return append(scope, &scope->block->inputs, entry);
 }
 
-bool tosaDefineOutput(TosaScope *scope, Span name) {
+bool tosaDefineOutput(TosaScope *scope, ByteSpan name) {
   assert(scope->block->operators.count > 0);
   size_t producer = scope->block->operators.count - 1;
   TosaOperator *op = &scope->block->operators.items[producer];
@@ -161,7 +161,7 @@ bool tosaOrderAccess(TosaScope *scope) {
   return true;
 }
 
-bool tosaUseTensor(TosaScope *scope, Span name, TosaTensors *list) {
+bool tosaUseTensor(TosaScope *scope, ByteSpan name, TosaTensors *list) {
   Found found = findValue(scope, name);
   if (!found.entry)
     return flatFail(scope->flat,

@@ -28,14 +28,14 @@ typedef struct TosaScope {
 
 // Adds the tensors and shapes that the block's table lists.
 bool tosaDeclareTensors(TosaScope *scope);
-bool tosaDefineInput(TosaScope *scope, Span name);
+bool tosaDefineInput(TosaScope *scope, ByteSpan name);
 // For the newest operator of the block.
-bool tosaDefineOutput(TosaScope *scope, Span name);
+bool tosaDefineOutput(TosaScope *scope, ByteSpan name);
 
 // Both speak for the newest step of the schedule.
 
 // Appends the tensor of that name to `list`.
-bool tosaUseTensor(TosaScope *scope, Span name, TosaTensors *list);
+bool tosaUseTensor(TosaScope *scope, ByteSpan name, TosaTensors *list);
 // Keeps the step after the last one that touched any variable.
 bool tosaOrderAccess(TosaScope *scope);
 

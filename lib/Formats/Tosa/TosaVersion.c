@@ -12,7 +12,7 @@
 // Early writers left out each number that was their schema's default.
 enum { ABSENT_MAJOR = 0, ABSENT_MINOR = -1 };
 
-static bool hasIdentifier(Span file) {
+static bool hasIdentifier(ByteSpan file) {
   if (file.size < FLAT_IDENTIFIER_AT + FLAT_IDENTIFIER_SIZE)
     return false;
   // The root's reference has a zero byte in practice. Text that says TOSA in that place has none.
@@ -22,7 +22,7 @@ static bool hasIdentifier(Span file) {
 }
 
 // The root of version 0.40 holds a version table, then blocks that start with "main".
-static bool isEarlyTosaFile(Span file) {
+static bool isEarlyTosaFile(ByteSpan file) {
   Error ignored;
   FlatReader reader = flatReader(file, &ignored);
   FlatTable root = flatRoot(&reader);
@@ -30,11 +30,11 @@ static bool isEarlyTosaFile(Span file) {
   FlatVector blocks = flatVector(&reader, root, GRAPH_REGIONS);
   FlatTable firstBlock = flatTableAt(&reader, blocks, 0);
   int32_t major = flatInt32Or(&reader, version, VERSION_MAJOR, ABSENT_MAJOR);
-  Span name = flatString(&reader, firstBlock, BLOCK_NAME);
+  ByteSpan name = flatString(&reader, firstBlock, BLOCK_NAME);
   return flatIsPresent(version) && major == 0 && spanEqual(name, spanOf(TOSA_ENTRY));
 }
 
-bool isTosaFile(Span file) { return hasIdentifier(file) || isEarlyTosaFile(file); }
+bool isTosaFile(ByteSpan file) { return hasIdentifier(file) || isEarlyTosaFile(file); }
 
 bool tosaCheckVersion(FlatReader *reader) {
   if (!reader->file.size)

@@ -16,7 +16,7 @@ typedef struct ResourceKey {
 } ResourceKey;
 
 // "layer/0.weight" gives "tosa_layer_0_weight". A long name is cut short.
-static ResourceKey resourceKeyOf(Span name) {
+static ResourceKey resourceKeyOf(ByteSpan name) {
   ResourceKey key = {.text = "tosa_"};
   size_t start = strlen(key.text);
   for (size_t i = 0; i < name.size && start + i + 1 < sizeof key.text; ++i)

@@ -31,8 +31,8 @@ static bool declareVariable(Exporter *ex, ExportScope *scope, MlirOperation op) 
   if (!variableType(op, &type, &ex->error))
     return false;
   MlirAttribute symbol = getAttr(op, "sym_name");
-  Span symbolName = spanOfRef(mlirStringAttrGetValue(symbol));
-  Span name = nameOr(locationName(mlirOperationGetLocation(op)), symbolName);
+  ByteSpan symbolName = spanOfRef(mlirStringAttrGetValue(symbol));
+  ByteSpan name = nameOr(locationName(mlirOperationGetLocation(op)), symbolName);
   TosaTensor *tensor = scopeAddTensorFor(scope, symbol.ptr, type, name, &ex->error);
   if (!tensor)
     return false;
@@ -44,7 +44,7 @@ static bool declareVariable(Exporter *ex, ExportScope *scope, MlirOperation op) 
   return exportValues(initial, tensor, &ex->error);
 }
 
-static bool declareInput(Exporter *ex, ExportScope *scope, MlirValue value, Span name) {
+static bool declareInput(Exporter *ex, ExportScope *scope, MlirValue value, ByteSpan name) {
   TosaTensor *tensor = scopeAddValue(scope, value, name, &ex->error);
   if (!tensor)
     return false;
@@ -59,8 +59,8 @@ static bool declareInputs(Exporter *ex, ExportScope *scope, MlirBlock block,
     MlirValue argument = mlirBlockGetArgument(block, i);
     char numbered[32];
     snprintf(numbered, sizeof numbered, "input_%td", i);
-    Span fallback = nameOr(valueName(argument), spanOf(numbered));
-    Span name = nameOr(interfaceName(owner, ARGUMENT_ATTRS, i), fallback);
+    ByteSpan fallback = nameOr(valueName(argument), spanOf(numbered));
+    ByteSpan name = nameOr(interfaceName(owner, ARGUMENT_ATTRS, i), fallback);
     if (!declareInput(ex, scope, argument, name))
       return false;
   }
@@ -76,12 +76,12 @@ static TosaTensor *makeOutput(Exporter *ex, ExportScope *scope, MlirOperation te
   MlirOperation owner = mlirOperationGetParentOperation(terminator);
   MlirValue value = operandOf(terminator, index);
   ex->current = definingOp(value).ptr ? definingOp(value) : owner;
-  Span wanted = interfaceName(owner, RESULT_ATTRS, index);
+  ByteSpan wanted = interfaceName(owner, RESULT_ATTRS, index);
   TosaTensor *existing = scopeFind(scope, value.ptr);
   if (!existing) {
     char numbered[32];
     snprintf(numbered, sizeof numbered, "output_%d", index);
-    Span fallback = nameOr(valueName(value), spanOf(numbered));
+    ByteSpan fallback = nameOr(valueName(value), spanOf(numbered));
     return scopeAddValue(scope, value, nameOr(wanted, fallback), &ex->error);
   }
   // IDENTITY cannot copy a shape.
@@ -139,7 +139,7 @@ static bool fillBlock(Exporter *ex, ExportScope *scope, MlirBlock block,
   return fillOutputs(ex, scope, terminator);
 }
 
-TosaBlock *exportBlock(Exporter *ex, MlirBlock block, Span name, const ValueList *captures) {
+TosaBlock *exportBlock(Exporter *ex, MlirBlock block, ByteSpan name, const ValueList *captures) {
   ExportScope scope = {.block = tosaAddBlock(&ex->graph)};
   if (!scope.block) {
     outOfMemory(&ex->error);

@@ -89,7 +89,7 @@ static bool exportLocation(Exporter *ex, MlirLocation location, TosaOperator *re
 // Each result takes one name from the op's location, and the operator gets what is left.
 static bool exportResultsAndLocation(Exporter *ex, ExportScope *scope, MlirOperation op,
                                      TosaOperator *result) {
-  Span fallback = spanOf(opName(op) + strlen("tosa."));
+  ByteSpan fallback = spanOf(opName(op) + strlen("tosa."));
   MlirLocation location = mlirOperationGetLocation(op);
   for (int i = 0; i < resultCount(op); ++i) {
     MlirValue value = mlirOperationGetResult(op, i);
@@ -137,7 +137,7 @@ static bool exportRegion(Exporter *ex, MlirOperation op, int index, const ValueL
   char text[64];
   snprintf(text, sizeof text, "%s_%zu", tosaFieldInfo(result->opcode, index)->name,
            ex->graph.blocks.count);
-  Span name;
+  ByteSpan name;
   if (!tosaKeep(&ex->graph, spanOf(text), &name))
     return outOfMemory(&ex->error);
   ++ex->depth;
@@ -157,7 +157,7 @@ static bool carryThroughLoop(Exporter *ex, ExportScope *scope, const ValueList *
     if (!appendTensor(ex, &body->outputs, body->inputs.items[firstCapture + i]))
       return false;
     MlirValue value = captures->items[i];
-    Span name = scopeFind(scope, value.ptr)->name;
+    ByteSpan name = scopeFind(scope, value.ptr)->name;
     TosaTensor *unused = scopeAddTensor(scope, mlirValueGetType(value), name, &ex->error);
     if (!unused)
       return false;

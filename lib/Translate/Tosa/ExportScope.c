@@ -16,7 +16,8 @@ static bool isTaken(const ExportScope *scope, MlirIdentifier name) {
 
 // Both are false if memory ran out.
 
-static bool nameWithSuffix(MlirContext context, Span base, int64_t suffix, MlirIdentifier *name) {
+static bool nameWithSuffix(MlirContext context, ByteSpan base, int64_t suffix,
+                           MlirIdentifier *name) {
   Text text = {0};
   appendSpanToText(base, &text);
   textFormat(&text, "_%" PRId64, suffix);
@@ -27,7 +28,7 @@ static bool nameWithSuffix(MlirContext context, Span base, int64_t suffix, MlirI
   return complete;
 }
 
-static bool takeName(ExportScope *scope, MlirContext context, Span wanted, Span *name) {
+static bool takeName(ExportScope *scope, MlirContext context, ByteSpan wanted, ByteSpan *name) {
   MlirIdentifier base = mlirIdentifierGet(context, refOfSpan(wanted));
   MlirIdentifier candidate = base;
   int64_t suffix = mapGet(&scope->names, base.ptr, 0);
@@ -47,7 +48,7 @@ static TosaTensor *failWithoutMemory(Error *error) {
   return NULL;
 }
 
-TosaTensor *scopeAddTensor(ExportScope *scope, MlirType type, Span name, Error *error) {
+TosaTensor *scopeAddTensor(ExportScope *scope, MlirType type, ByteSpan name, Error *error) {
   TosaTensor *tensor = tosaAddTensor(scope->block);
   if (!tensor)
     return failWithoutMemory(error);
@@ -58,7 +59,7 @@ TosaTensor *scopeAddTensor(ExportScope *scope, MlirType type, Span name, Error *
   return tensor;
 }
 
-TosaTensor *scopeAddTensorFor(ExportScope *scope, const void *key, MlirType type, Span name,
+TosaTensor *scopeAddTensorFor(ExportScope *scope, const void *key, MlirType type, ByteSpan name,
                               Error *error) {
   int64_t place = (int64_t)scope->block->tensors.count;
   TosaTensor *tensor = scopeAddTensor(scope, type, name, error);
@@ -69,7 +70,7 @@ TosaTensor *scopeAddTensorFor(ExportScope *scope, const void *key, MlirType type
   return tensor;
 }
 
-TosaTensor *scopeAddValue(ExportScope *scope, MlirValue value, Span name, Error *error) {
+TosaTensor *scopeAddValue(ExportScope *scope, MlirValue value, ByteSpan name, Error *error) {
   return scopeAddTensorFor(scope, value.ptr, mlirValueGetType(value), name, error);
 }
 

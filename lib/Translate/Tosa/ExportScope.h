@@ -14,11 +14,11 @@ typedef struct ExportScope {
 } ExportScope;
 
 // Each adds a tensor under `name`, with a suffix if that is taken, and is null on failure.
-TosaTensor *scopeAddTensor(ExportScope *scope, MlirType type, Span name, Error *error);
+TosaTensor *scopeAddTensor(ExportScope *scope, MlirType type, ByteSpan name, Error *error);
 // scopeFind gives these two for the key, or for the value's pointer.
-TosaTensor *scopeAddTensorFor(ExportScope *scope, const void *key, MlirType type, Span name,
+TosaTensor *scopeAddTensorFor(ExportScope *scope, const void *key, MlirType type, ByteSpan name,
                               Error *error);
-TosaTensor *scopeAddValue(ExportScope *scope, MlirValue value, Span name, Error *error);
+TosaTensor *scopeAddValue(ExportScope *scope, MlirValue value, ByteSpan name, Error *error);
 
 // Null if the key has no tensor.
 TosaTensor *scopeFind(const ExportScope *scope, const void *key);

@@ -27,7 +27,7 @@ static inline bool appendTensor(Exporter *ex, TosaTensors *list, TosaTensor *ten
 
 // Adds a block to the graph. Its inputs are the block's arguments, and then `captures`. `name` must
 // outlive the graph. Null on failure.
-TosaBlock *exportBlock(Exporter *ex, MlirBlock block, Span name, const ValueList *captures);
+TosaBlock *exportBlock(Exporter *ex, MlirBlock block, ByteSpan name, const ValueList *captures);
 
 // Appends the op's operator to the scope's block.
 bool exportOp(Exporter *ex, ExportScope *scope, MlirOperation op);

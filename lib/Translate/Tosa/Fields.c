@@ -22,7 +22,8 @@ static MlirAttribute enumAttr(MlirContext context, const TosaEnum *values, int32
   return mlirAttributeParseGet(context, stringRef(values->cases[number - TOSA_FIRST_CASE]));
 }
 
-static MlirAttribute importList(MlirContext context, TosaFieldKind kind, Span bytes, Error *error) {
+static MlirAttribute importList(MlirContext context, TosaFieldKind kind, ByteSpan bytes,
+                                Error *error) {
   size_t count = bytes.size / sizeof(int32_t);
   if (count > MAX_RANK) {
     errorSet(error, "it has more than %d entries", MAX_RANK);
@@ -34,7 +35,7 @@ static MlirAttribute importList(MlirContext context, TosaFieldKind kind, Span by
   return kind == FIELD_LIST ? listAttr(context, &list) : listAttr32(context, &list);
 }
 
-static MlirAttribute importElement(MlirOperation op, Span bytes, Error *error) {
+static MlirAttribute importElement(MlirOperation op, ByteSpan bytes, Error *error) {
   DType dtype = operandCount(op) ? valueDType(operandOf(op, 0)) : DTYPE_NONE;
   if (dtype == DTYPE_NONE) {
     errorSet(error, "there is no input tensor to give it a type");
@@ -83,7 +84,7 @@ bool importFields(const TosaOperator *source, MlirOperation op, Error *error) {
   return true;
 }
 
-static bool keepBytes(TosaGraph *graph, Span bytes, TosaField *field, Error *error) {
+static bool keepBytes(TosaGraph *graph, ByteSpan bytes, TosaField *field, Error *error) {
   if (!tosaKeep(graph, bytes, &field->bytes))
     return outOfMemory(error);
   return true;

@@ -105,7 +105,7 @@ static MlirLocation operatorLocation(const Importer *im, const TosaOperator *sou
 
 // Fails with "CONV2D 'layer_7': cause". The cause may be the error's own message.
 static bool failAt(Importer *im, const TosaOperator *source, const char *cause) {
-  Span firstOutput = source->outputs.count ? source->outputs.items[0]->name : (Span){0};
+  ByteSpan firstOutput = source->outputs.count ? source->outputs.items[0]->name : (ByteSpan){0};
   return FAIL(im->error, "%s %s: %s", TOSA_OPERATORS[source->opcode].name, quoted(firstOutput).text,
               cause);
 }

@@ -15,8 +15,8 @@
 enum { LONGEST_PARSED_LOCATION = 4096 };
 
 // Whether the text is "loc(...)", with no attribute in it.
-static bool isPlainLocation(Span text) {
-  Span start = spanOf(LOCATION_START);
+static bool isPlainLocation(ByteSpan text) {
+  ByteSpan start = spanOf(LOCATION_START);
   if (text.size < start.size || text.size > LONGEST_PARSED_LOCATION ||
       memcmp(text.data, start.data, start.size) != 0)
     return false;
@@ -36,7 +36,7 @@ static bool isPlainLocation(Span text) {
 }
 
 // Null if the text is no attribute.
-static MlirAttribute parseQuietly(MlirContext context, Span text) {
+static MlirAttribute parseQuietly(MlirContext context, ByteSpan text) {
   DiagnosticTrap trap;
   setTrap(&trap, context);
   MlirAttribute parsed = mlirAttributeParseGet(context, refOfSpan(text));
@@ -44,7 +44,7 @@ static MlirAttribute parseQuietly(MlirContext context, Span text) {
   return parsed;
 }
 
-MlirLocation locationOfText(MlirContext context, Span text) {
+MlirLocation locationOfText(MlirContext context, ByteSpan text) {
   MlirLocation unknown = mlirLocationUnknownGet(context);
   if (!text.size)
     return unknown;
@@ -56,11 +56,11 @@ MlirLocation locationOfText(MlirContext context, Span text) {
   return mlirLocationFusedGet(context, 1, &unknown, mlirStringAttrGet(context, refOfSpan(text)));
 }
 
-MlirLocation locationOfName(MlirContext context, Span name) {
+MlirLocation locationOfName(MlirContext context, ByteSpan name) {
   return locationWithName(name, mlirLocationUnknownGet(context));
 }
 
-MlirLocation locationWithName(Span name, MlirLocation inner) {
+MlirLocation locationWithName(ByteSpan name, MlirLocation inner) {
   if (!name.size)
     return inner;
   return mlirLocationNameGet(mlirLocationGetContext(inner), refOfSpan(name), inner);
@@ -84,10 +84,10 @@ bool setInterfaceNames(MlirOperation function, const char *list, const TosaTenso
   return true;
 }
 
-Span locationName(MlirLocation location) {
+ByteSpan locationName(MlirLocation location) {
   MlirLocation named = lastFusedPart(location);
   if (!mlirLocationIsAName(named))
-    return (Span){0};
+    return (ByteSpan){0};
   return spanOfRef(mlirIdentifierStr(mlirLocationNameGetName(named)));
 }
 
@@ -96,7 +96,7 @@ MlirLocation locationWithoutName(MlirLocation location) {
   return mlirLocationIsAName(location) ? mlirLocationNameGetChildLoc(location) : location;
 }
 
-Span valueName(MlirValue value) {
+ByteSpan valueName(MlirValue value) {
   MlirLocation location = mlirValueGetLocation(value);
   intptr_t earlierResults = mlirValueIsAOpResult(value) ? mlirOpResultGetResultNumber(value) : 0;
   for (intptr_t i = 0; i < earlierResults; ++i)
@@ -104,13 +104,13 @@ Span valueName(MlirValue value) {
   return locationName(location);
 }
 
-Span interfaceName(MlirOperation owner, const char *list, intptr_t index) {
+ByteSpan interfaceName(MlirOperation owner, const char *list, intptr_t index) {
   if (!opIs(owner, "func.func") || !hasAttr(owner, list))
-    return (Span){0};
+    return (ByteSpan){0};
   MlirAttribute dictionary = mlirArrayAttrGetElement(getAttr(owner, list), index);
   MlirAttribute name = mlirDictionaryAttrGetElementByName(dictionary, stringRef(INTERFACE_NAME));
   if (!name.ptr || !mlirAttributeIsAString(name))
-    return (Span){0};
+    return (ByteSpan){0};
   return spanOfRef(mlirStringAttrGetValue(name));
 }
 

@@ -17,30 +17,34 @@
 #define ARGUMENT_ATTRS "arg_attrs"
 #define RESULT_ATTRS "res_attrs"
 
-static inline MlirStringRef refOfSpan(Span span) {
+static inline MlirStringRef refOfSpan(ByteSpan span) {
   return mlirStringRefCreate(span.size ? span.data : "", span.size);
 }
-static inline Span spanOfRef(MlirStringRef ref) { return spanOfBytes(ref.data, ref.length); }
-static inline void appendSpanToText(Span span, Text *text) { appendToText(refOfSpan(span), text); }
-static inline Span nameOr(Span name, Span fallback) { return name.size ? name : fallback; }
+static inline ByteSpan spanOfRef(MlirStringRef ref) { return spanOfBytes(ref.data, ref.length); }
+static inline void appendSpanToText(ByteSpan span, Text *text) {
+  appendToText(refOfSpan(span), text);
+}
+static inline ByteSpan nameOr(ByteSpan name, ByteSpan fallback) {
+  return name.size ? name : fallback;
+}
 
 // For import. An empty name or text adds nothing to a location.
-MlirLocation locationOfText(MlirContext context, Span text);
-MlirLocation locationOfName(MlirContext context, Span name);
-MlirLocation locationWithName(Span name, MlirLocation inner);
+MlirLocation locationOfText(MlirContext context, ByteSpan text);
+MlirLocation locationOfName(MlirContext context, ByteSpan name);
+MlirLocation locationWithName(ByteSpan name, MlirLocation inner);
 // False if memory ran out.
 bool setInterfaceNames(MlirOperation function, const char *list, const TosaTensors *tensors);
 
 // For export. Where there is no name, the result is empty.
 
 // The outermost name.
-Span locationName(MlirLocation location);
+ByteSpan locationName(MlirLocation location);
 // What is inside that name.
 MlirLocation locationWithoutName(MlirLocation location);
 // The name that a value's location has for it.
-Span valueName(MlirValue value);
+ByteSpan valueName(MlirValue value);
 // `owner` need not be a function.
-Span interfaceName(MlirOperation owner, const char *list, intptr_t index);
+ByteSpan interfaceName(MlirOperation owner, const char *list, intptr_t index);
 // Appends nothing for an unknown location.
 void appendLocationText(Text *text, MlirLocation location);
 

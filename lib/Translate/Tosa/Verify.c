@@ -39,7 +39,7 @@ bool checkVerifiable(const TosaOperator *op, Error *error) {
 }
 
 static void explainInvalid(const DiagnosticTrap *trap, Error *error) {
-  Span name = locationName(trap->location);
+  ByteSpan name = locationName(trap->location);
   if (!trap->firstError.length)
     errorSet(error, "the network is not valid TOSA");
   else if (name.size)

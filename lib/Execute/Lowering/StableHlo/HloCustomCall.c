@@ -49,7 +49,7 @@ static bool evaluateCustomCall(const Evaluation *e) {
   return FAIL(evaluationError(e), "the runner does not know what '%s' computes", target);
 }
 
-const Evaluator HLO_CALL_EVALUATORS[] = {
+const OpEvaluator HLO_CALL_EVALUATORS[] = {
     {.name = "stablehlo.custom_call", .evaluate = evaluateCustomCall, .operands = ANY_NUMBER},
     {0},
 };

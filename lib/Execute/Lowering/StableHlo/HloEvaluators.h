@@ -5,11 +5,11 @@
 #include "Execute/Evaluation.h"
 
 // HloShapes.c: views, conversions, and the ops whose operands give their shapes.
-extern const Evaluator HLO_SHAPE_EVALUATORS[];
+extern const OpEvaluator HLO_SHAPE_EVALUATORS[];
 // HloIndexing.c: gathers, scatters and sorts.
-extern const Evaluator HLO_INDEXING_EVALUATORS[];
+extern const OpEvaluator HLO_INDEXING_EVALUATORS[];
 // HloCustomCall.c
-extern const Evaluator HLO_CALL_EVALUATORS[];
+extern const OpEvaluator HLO_CALL_EVALUATORS[];
 
 // What they share. The first counts from zero along one axis, and the second takes operand 0.
 bool makeIota(Compute *compute, DType dtype, const Shape *shape, int axis, Tensor *result);

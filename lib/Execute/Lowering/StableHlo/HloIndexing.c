@@ -163,7 +163,7 @@ static bool evaluateTopK(const Evaluation *e) {
   return giveTopK(e, readInteger(e->op, "k", &k) ? k : -1);
 }
 
-const Evaluator HLO_INDEXING_EVALUATORS[] = {
+const OpEvaluator HLO_INDEXING_EVALUATORS[] = {
     {.name = "stablehlo.gather", .evaluate = evaluateGather, .operands = 2},
     {.name = "stablehlo.dynamic_gather", .evaluate = evaluateGather, .operands = 3},
     {.name = "stablehlo.dynamic_slice", .evaluate = evaluateSlice, .operands = ANY_NUMBER},

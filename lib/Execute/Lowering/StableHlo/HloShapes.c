@@ -215,7 +215,7 @@ bool giveOperands(const Evaluation *e) {
   return tensorListShare(e->results, e->operands, (size_t)operandCount(e->op), evaluationError(e));
 }
 
-const Evaluator HLO_SHAPE_EVALUATORS[] = {
+const OpEvaluator HLO_SHAPE_EVALUATORS[] = {
     {.name = "stablehlo.reshape", .evaluate = evaluateReshape, .operands = 1},
     {.name = "stablehlo.dynamic_reshape", .evaluate = evaluateReshape, .operands = 2},
     {.name = "stablehlo.broadcast_in_dim", .evaluate = evaluateBroadcast, .operands = 1},

@@ -1,8 +1,9 @@
 // Layers that read one value share its covariance. It has a float for each pair of channels, so a
 // layer that is too wide, or that comes when the memory for them is spent, is rounded without.
+#include "Search/LayerInputs.h"
+
 #include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
-#include "Search/Variants.h"
 #include "Transforms/Plan/LayerNames.h"
 
 #include <inttypes.h>
