@@ -49,6 +49,33 @@ func.func @OVERFLOW() -> i32 {
   return %0 : i32
 }
 
+// REDEFINE: %{name} = FLOOR
+// RUN: %{fails}
+func.func @FLOOR(%x: index) -> index {
+  %zero = arith.constant 0 : index
+  // FLOOR: error: cannot run 'index.floordivs': division by zero
+  %0 = index.floordivs %x, %zero
+  return %0 : index
+}
+
+// REDEFINE: %{name} = CEILING
+// RUN: %{fails}
+func.func @CEILING(%x: index) -> index {
+  %zero = arith.constant 0 : index
+  // CEILING: error: cannot run 'index.ceildivs': division by zero
+  %0 = index.ceildivs %x, %zero
+  return %0 : index
+}
+
+// REDEFINE: %{name} = UNSIGNED_CEILING
+// RUN: %{fails}
+func.func @UNSIGNED_CEILING(%x: index) -> index {
+  %zero = arith.constant 0 : index
+  // UNSIGNED_CEILING: error: cannot run 'index.ceildivu': division by zero
+  %0 = index.ceildivu %x, %zero
+  return %0 : index
+}
+
 // REDEFINE: %{name} = BROADCAST
 // RUN: %{fails}
 func.func @BROADCAST(%x: tensor<2xf32>, %y: tensor<3xf32>) -> tensor<?xf32> {

@@ -33,11 +33,14 @@ static const Division DIVISIONS[] = {
     {.name = "arith.ceildivsi", .isSigned = true},
     {.name = "index.divs", .isSigned = true},
     {.name = "index.rems", .isSigned = true},
+    {.name = "index.floordivs", .isSigned = true},
+    {.name = "index.ceildivs", .isSigned = true},
     {.name = "arith.divui"},
     {.name = "arith.remui"},
     {.name = "arith.ceildivui"},
     {.name = "index.divu"},
     {.name = "index.remu"},
+    {.name = "index.ceildivu"},
 };
 
 static MlirValue emitInteger(Emitter *emitter, MlirType type, int64_t value) {
