@@ -30,7 +30,7 @@ static bool fetchCaptures(Interpreter *in, MlirOperation site, size_t first, Mli
 
 // MLIR's lowering takes the first operand's other sizes for those of all.
 static bool checkConcatenation(Interpreter *in, MlirOperation op, const TensorList *inputs) {
-  const OpInfo *info = findOpKind(opName(op)).info;
+  const OpInfo *info = rowByName(op);
   if (info->role != ROLE_CONCAT)
     return true;
   const Shape *first = &inputs->items[0].shape;
@@ -70,7 +70,7 @@ static bool prepareRegion(Interpreter *in, MlirOperation op, TensorList *capture
 
 static bool runEvaluator(Interpreter *in, MlirOperation op, const TensorList *operands,
                          TensorList *results) {
-  const Evaluator *evaluator = findEvaluator(op);
+  const OpEvaluator *evaluator = findEvaluator(op);
   if (evaluator->operands != ANY_NUMBER && evaluator->operands != operandCount(op))
     return FAIL(errorOf(in), "it must have %d operands", evaluator->operands);
   if (!checkResultTypes(op, errorOf(in)))
