@@ -186,6 +186,12 @@ class Compare(Case):
             comparison = precast.compare(SUM.replace("add", "sub"), SUM, samples)
             self.assertEqual(comparison.differences[0].absolute_error, 2 * b.max())
 
+    def test_a_sample_that_overflows(self):
+        with self.assertWarnsRegex(
+            precast.PrecastWarning, "array 2: .* 1 of its values overflowed"
+        ):
+            precast.compare(SUM, SUM, (np.float64([1, 2]), np.float64([1, 1e300])))
+
     def test_what_is_not_finite(self):
         ones = np.ones(2, np.float32)
         comparison = precast.compare(SUM.replace("add", "pow"), SUM, (-ones, ones / 2))

@@ -13,6 +13,7 @@
 // What to tell the user about a conversion. Empty if there was none.
 typedef struct NpyNote {
   char text[160];
+  bool hasOverflowed;
 } NpyNote;
 
 // The result is row-major and has the type `expected`; with DTYPE_NONE it keeps the file's type.

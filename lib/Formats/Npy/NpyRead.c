@@ -120,7 +120,8 @@ static bool checkConvertible(const Tensor *source, DType to, Error *error) {
 static void describeConversion(DType from, DType to, const Losses *losses, NpyNote *note) {
   int length = snprintf(note->text, sizeof note->text, "converted from %s to %s", dtypeName(from),
                         dtypeName(to));
-  if (losses->overflowed)
+  note->hasOverflowed = losses->overflowed > 0;
+  if (note->hasOverflowed)
     snprintf(note->text + length, sizeof note->text - (size_t)length,
              "; %" PRId64 " of its values overflowed", losses->overflowed);
 }
@@ -140,7 +141,7 @@ static bool convert(Compute *compute, const Tensor *source, DType to, Tensor *re
 
 bool npyParse(Compute *compute, Buffer *file, DType expected, Tensor *result, NpyNote *note) {
   if (note)
-    note->text[0] = '\0';
+    *note = (NpyNote){0};
   NpyHeader header;
   if (!npyParseHeader(file->data, file->size, &header, &compute->error))
     return false;
