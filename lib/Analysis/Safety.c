@@ -37,13 +37,12 @@ static bool isNewDomainHazard(const void *sketch, MlirOperation op, Hazard hazar
 
 bool analyzeSafety(Safety *safety, Graph *graph, Narrowing narrowing, Evidence least) {
   *safety = (Safety){.graph = graph, .narrowing = narrowing, .least = least};
-  BoundsOptions options = {.effort = READ_SMALL_WEIGHTS, .trustsRecords = true};
-  if (!analyzeBounds(&safety->sketch, graph, options))
+  if (!sketchBounds(&safety->sketch, graph))
     return false;
   if (!findDemands(&safety->demands, &safety->sketch, narrowing.type))
     return false;
 
-  options = (BoundsOptions){.effort = READ_ALL_WEIGHTS, .narrowing = narrowing};
+  BoundsOptions options = {.effort = READ_ALL_WEIGHTS, .narrowing = narrowing};
   options.narrowing.mayMove = mayMove;
   options.narrowing.policy = safety;
   if (!analyzeBounds(&safety->proved, graph, options))
@@ -264,8 +263,8 @@ static Verdict verdictOnOpAlone(const Safety *safety, MlirOperation op) {
   return byGuess.reason ? byGuess : byEvidence;
 }
 
-static bool computesInF32(Graph *graph, MlirOperation op) {
-  for (int i = 0; roleIsPure(roleOf(graph, op)) && i < touchedValueCount(op); ++i)
+bool touchesF32(MlirOperation op) {
+  for (int i = 0; i < touchedValueCount(op); ++i)
     if (valueDType(touchedValue(op, i)) == DTYPE_F32)
       return true;
   return false;
@@ -278,7 +277,8 @@ Verdict verdictOnOp(const Safety *safety, MlirOperation op) {
   if (verdict.reason || !isStructured(graph, op) || roleOf(graph, op) != ROLE_OTHER)
     return verdict;
   FOR_EACH_OP_IN (inner, entryBlock(op, 0)) {
-    if (!computesInF32(graph, inner) || roleOf(graph, inner) == ROLE_CONSTANT)
+    Role role = roleOf(graph, inner);
+    if (!roleIsPure(role) || role == ROLE_CONSTANT || !touchesF32(inner))
       continue;
     Verdict own = verdictOnOpAlone(safety, inner);
     if (own.reason)

@@ -34,6 +34,8 @@ typedef struct Verdict {
 bool analyzeSafety(Safety *safety, Graph *graph, Narrowing narrowing, Evidence least);
 void safetyRelease(Safety *safety);
 
+// Whether an operand or a result is f32, the only type that goes narrow.
+bool touchesF32(MlirOperation op);
 // For an op that the narrowing allows to move.
 Verdict verdictOnOp(const Safety *safety, MlirOperation op);
 // For an argument or a result of a public function. Only evidence counts, since the user asked.

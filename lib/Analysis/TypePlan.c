@@ -16,6 +16,7 @@
 #include "Analysis/Planner.h"
 #include "Dialects/Ports.h"
 #include "IR/Marks.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Remarks.h"
 
@@ -31,7 +32,7 @@ static bool entersArithmetic(Graph *graph, MlirValue value, int picksLeft) {
     MlirOperation user = mlirOpOperandGetOwner(use);
     if (resultCount(user) == 0) {
       // A yield from a region within the body hands the value to ops that are not followed.
-      if (!infoOf(graph, mlirOperationGetParentOperation(user))->body.isStructured)
+      if (!structuredOpAround(graph, user).ptr)
         return true;
     } else if (picksAnOperand(infoOf(graph, user))) {
       if (picksLeft == 0 || entersArithmetic(graph, resultOf(user), picksLeft - 1))

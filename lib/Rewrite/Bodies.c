@@ -9,7 +9,7 @@ MlirOperation structuredOpAround(Graph *graph, MlirOperation op) {
   return isStructured(graph, parent) ? parent : NO_OP;
 }
 
-MlirOperation loopsRound(Graph *graph, MlirValue value) {
+MlirOperation structuredOpDefining(Graph *graph, MlirValue value) {
   if (mlirTypeIsAShaped(mlirValueGetType(value)) || !definingBlock(value).ptr)
     return NO_OP;
   MlirOperation parent = mlirBlockGetParentOperation(definingBlock(value));
@@ -17,7 +17,7 @@ MlirOperation loopsRound(Graph *graph, MlirValue value) {
 }
 
 int inputBehind(Graph *graph, MlirValue value) {
-  MlirOperation op = definingOp(value).ptr ? NO_OP : loopsRound(graph, value);
+  MlirOperation op = definingOp(value).ptr ? NO_OP : structuredOpDefining(graph, value);
   if (!op.ptr || resultCount(op) == 0)
     return NO_OPERAND;
   int argument = (int)mlirBlockArgumentGetArgNumber(value);
@@ -51,7 +51,7 @@ bool describeLoopsOfAxes(Graph *graph, MlirOperation op, int operand, Shape *loo
 
 bool describeAxesOfLoops(Graph *graph, MlirValue result, Shape *axes) {
   MlirOperation op = definingOp(result);
-  int output = inputCountOf(op) + (int)mlirOpResultGetResultNumber(result);
+  int output = outputBehind(result);
   Loops loops;
   Shape map;
   if (!describeLoops(graph, op, &loops) || !describeLoopsOfAxes(graph, op, output, &map))

@@ -10,10 +10,15 @@ static inline bool isStructured(Graph *graph, MlirOperation op) {
 // Its other operands are its outputs.
 static inline int inputCountOf(MlirOperation op) { return operandCount(op) - resultCount(op); }
 
+// The output operand that a structured op's result starts from.
+static inline int outputBehind(MlirValue result) {
+  return inputCountOf(definingOp(result)) + (int)mlirOpResultGetResultNumber(result);
+}
+
 // The structured op whose body holds this op, or null.
 MlirOperation structuredOpAround(Graph *graph, MlirOperation op);
 // The structured op whose body defines this scalar, or null.
-MlirOperation loopsRound(Graph *graph, MlirValue value);
+MlirOperation structuredOpDefining(Graph *graph, MlirValue value);
 // If the value is the argument of a body for an input, the number of that input. Else NO_OPERAND.
 int inputBehind(Graph *graph, MlirValue value);
 // The scalar that a structured op's body yields for this result.

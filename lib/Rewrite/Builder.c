@@ -227,6 +227,10 @@ MlirValue buildReshape(Builder *b, MlirValue value, const Shape *shape) {
   return buildReshapeOp(b, value, shape);
 }
 
+static MlirAttribute axisAttr(const Builder *b, int axis) {
+  return integerAttr(b->graph->context, b->dialect->wideAxes ? 64 : 32, axis);
+}
+
 MlirValue buildJoined(Builder *b, MlirValue first, MlirValue second, int axis) {
   Shape shape;
   Shape added;
@@ -237,8 +241,8 @@ MlirValue buildJoined(Builder *b, MlirValue first, MlirValue second, int axis) {
   if (b->dialect->emitConcat)
     return b->dialect->emitConcat(&b->emitter, type, first, second, axis);
   const OpInfo *info = rowFor(b, ROLE_CONCAT, OPERATOR_NONE);
-  MlirAttribute attr = integerAttr(b->graph->context, b->dialect->wideAxes ? 64 : 32, axis);
-  return emitOp(&b->emitter, info->name, type, VALUES(first, second), ATTRS({info->attr, attr}));
+  return emitOp(&b->emitter, info->name, type, VALUES(first, second),
+                ATTRS({info->attr, axisAttr(b, axis)}));
 }
 
 MlirValue buildBroadcastTo(Builder *b, MlirValue value, const Shape *shape) {
@@ -307,8 +311,7 @@ MlirValue buildConstantView(Builder *b, const Tensor *compact, Storage sources, 
 }
 
 void rewriteAxis(Builder *b, MlirOperation op, int axis) {
-  unsigned bits = b->dialect->wideAxes ? 64 : 32;
-  setAttr(op, infoOf(b->graph, op)->attr, integerAttr(b->graph->context, bits, axis));
+  setAttr(op, infoOf(b->graph, op)->attr, axisAttr(b, axis));
 }
 
 static OpList listSources(Graph *graph, MlirOperation op) {

@@ -2,6 +2,7 @@
 // closes, in the store. Each function here looks in the store first.
 #include "Rewrite/Constants.h"
 
+#include "Bridge/Bridge.h"
 #include "IR/Marks.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
@@ -33,6 +34,12 @@ MlirAttribute constantAttrOf(Graph *graph, MlirOperation op) {
   if (!attr.ptr || !holdsNumbers(attr))
     return NO_ATTR;
   return typeAdmits(mlirValueGetType(resultOf(op)), mlirAttributeGetType(attr)) ? attr : NO_ATTR;
+}
+
+const void *blobOfConstant(Graph *graph, MlirOperation op) {
+  MlirAttribute attr = constantAttrOf(graph, op);
+  bool hasBlob = attr.ptr && storageOf(attr) == STORAGE_RESOURCE && !isElided(attr);
+  return hasBlob ? bridgeBlobOf(attr).id : NULL;
 }
 
 static const PendingConstant *pendingOf(Graph *graph, MlirValue value) {
@@ -129,6 +136,11 @@ int64_t bytesFreedWith(Graph *graph, MlirValue constant) {
     return tensorBytes(&pending->tensor);
   MlirAttribute attr = constantAttrOf(graph, definingOp(constant));
   return attr.ptr && storeCountUses(&graph->constants, attr) <= 1 ? constantBytes(attr) : 0;
+}
+
+void finishPendingConstants(Graph *graph) {
+  if (!storeFlush(&graph->constants, graphError(graph)))
+    reportError(graph, graph->module);
 }
 
 // Of two constant ops with the same value.

@@ -7,6 +7,8 @@
 
 // The value of a constant op, if the op is well formed. Null also while the value is pending.
 MlirAttribute constantAttrOf(Graph *graph, MlirOperation op);
+// The same for all constant ops that name one blob. Null for any other op, and for an elided blob.
+const void *blobOfConstant(Graph *graph, MlirOperation op);
 // True for elided constants too.
 bool isConstant(Graph *graph, MlirValue value);
 // Null unless the op is a constant in a form that cannot be read, which counts as no constant.
@@ -24,6 +26,8 @@ bool readAttribute(Graph *graph, MlirAttribute attr, Tensor *tensor);
 // What the module would shrink by if this constant were erased.
 int64_t bytesFreedWith(Graph *graph, MlirValue constant);
 
+// Gives the pending constants their attributes now, for a pass that takes another round.
+void finishPendingConstants(Graph *graph);
 // For graphClose: erases each of the small constants that is unused, or repeats an earlier constant
 // of its block.
 void mergeSmallConstants(Graph *graph);

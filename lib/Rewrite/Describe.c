@@ -27,8 +27,7 @@ static int dataOperandsOfRole(OpKind kind, MlirOperation op) {
   if (kind.info->converts || keepsElementOrder(kind.info))
     return 1;
   switch (kind.info->role) {
-  // A clamp has its bounds as attributes.
-  case ROLE_ELEMENTWISE: return kind.info->op == OPERATOR_CLAMP ? 1 : operatorArity(kind.info->op);
+  case ROLE_ELEMENTWISE: return operandsOfOperator(kind.info->op);
   // A dialect whose arithmetic is not folded keeps its casts too.
   case ROLE_CAST: return findRole(kind.dialect, ROLE_ELEMENTWISE, OPERATOR_ADD) ? 1 : 0;
   case ROLE_CONCAT:
@@ -144,7 +143,7 @@ bool describeOperandMap(Graph *graph, MlirOperation op, int operand, Shape *map)
   return dialect->describeOperandMap(&query, operand, map);
 }
 
-static double lengthAlong(const Shape *shape, AxisSet axes) {
+double countAlong(const Shape *shape, AxisSet axes) {
   double length = 1;
   for (int axis = 0; axis < shape->rank; ++axis) {
     if (!axisIn(axis, axes))
@@ -161,12 +160,12 @@ static double reducedLength(Graph *graph, MlirOperation op) {
   AxisSet axes;
   if (!valueShape(operandOf(op, 0), &shape))
     return INFINITY;
-  return describeReducedAxes(graph, op, &axes) ? lengthAlong(&shape, axes) : INFINITY;
+  return describeReducedAxes(graph, op, &axes) ? countAlong(&shape, axes) : INFINITY;
 }
 
 static double loopedLength(Graph *graph, MlirOperation op) {
   Loops loops;
-  return describeLoops(graph, op, &loops) ? lengthAlong(&loops.sizes, loops.reduced) : INFINITY;
+  return describeLoops(graph, op, &loops) ? countAlong(&loops.sizes, loops.reduced) : INFINITY;
 }
 
 double summedLength(Graph *graph, MlirOperation op) {

@@ -9,6 +9,11 @@
 // For calling a hook directly.
 Query queryAbout(Graph *graph, MlirOperation op);
 
+// How many operands an op with this operator has. A clamp has its bounds as attributes.
+static inline int operandsOfOperator(Operator op) {
+  return op == OPERATOR_CLAMP ? 1 : operatorArity(op);
+}
+
 // How many of the op's leading operands are data, for the roles that Precast can compute; else
 // zero.
 int dataOperandCount(Graph *graph, MlirOperation op);
@@ -26,6 +31,8 @@ bool countChannels(Graph *graph, MlirOperation op, const Contraction *contractio
 // Both fail unless the op is a structured one on tensors.
 bool describeLoops(Graph *graph, MlirOperation op, Loops *loops);
 bool describeOperandMap(Graph *graph, MlirOperation op, int operand, Shape *map);
+// How many values lie along these axes. Infinite if one is dynamic.
+double countAlong(const Shape *shape, AxisSet axes);
 // The number of terms in one result of a reduction, a contraction or a structured op; infinite if
 // it is not known.
 double summedLength(Graph *graph, MlirOperation op);

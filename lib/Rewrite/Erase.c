@@ -12,7 +12,7 @@ static bool isHeldAssertion(Graph *graph, MlirOperation op) {
 
 // Only bodies of one level count, so that this need not recurse.
 static bool hasPureRegions(Graph *graph, MlirOperation op) {
-  if (mlirOperationGetNumRegions(op) == 0 || infoOf(graph, op)->hidesRegions)
+  if (!hasOpenRegions(graph, op))
     return true;
   MlirBlock body = entryBlock(op, 0);
   if (mlirOperationGetNumRegions(op) > 1 || !body.ptr || mlirBlockGetNextInRegion(body).ptr)
@@ -48,7 +48,7 @@ static bool detach(Graph *graph, MlirOperation op) {
 static void detachIfDead(Graph *graph, MlirOperation op) {
   if (!isDead(graph, op))
     return;
-  bool hasBody = mlirOperationGetNumRegions(op) > 0 && !infoOf(graph, op)->hidesRegions;
+  bool hasBody = hasOpenRegions(graph, op);
   if (!detach(graph, op) || !hasBody)
     return;
   MlirBlock body = entryBlock(op, 0);

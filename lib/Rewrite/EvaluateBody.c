@@ -47,7 +47,7 @@ bool findRecipe(Graph *graph, MlirValue result, Recipe *recipe) {
       !hasOnlyAssertionsForEffects(graph, entryBlock(op, 0)))
     return false;
   *recipe = (Recipe){.term = yieldedFor(result)};
-  int output = inputCountOf(op) + (int)mlirOpResultGetResultNumber(result);
+  int output = outputBehind(result);
   if (output >= mlirBlockGetNumArguments(entryBlock(op, 0)))
     return !loops.reduced;
   MlirOpOperand running = onlyUse(mlirBlockGetArgument(entryBlock(op, 0), output));
@@ -63,7 +63,7 @@ bool findRecipe(Graph *graph, MlirValue result, Recipe *recipe) {
 
 bool evaluateArgument(Evaluator *evaluator, MlirValue argument, Tensor *tensor) {
   Graph *graph = evaluator->graph;
-  MlirOperation op = loopsRound(graph, argument);
+  MlirOperation op = structuredOpDefining(graph, argument);
   int input = inputBehind(graph, argument);
   Loops loops;
   Shape map;

@@ -113,7 +113,9 @@ void countBlobs(Graph *graph, MlirOperation op) {
     countBlob(getAttr(op, info->attr), &user);
 }
 
+// MLIR walks and prints regions recursively.
 static void checkDepth(Graph *graph, MlirOperation op) {
+  enum { MAX_REGION_DEPTH = 100 };
   int depth = 0;
   for (MlirOperation outer = op; outer.ptr; outer = mlirOperationGetParentOperation(outer))
     ++depth;
@@ -127,8 +129,8 @@ static MlirWalkResult listOp(MlirOperation op, void *opaque) {
     return MlirWalkResultAdvance;
   if (!checkMemory(graph, VECTOR_PUSH(&graph->ops, op)))
     return MlirWalkResultInterrupt;
-  bool hasRegions = mlirOperationGetNumRegions(op) > 0;
-  return hasRegions && !hasOpenRegions(graph, op) ? MlirWalkResultSkip : MlirWalkResultAdvance;
+  bool hidesRegions = mlirOperationGetNumRegions(op) > 0 && infoOf(graph, op)->hidesRegions;
+  return hidesRegions ? MlirWalkResultSkip : MlirWalkResultAdvance;
 }
 
 void graphRefresh(Graph *graph) {
@@ -156,6 +158,7 @@ bool graphOpen(Graph *graph, MlirOperation module, StorageChoice storage, RunSta
     countBlobs(graph, op);
     checkProperties(graph, op);
   }
+  // A module that is refused gets its error alone, so the warnings have a walk of their own.
   for (size_t i = 0; i < graph->ops.count && !graph->failed; ++i) {
     warnIfMalformed(graph, graph->ops.items[i]);
     warnIfUnreadable(graph, graph->ops.items[i]);

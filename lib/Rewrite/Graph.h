@@ -11,9 +11,6 @@
 #include "IR/ConstantStore.h"
 #include "Numeric/Extent.h"
 
-// MLIR walks and prints regions recursively.
-enum { MAX_REGION_DEPTH = 100 };
-
 typedef enum Explaining { EXPLAIN_NOTHING, EXPLAIN_EACH, EXPLAIN_SUMMARY } Explaining;
 
 // The remarks that differ only in their numbers and in the names of ops.

@@ -8,7 +8,6 @@
 //   return %b, %c                                        so the folds add 1 MB
 #include "Rewrite/Growth.h"
 
-#include "Bridge/Bridge.h"
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
@@ -113,9 +112,8 @@ static const void *dataBehind(Graph *graph, MlirValue value) {
     value = operandOf(op, 0);
     op = definingOp(value);
   }
-  MlirAttribute attr = constantAttrOf(graph, op);
-  bool hasBlob = attr.ptr && storageOf(attr) == STORAGE_RESOURCE && !isElided(attr);
-  return hasBlob ? bridgeBlobOf(attr).id : value.ptr;
+  const void *blob = blobOfConstant(graph, op);
+  return blob ? blob : value.ptr;
 }
 
 static const OpList *listLookUps(Graph *graph) {

@@ -24,7 +24,7 @@ void shunCycles(Graph *graph) {
   VECTOR_FREE(&breakers);
 }
 
-static bool touchesEncoding(MlirOperation op) {
+bool touchesEncoding(MlirOperation op) {
   for (int i = 0; i < touchedValueCount(op); ++i)
     if (hasEncoding(mlirValueGetType(touchedValue(op, i))))
       return true;

@@ -6,6 +6,8 @@
 
 // So that no walk along a value's sources or users comes round for ever.
 void shunCycles(Graph *graph);
+// Whether an operand or a result is a tensor with an encoding.
+bool touchesEncoding(MlirOperation op);
 // An encoding may speak of the tensor's axes, or be a sparse format, so none can be made up for a
 // new tensor.
 void shunEncodedTensors(Graph *graph);

@@ -63,7 +63,7 @@ MlirValue constantBehind(Graph *graph, MlirValue value) {
   for (int step = 0; step < MOST_STEPS && !isConstant(graph, value); ++step) {
     Shape targets;
     if (inputBehind(graph, value) != NO_OPERAND)
-      value = operandOf(loopsRound(graph, value), inputBehind(graph, value));
+      value = operandOf(structuredOpDefining(graph, value), inputBehind(graph, value));
     else if (describeRearrangement(graph, definingOp(value), &targets))
       value = operandOf(definingOp(value), 0);
     else
@@ -103,7 +103,7 @@ static AxisSet findVaryingAxes(Graph *graph, MlirValue value, int *stepsLeft) {
   if (*stepsLeft == 0)
     return allAxes(MAX_RANK);
   --*stepsLeft;
-  MlirOperation around = loopsRound(graph, value);
+  MlirOperation around = structuredOpDefining(graph, value);
   if (around.ptr)
     return findVaryingLoops(graph, value, around, stepsLeft);
   Shape shape = {0};

@@ -20,8 +20,9 @@ void compressWeights(Graph *graph, const Options *options);
 void lowerRelayToTosa(Graph *graph, const Options *options);
 void printSummary(Graph *graph, const Options *options);
 
-// Opens a graph for the transform. These three are false after a diagnostic.
 typedef void Transform(Graph *graph, const Options *options);
+
+// Opens a graph for the transform. These three are false after a diagnostic.
 bool runOnGraph(MlirOperation module, RunState *run, const Options *options, const char *name,
                 Transform *transform);
 // The two halves of precast-optimize. The second goes to the options' target.

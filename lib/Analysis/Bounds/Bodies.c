@@ -8,6 +8,7 @@
 //
 // Any other output that the loops come back to, such as a maximum, is a cycle like a loop's. A
 // product or a convolution has a better rule than that of its body (Rules/Layers.c).
+#include "Rewrite/Bodies.h"
 #include "Analysis/Bounds/IntegerInterval.h"
 #include "Analysis/Bounds/Interpreter.h"
 #include "Rewrite/Describe.h"
@@ -124,7 +125,7 @@ static int runningSumOf(const Nest *nest, MlirOperation op, int *output) {
 // The terms are added to the start one by one, so each partial sum is a sum of fewer of them.
 static Bound sumOfFloats(const Nest *nest, const Rule *rule, const Bound *start, const Bound *term,
                          Bound *partial) {
-  Bound zero = boundWithin(interval(0, 0), 0);
+  Bound zero = exactBound(0);
   Bound whole = withoutAxes(start);
   Bound sum = sumOf(rule, &rule->precision, term, nest->terms);
   // Each step also rounds the start. Terms of its own sign still take nothing from it.
@@ -271,8 +272,7 @@ static bool keepsWideSum(const Nest *nest, DType narrow) {
 }
 
 static void takeBodyFindings(const Nest *nest, bool countsPeaks, Finding *whole) {
-  for (MlirOperation op = mlirBlockGetFirstOperation(nest->body); op.ptr;
-       op = mlirOperationGetNextInBlock(op)) {
+  FOR_EACH_OP_IN (op, nest->body) {
     Finding own = findingAt(nest->cycle.interpreter->bounds, op);
     noteHazard(whole, own.hazard);
     if (countsPeaks)
@@ -375,7 +375,7 @@ static bool describeNest(Interpreter *interpreter, MlirOperation op, Nest *nest)
                            .interpreter = interpreter,
                            .op = op},
                  .body = entryBlock(op, 0),
-                 .firstOutput = operandCount(op) - resultCount(op)};
+                 .firstOutput = inputCountOf(op)};
   if (!nest->body.ptr || !describeLoops(graph, op, &nest->loops))
     return false;
   nest->yield = mlirBlockGetTerminator(nest->body);

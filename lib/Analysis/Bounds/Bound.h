@@ -61,6 +61,8 @@ Bound boundOfType(DType dtype);
 Bound anyValueLike(MlirValue value);
 // Finite values in this extent, and nothing more.
 Bound boundWithin(Extent extent, int looseness);
+// Of a value whose elements are all this finite number.
+static inline Bound exactBound(double number) { return boundWithin(interval(number, number), 0); }
 // What a constant, a promise or a record says. Its ends may be infinite.
 Bound statedBound(Extent extent, DType dtype);
 // The extent and the specials alone.

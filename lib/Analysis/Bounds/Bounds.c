@@ -38,6 +38,11 @@ bool analyzeBounds(Bounds *bounds, Graph *graph, BoundsOptions options) {
   return !graph->failed;
 }
 
+bool sketchBounds(Bounds *bounds, Graph *graph) {
+  return analyzeBounds(bounds, graph,
+                       (BoundsOptions){.effort = READ_SMALL_WEIGHTS, .trustsRecords = true});
+}
+
 void boundsRelease(Bounds *bounds) {
   channelStoreRelease(&bounds->channels);
   VECTOR_FREE(&bounds->places);

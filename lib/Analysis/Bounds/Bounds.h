@@ -76,6 +76,8 @@ typedef struct Bounds {
 
 // Reports a malformed range at its op. Release the bounds even if this fails.
 bool analyzeBounds(Bounds *bounds, Graph *graph, BoundsOptions options);
+// Quick bounds of the module as it is: they read no large weight, and trust its records.
+bool sketchBounds(Bounds *bounds, Graph *graph);
 void boundsRelease(Bounds *bounds);
 
 // A value that the analysis did not see, such as one built since, may be anything.

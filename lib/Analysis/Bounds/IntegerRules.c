@@ -19,13 +19,13 @@
 // ends of its type; wider integers hardly ever do.
 enum { WIDEST_FILLED_TYPE = 16 };
 
-typedef struct Rule {
+typedef struct IntegerRule {
   Graph *graph;
   MlirOperation op;
   const OpInfo *info;
   const Bound *operands;
   DType dtype; // of the result
-} Rule;
+} IntegerRule;
 
 typedef struct Outcome {
   Extent result; // if nothing wraps
@@ -67,11 +67,11 @@ Extent integersRead(Graph *graph, MlirOperation op, int operand, const Bound *bo
   return info->reading == READ_SIGNED && dtype == DTYPE_I1 ? intervalNegate(values) : values;
 }
 
-static Extent input(const Rule *rule, int operand) {
+static Extent input(const IntegerRule *rule, int operand) {
   return integersRead(rule->graph, rule->op, operand, &rule->operands[operand]);
 }
 
-static int loosestOperand(const Rule *rule) {
+static int loosestOperand(const IntegerRule *rule) {
   int64_t looseness = 0;
   for (int i = 0; i < operandCount(rule->op); ++i)
     looseness = maxInt(looseness, rule->operands[i].looseness);
@@ -82,24 +82,24 @@ static Outcome anything(void) {
   return (Outcome){.result = UNBOUNDED, .peak = UNBOUNDED, .looseness = UNANCHORED};
 }
 
-static Outcome computed(const Rule *rule, Extent result) {
+static Outcome computed(const IntegerRule *rule, Extent result) {
   return (Outcome){.result = result, .peak = result, .looseness = loosestOperand(rule)};
 }
 
-static Outcome summed(const Rule *rule, Extent result) {
+static Outcome summed(const IntegerRule *rule, Extent result) {
   Outcome outcome = computed(rule, result);
   outcome.looseness = (int)minInt(outcome.looseness + 1, UNANCHORED);
   return outcome;
 }
 
-static Outcome picked(const Rule *rule, Extent result) {
+static Outcome picked(const IntegerRule *rule, Extent result) {
   return (Outcome){.result = result, .peak = EMPTY_EXTENT, .looseness = loosestOperand(rule)};
 }
 
 static Outcome fixed(Extent result) { return (Outcome){.result = result, .peak = EMPTY_EXTENT}; }
 
 // For an op that can cut a loose operand down, as a clamp does: what is left is then tight.
-static Outcome limited(const Rule *rule, Extent result) {
+static Outcome limited(const IntegerRule *rule, Extent result) {
   for (int i = 0; i < operandCount(rule->op); ++i)
     if (!isTight(&rule->operands[i]) &&
         extentMagnitude(result) > extentMagnitude(input(rule, i)) / 4)
@@ -107,7 +107,7 @@ static Outcome limited(const Rule *rule, Extent result) {
   return fixed(result);
 }
 
-static Extent roundedFloats(const Rule *rule, ConvertMode mode) {
+static Extent roundedFloats(const IntegerRule *rule, ConvertMode mode) {
   const Bound *floats = &rule->operands[0];
   if (floats->specials & MAY_BE_NAN)
     return UNBOUNDED;
@@ -119,7 +119,7 @@ static Extent roundedFloats(const Rule *rule, ConvertMode mode) {
   return integersRound(intervalMap(trunc, values));
 }
 
-static Outcome castRule(const Rule *rule) {
+static Outcome castOutcome(const IntegerRule *rule) {
   DType from = valueDType(operandOf(rule->op, 0));
   if (dtypeIsFloat(from))
     return picked(rule, roundedFloats(rule, dialectOf(rule->graph, rule->op)->castMode));
@@ -127,12 +127,12 @@ static Outcome castRule(const Rule *rule) {
   return isFilled ? fixed(input(rule, 0)) : picked(rule, input(rule, 0));
 }
 
-static Outcome bitcastRule(const Rule *rule) {
+static Outcome bitcastOutcome(const IntegerRule *rule) {
   DType from = integerTypeOf(operandOf(rule->op, 0));
-  return from && dtypeBits(from) == dtypeBits(rule->dtype) ? castRule(rule) : anything();
+  return from && dtypeBits(from) == dtypeBits(rule->dtype) ? castOutcome(rule) : anything();
 }
 
-static Outcome indexRule(const Rule *rule, int result) {
+static Outcome indexOutcome(const IntegerRule *rule, int result) {
   if (result != resultCount(rule->op) - 1)
     return picked(rule, input(rule, 0));
   Query query = queryAbout(rule->graph, rule->op);
@@ -145,7 +145,7 @@ static Outcome indexRule(const Rule *rule, int result) {
   return (Outcome){.result = sizes, .peak = sizes, .looseness = UNANCHORED};
 }
 
-static Outcome shiftRule(const Rule *rule, const Formula *formula) {
+static Outcome shiftOutcome(const IntegerRule *rule, const Formula *formula) {
   Extent a = input(rule, 0);
   Extent amount = input(rule, 1);
   if (amount.low < 0 || amount.high >= dtypeBits(rule->dtype))
@@ -159,7 +159,7 @@ static Outcome shiftRule(const Rule *rule, const Formula *formula) {
   return picked(rule, integersShiftRight(a, amount, formula->round));
 }
 
-static Outcome productRule(const Rule *rule, const Formula *formula) {
+static Outcome productOutcome(const IntegerRule *rule, const Formula *formula) {
   Extent product = integersMultiply(input(rule, 0), input(rule, 1));
   if (formula->shift == 0)
     return computed(rule, product);
@@ -170,14 +170,14 @@ static Outcome productRule(const Rule *rule, const Formula *formula) {
   return computed(rule, integersShiftRight(product, amount, /*rounds=*/true));
 }
 
-static Outcome negationRule(const Rule *rule, const Formula *formula) {
+static Outcome negationOutcome(const IntegerRule *rule, const Formula *formula) {
   Extent offset = integersRound(interval((double)formula->offset, (double)formula->offset));
   return computed(rule, integersAdd(intervalNegate(input(rule, 0)), offset));
 }
 
 // Only a divisor of -1 makes a quotient larger than its dividend, and that traps at the least
 // integer even where just the remainder is wanted.
-static Outcome divisionRule(const Rule *rule, Operator op) {
+static Outcome divisionOutcome(const IntegerRule *rule, Operator op) {
   Extent a = input(rule, 0);
   Extent b = input(rule, 1);
   if (b.low <= 0 && b.high >= 0)
@@ -189,13 +189,13 @@ static Outcome divisionRule(const Rule *rule, Operator op) {
   return outcome;
 }
 
-static Outcome complementRule(const Rule *rule) {
+static Outcome complementOutcome(const IntegerRule *rule) {
   double allOnes = dtypeIsSigned(rule->dtype) ? -1 : dtypeMax(rule->dtype);
   Extent ones = integersRound(interval(allOnes, allOnes));
   return picked(rule, clipToType(integersAdd(ones, intervalNegate(input(rule, 0))), rule->dtype));
 }
 
-static Outcome clampRule(const Rule *rule) {
+static Outcome clampOutcome(const IntegerRule *rule) {
   if (!rule->info->names.low || dtypeIsUnsigned(rule->dtype))
     return anything();
   Extent bounds = clampBoundsOf(rule->graph, rule->op);
@@ -204,7 +204,7 @@ static Outcome clampRule(const Rule *rule) {
   return limited(rule, clipToType(clamped, rule->dtype));
 }
 
-static Outcome powerRule(const Rule *rule) {
+static Outcome powerOutcome(const IntegerRule *rule) {
   // A negative exponent gives 1, 0 or -1, but divides by a base of zero.
   Extent exponent = input(rule, 1);
   if (exponent.low < 0)
@@ -212,15 +212,15 @@ static Outcome powerRule(const Rule *rule) {
   return computed(rule, integersPower(input(rule, 0), exponent.high));
 }
 
-static Outcome bitwiseRule(const Rule *rule, Operator op) {
+static Outcome bitwiseOutcome(const IntegerRule *rule, Operator op) {
   Extent bits = clipToType(integersCombineBits(op, input(rule, 0), input(rule, 1)), rule->dtype);
   return limited(rule, bits);
 }
 
-static Outcome formulaRule(const Rule *rule) {
+static Outcome formulaOutcome(const IntegerRule *rule) {
   Operator op = rule->info->op;
-  // A front end's op may be malformed. A clamp has its bounds as attributes.
-  int arity = op == OPERATOR_CLAMP ? 1 : operatorArity(op);
+  // A front end's op may be malformed.
+  int arity = operandsOfOperator(op);
   Formula formula;
   if (operandCount(rule->op) < arity || !describeFormula(rule->graph, rule->op, &formula))
     return anything();
@@ -231,27 +231,27 @@ static Outcome formulaRule(const Rule *rule) {
   Extent b = input(rule, arity - 1);
   switch (op) {
   case OPERATOR_ABS: return computed(rule, integersRound(intervalAbs(a)));
-  case OPERATOR_NEGATE: return negationRule(rule, &formula);
+  case OPERATOR_NEGATE: return negationOutcome(rule, &formula);
   case OPERATOR_ADD: return computed(rule, integersAdd(a, b));
   case OPERATOR_SUBTRACT: return computed(rule, integersAdd(a, intervalNegate(b)));
-  case OPERATOR_MULTIPLY: return productRule(rule, &formula);
-  case OPERATOR_POW: return powerRule(rule);
+  case OPERATOR_MULTIPLY: return productOutcome(rule, &formula);
+  case OPERATOR_POW: return powerOutcome(rule);
   case OPERATOR_DIVIDE:
   case OPERATOR_FLOOR_DIVIDE:
   case OPERATOR_CEIL_DIVIDE:
-  case OPERATOR_REMAINDER: return divisionRule(rule, op);
+  case OPERATOR_REMAINDER: return divisionOutcome(rule, op);
   case OPERATOR_RELU: return limited(rule, intervalMax(a, interval(0, 0)));
   case OPERATOR_MAXIMUM: return limited(rule, intervalMax(a, b));
   case OPERATOR_MINIMUM: return limited(rule, intervalMin(a, b));
-  case OPERATOR_CLAMP: return clampRule(rule);
+  case OPERATOR_CLAMP: return clampOutcome(rule);
   case OPERATOR_BETWEEN: return limited(rule, intervalMin(intervalMax(a, input(rule, 1)), b));
-  case OPERATOR_BITWISE_NOT: return complementRule(rule);
+  case OPERATOR_BITWISE_NOT: return complementOutcome(rule);
   case OPERATOR_BITWISE_AND:
   case OPERATOR_BITWISE_OR:
-  case OPERATOR_BITWISE_XOR: return bitwiseRule(rule, op);
+  case OPERATOR_BITWISE_XOR: return bitwiseOutcome(rule, op);
   case OPERATOR_SHIFT_LEFT:
   case OPERATOR_SHIFT_RIGHT:
-  case OPERATOR_SHIFT_RIGHT_LOGICAL: return shiftRule(rule, &formula);
+  case OPERATOR_SHIFT_RIGHT_LOGICAL: return shiftOutcome(rule, &formula);
   case OPERATOR_CLZ:
   case OPERATOR_COUNT_BITS: return fixed(interval(0, dtypeBits(rule->dtype)));
   default: return anything();
@@ -259,15 +259,15 @@ static Outcome formulaRule(const Rule *rule) {
 }
 
 // Holds every partial sum too.
-static Extent sumOf(Extent term, double length) {
+static Extent integersSum(Extent term, double length) {
   return integersMultiply(term, integersRound(interval(0, length)));
 }
 
-static Outcome reductionRule(const Rule *rule) {
+static Outcome reductionOutcome(const IntegerRule *rule) {
   Extent a = input(rule, 0);
   double length = summedLength(rule->graph, rule->op);
   switch (rule->info->op) {
-  case OPERATOR_ADD: return summed(rule, sumOf(a, length));
+  case OPERATOR_ADD: return summed(rule, integersSum(a, length));
   case OPERATOR_MULTIPLY: return summed(rule, integersPower(a, length));
   case OPERATOR_MAXIMUM:
   case OPERATOR_MINIMUM: return picked(rule, a);
@@ -276,21 +276,21 @@ static Outcome reductionRule(const Rule *rule) {
 }
 
 // Padding adds zeros. An operand after the first would be a zero point or a scale.
-static Outcome averageRule(const Rule *rule, double length) {
+static Outcome averageOutcome(const IntegerRule *rule, double length) {
   if (operandCount(rule->op) != 1)
     return anything();
   Outcome outcome = picked(rule, joinExtents(input(rule, 0), interval(0, 0)));
-  outcome.peak = sumOf(input(rule, 0), length);
+  outcome.peak = integersSum(input(rule, 0), length);
   return outcome;
 }
 
 // No window is larger than the whole operand.
-static Outcome poolRule(const Rule *rule) {
+static Outcome poolOutcome(const IntegerRule *rule) {
   int64_t count = valueCount(operandOf(rule->op, 0));
-  return averageRule(rule, count < 0 ? INFINITY : (double)count);
+  return averageOutcome(rule, count < 0 ? INFINITY : (double)count);
 }
 
-static Outcome contractionRule(const Rule *rule) {
+static Outcome contractionOutcome(const IntegerRule *rule) {
   Contraction layer;
   if (!describeContraction(rule->graph, rule->op, &layer))
     return anything();
@@ -301,53 +301,54 @@ static Outcome contractionRule(const Rule *rule) {
       offsets = joinExtents(offsets, intervalNegate(input(rule, i)));
   Extent term = integersMultiply(integersAdd(input(rule, layer.input), offsets),
                                  integersAdd(input(rule, layer.weight), offsets));
-  Extent sum = sumOf(term, summedLength(rule->graph, rule->op));
+  Extent sum = integersSum(term, summedLength(rule->graph, rule->op));
   if (layer.bias != NO_OPERAND)
     sum = joinExtents(sum, integersAdd(sum, input(rule, layer.bias)));
   return summed(rule, sum);
 }
 
-static Outcome biasRule(const Rule *rule) {
+static Outcome biasOutcome(const IntegerRule *rule) {
   if (operandCount(rule->op) != 2)
     return anything();
   return computed(rule, integersAdd(input(rule, 0), input(rule, 1)));
 }
 
-static Outcome outcomeOf(const Rule *rule, int result) {
+static Outcome outcomeOf(const IntegerRule *rule, int result) {
   const OpInfo *info = rule->info;
   if (rule->dtype == DTYPE_I1 || (info->ports && resultLetter(info, result) == PORT_TRUTH))
     return fixed(interval(0, 1));
   if (info->greatestIndex)
-    return indexRule(rule, result);
+    return indexOutcome(rule, result);
   if (operandCount(rule->op) == 0 || info->body.isStructured)
     return anything();
   if (info->role == ROLE_CAST || info->converts)
-    return castRule(rule);
+    return castOutcome(rule);
   switch (info->role) {
   case ROLE_ELEMENTWISE:
-  case ROLE_OTHER: return formulaRule(rule);
+  case ROLE_OTHER: return formulaOutcome(rule);
   case ROLE_BITCAST:
-  case ROLE_RELABEL: return operandCount(rule->op) == 1 ? bitcastRule(rule) : anything();
-  case ROLE_REDUCE: return reductionRule(rule);
-  case ROLE_MEAN: return averageRule(rule, summedLength(rule->graph, rule->op));
-  case ROLE_AVERAGE: return poolRule(rule);
-  case ROLE_BIAS_ADD: return biasRule(rule);
+  case ROLE_RELABEL: return operandCount(rule->op) == 1 ? bitcastOutcome(rule) : anything();
+  case ROLE_REDUCE: return reductionOutcome(rule);
+  case ROLE_MEAN: return averageOutcome(rule, summedLength(rule->graph, rule->op));
+  case ROLE_AVERAGE: return poolOutcome(rule);
+  case ROLE_BIAS_ADD: return biasOutcome(rule);
   case ROLE_CONVOLUTION:
-  case ROLE_MATMUL: return contractionRule(rule);
+  case ROLE_MATMUL: return contractionOutcome(rule);
   default: return anything();
   }
 }
 
-static Rule ruleFor(Graph *graph, MlirOperation op, int result, const Bound *operands) {
-  return (Rule){.graph = graph,
-                .op = op,
-                .info = infoOf(graph, op),
-                .operands = operands,
-                .dtype = integerTypeOf(mlirOperationGetResult(op, result))};
+static IntegerRule integerRuleFor(Graph *graph, MlirOperation op, int result,
+                                  const Bound *operands) {
+  return (IntegerRule){.graph = graph,
+                       .op = op,
+                       .info = infoOf(graph, op),
+                       .operands = operands,
+                       .dtype = integerTypeOf(mlirOperationGetResult(op, result))};
 }
 
 Bound integerRule(Graph *graph, MlirOperation op, int result, const Bound *operands) {
-  Rule rule = ruleFor(graph, op, result, operands);
+  IntegerRule rule = integerRuleFor(graph, op, result, operands);
   if (!rule.dtype)
     return (Bound){.extent = UNBOUNDED, .looseness = UNANCHORED};
   Outcome outcome = outcomeOf(&rule, result);
@@ -357,7 +358,7 @@ Bound integerRule(Graph *graph, MlirOperation op, int result, const Bound *opera
 }
 
 Bound integerPeak(Graph *graph, MlirOperation op, int result, const Bound *operands) {
-  Rule rule = ruleFor(graph, op, result, operands);
+  IntegerRule rule = integerRuleFor(graph, op, result, operands);
   Outcome outcome = rule.dtype ? outcomeOf(&rule, result) : anything();
   return (Bound){.extent = outcome.peak, .looseness = outcome.looseness};
 }

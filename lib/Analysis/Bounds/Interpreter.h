@@ -74,19 +74,23 @@ Bound argumentBound(Interpreter *interpreter, MlirOperation function, int argume
 // Of the op's first result. False, and the bound is left alone, unless there is a trusted one.
 bool readRecordedRange(Interpreter *interpreter, MlirOperation op, Bound *bound);
 
-// Ops.c: one op.
+// Patterns.c: what takes several ops to see.
 
 // Finds the norms and softmaxes, and pins their ops.
 void findPatterns(Interpreter *interpreter);
+bool isPinned(const Interpreter *interpreter, MlirOperation op);
+// Applies the op's pattern, if it has one, to what its rule gave.
+void applyPattern(Interpreter *interpreter, const Rule *rule, Bound *result);
+// Records the finding, less a hazard that a pattern rules out.
+void finishOp(Interpreter *interpreter, MlirOperation op, Finding finding);
+
+// Ops.c: one op.
+
 // The narrow type, if the op may move to it.
 DType narrowTypeFor(const Interpreter *interpreter, MlirOperation op);
 // The value's bound as `op` takes it: rounded if the op may move, and counted in its peak.
 Bound takeValue(Interpreter *interpreter, MlirOperation op, MlirValue value);
 Rule ruleFor(Interpreter *interpreter, MlirOperation op, MlirValue result, Finding *finding);
-// Applies the op's pattern, if it has one, to what its rule gave.
-void applyPattern(Interpreter *interpreter, const Rule *rule, Bound *result);
-// Records the finding, less a hazard that a pattern rules out.
-void finishOp(Interpreter *interpreter, MlirOperation op, Finding finding);
 // Its results may be anything, and so may the arguments of its regions.
 void visitUnknownOp(Interpreter *interpreter, MlirOperation op);
 void visitOp(Interpreter *interpreter, MlirOperation op);

@@ -24,23 +24,6 @@ Extent intervalMultiply(Extent a, Extent b) {
   return joinExtents(scaled(a, b.low), scaled(a, b.high));
 }
 
-Extent intervalReciprocal(Extent a) {
-  bool excludesZero = a.low > 0 || a.high < 0;
-  return excludesZero ? interval(1 / a.high, 1 / a.low) : UNBOUNDED;
-}
-
-Extent intervalSqrt(Extent a) { return intervalMap(sqrt, intervalMax(a, interval(0, 0))); }
-
-Extent intervalPow(Extent base, Extent exponent) {
-  if (exponent.low != exponent.high || exponent.low <= 0)
-    return UNBOUNDED;
-  double most = pow(extentMagnitude(base), exponent.low);
-  bool isPositive = base.low >= 0 || fmod(exponent.low, 2) == 0;
-  if (!isPositive)
-    return intervalAround(most);
-  return interval(pow(intervalAbs(base).low, exponent.low), most);
-}
-
 Extent intervalMax(Extent a, Extent b) {
   return interval(fmax(a.low, b.low), fmax(a.high, b.high));
 }

@@ -29,10 +29,6 @@ Extent intervalNegate(Extent a);
 Extent intervalAbs(Extent a);
 Extent intervalAdd(Extent a, Extent b);
 Extent intervalMultiply(Extent a, Extent b);
-Extent intervalReciprocal(Extent a);
-Extent intervalSqrt(Extent a);
-// Bounded only for one positive exponent.
-Extent intervalPow(Extent base, Extent exponent);
 Extent intervalMax(Extent a, Extent b);
 Extent intervalMin(Extent a, Extent b);
 // `function` never decreases.

@@ -13,6 +13,8 @@
 
 #include "Analysis/Norms/Estimate.h"
 #include "Analysis/Norms/Means.h"
+#include "Analysis/Rules/Rounding.h"
+#include "Rewrite/Describe.h"
 
 #include <math.h>
 
@@ -114,7 +116,7 @@ static bool readShiftedExponential(Tracer *tracer, Element term, Maximum *maximu
 
 static bool isPlainSum(const Statistic *statistic) {
   for (int i = 0; i < statistic->count; ++i) {
-    const Step *step = &statistic->steps[i];
+    const StatisticStep *step = &statistic->steps[i];
     if (step->kind != STEP_ROUND && (step->kind != STEP_SUM || step->amount != 1))
       return false;
   }
@@ -188,7 +190,7 @@ static bool readGuard(const Statistic *statistic, Normalization *found) {
     return false;
   bool followsRoot = false;
   for (int i = statistic->count - 1; i >= 0; --i) {
-    const Step *step = &statistic->steps[i];
+    const StatisticStep *step = &statistic->steps[i];
     followsRoot |= step->kind == STEP_POWER;
     if (step->kind != STEP_ADD && step->kind != STEP_AT_LEAST)
       continue;
@@ -246,7 +248,7 @@ static bool addFactor(Candidate *candidate, MlirOperation product, int operand, 
 
 static bool readFactorOfInverse(Candidate *candidate) {
   for (int i = 0; i < candidate->statistic.count; ++i) {
-    const Step *step = &candidate->statistic.steps[i];
+    const StatisticStep *step = &candidate->statistic.steps[i];
     if (step->kind == STEP_FACTOR &&
         !addFactor(candidate, step->op, step->constant, step->magnitudes))
       return false;
@@ -392,7 +394,7 @@ static bool readCandidate(Candidate *candidate, int dataOperand, bool divides) {
   bool addsExponentials = operatorBehind(tracer->graph, &candidate->summed) == OPERATOR_EXP;
   if (addsExponentials ? !readExponentials(candidate) : !readSquares(candidate))
     return false;
-  Step reciprocal = reciprocalStep(valueDType(candidate->result.value));
+  StatisticStep reciprocal = reciprocalStep(valueDType(candidate->result.value));
   if (divides && !estimateStep(&reciprocal, &candidate->estimate))
     return false;
   if (candidate->estimate.power != (addsExponentials ? -1 : -0.5))
@@ -429,14 +431,6 @@ bool findNormalization(Graph *graph, MlirOperation op, Normalization *found, OpL
 
 bool findDriftingNormalization(Graph *graph, MlirOperation op, Normalization *found, OpList *ops) {
   return readNormalization(graph, op, true, found, ops);
-}
-
-double countAlong(const Shape *shape, AxisSet axes) {
-  double count = 1;
-  for (int axis = 0; axis < shape->rank; ++axis)
-    if (axisIn(axis, axes))
-      count *= shape->dims[axis] == DYNAMIC ? INFINITY : (double)shape->dims[axis];
-  return count;
 }
 
 double limitGiven(const Normalization *found, double magnitude) {

@@ -55,7 +55,4 @@ bool subtractsOwnMaximum(Graph *graph, MlirOperation op, OpList *ops);
 // that one term is exp(0) wherever the maximum is finite. The op is a reduction, or a structured op
 // that is one.
 bool sumsShiftedExponentials(Graph *graph, MlirOperation op, OpList *ops);
-// How many values lie along these axes. Infinite if one is dynamic.
-double countAlong(const Shape *shape, AxisSet axes);
-
 #endif

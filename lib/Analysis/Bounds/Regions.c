@@ -11,8 +11,7 @@
 #include "Support/Checked.h"
 
 static void forgetBlock(Interpreter *interpreter, MlirBlock block) {
-  for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
-       op = mlirOperationGetNextInBlock(op))
+  FOR_EACH_OP_IN (op, block)
     for (int i = 0; i < resultCount(op); ++i)
       forgetValue(interpreter, mlirOperationGetResult(op, i));
 }
@@ -47,7 +46,7 @@ void visitRegionsBlindly(Interpreter *interpreter, MlirOperation op) {
   }
 }
 
-// The owner of the values that a region hands on: a function for its calls, and else the op itself.
+// The op that holds the region takes the value: for a call, that is its function.
 static Bound takeYielded(Interpreter *interpreter, MlirOperation terminator, int operand) {
   return takeValue(interpreter, mlirOperationGetParentOperation(terminator),
                    operandOf(terminator, operand));

@@ -7,7 +7,6 @@
 //   %e = empty(%n)                 at most 512 long
 #include "Analysis/Bounds/Interpreter.h"
 
-#include "IR/Regions.h"
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Describe.h"
 
@@ -86,7 +85,7 @@ static double limitOfAxis(Interpreter *interpreter, MlirValue value, int axis, M
       return factor *
              limitOfSize(interpreter, operandOf(op, rankAmongDynamic(&shape, axis)), block);
     if (isStructured(graph, op)) {
-      value = operandOf(op, inputCountOf(op) + (int)mlirOpResultGetResultNumber(value));
+      value = operandOf(op, outputBehind(value));
       continue;
     }
     double after;

@@ -50,7 +50,7 @@ static void exposeIfSymbol(MlirAttribute attr, void *interpreter) {
     symbol->isExposed = true;
 }
 
-static void declareSymbols(Interpreter *interpreter) {
+static void findSymbols(Interpreter *interpreter) {
   Graph *graph = interpreter->graph;
   FOR_EACH (MlirOperation, op, &graph->ops)
     if (isLive(graph, *op) &&
@@ -77,7 +77,7 @@ static void widenVariable(Interpreter *interpreter, const Symbol *variable) {
 static void initializeVariable(Interpreter *interpreter, const Symbol *variable) {
   MlirOperation op = variable->op;
   MlirAttribute initial = getAttr(op, infoOf(interpreter->graph, op)->names.initialValue);
-  Bound bound = boundWithin(interval(0, 0), 0);
+  Bound bound = exactBound(0);
   int place = placeFor(interpreter, op.ptr);
   if (initial.ptr) {
     Bound read = attributeBound(interpreter->bounds, initial);
@@ -238,7 +238,7 @@ static void startRound(Interpreter *interpreter) {
 }
 
 void visitModule(Interpreter *interpreter) {
-  declareSymbols(interpreter);
+  findSymbols(interpreter);
   do {
     startRound(interpreter);
     visitRegionsBlindly(interpreter, interpreter->graph->module);

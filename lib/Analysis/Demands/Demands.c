@@ -206,8 +206,8 @@ static bool mayHoldLargeIntegers(const Visit *visit, MlirValue value) {
 
 static void visitArithmetic(const Visit *visit) {
   Operator op = visit->info->op;
-  // A front end's op may be malformed. A clamp has its bounds as attributes.
-  if (op != OPERATOR_CLAMP && operandCount(visit->op) < operatorArity(op))
+  // A front end's op may be malformed.
+  if (operandCount(visit->op) < operandsOfOperator(op))
     return;
   switch (operatorFamily(op)) {
   case OPERATOR_SIN:

@@ -32,8 +32,7 @@ void forgetBound(FoldSafety *safety, MlirValue value) {
 static void analyze(FoldSafety *safety) {
   safety->bounds = malloc(sizeof *safety->bounds);
   if (checkMemory(safety->graph, safety->bounds != NULL))
-    analyzeBounds(safety->bounds, safety->graph,
-                  (BoundsOptions){.effort = READ_SMALL_WEIGHTS, .trustsRecords = true});
+    sketchBounds(safety->bounds, safety->graph);
 }
 
 static Bound currentBound(FoldSafety *safety, MlirValue value) {

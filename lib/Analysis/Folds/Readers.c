@@ -11,7 +11,7 @@
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Evaluate.h"
 
-typedef enum Verdict { HIDES, HANDS_ON, SHOWS } Verdict;
+typedef enum Effect { HIDES, HANDS_ON, SHOWS } Effect;
 
 // A use of the value, or of one that was made from it.
 typedef struct Reader {
@@ -20,7 +20,7 @@ typedef struct Reader {
   double gain; // the most that constants have multiplied the value by
 } Reader;
 
-typedef Verdict Judge(Graph *graph, Reader *reader);
+typedef Effect JudgeReader(Graph *graph, Reader *reader);
 
 typedef struct Reached {
   MlirValue value;
@@ -63,7 +63,7 @@ static MlirValue crossIntoCallee(Graph *graph, const Reader *reader) {
 }
 
 // HANDS_ON if the search gave up.
-static Verdict followReaders(Graph *graph, MlirValue start, Judge *judge) {
+static Effect followReaders(Graph *graph, MlirValue start, JudgeReader *judge) {
   Reached pending[2 * MOST_READERS + 1] = {{.value = start, .gain = 1}};
   int pendingCount = 1;
   int judged = 0;
@@ -80,16 +80,16 @@ static Verdict followReaders(Graph *graph, MlirValue start, Judge *judge) {
         pending[pendingCount++] = (Reached){.value = across, .gain = reader.gain};
       if (across.ptr || roleOf(graph, reader.op) == ROLE_AXIS_SIZE)
         continue;
-      Verdict verdict = judge(graph, &reader);
+      Effect effect = judge(graph, &reader);
       // A function may also give back what it is given.
-      MlirValue inCallee = verdict == HIDES ? crossIntoCallee(graph, &reader) : NO_VALUE;
+      MlirValue inCallee = effect == HIDES ? crossIntoCallee(graph, &reader) : NO_VALUE;
       if (inCallee.ptr) {
         pending[pendingCount++] = (Reached){.value = inCallee, .gain = reader.gain};
-        verdict = HANDS_ON;
+        effect = HANDS_ON;
       }
-      if (verdict == SHOWS)
+      if (effect == SHOWS)
         return SHOWS;
-      if (verdict == HANDS_ON && resultCount(reader.op) > 0)
+      if (effect == HANDS_ON && resultCount(reader.op) > 0)
         pending[pendingCount++] = (Reached){.value = resultOf(reader.op), .gain = reader.gain};
     }
   }
@@ -120,7 +120,7 @@ static bool keepsSmallValues(const OpInfo *info) {
   }
 }
 
-static Verdict judgeSignOfZero(Graph *graph, Reader *reader) {
+static Effect judgeSignOfZero(Graph *graph, Reader *reader) {
   const OpInfo *info = infoOf(graph, reader->op);
   // Such as atan2 and copysign.
   bool isUnknownPair = info->role == ROLE_OTHER && info->op == OPERATOR_NONE && !info->compares &&
@@ -141,7 +141,7 @@ static Verdict judgeSignOfZero(Graph *graph, Reader *reader) {
   }
 }
 
-static Verdict judgeWholeNumbers(Graph *graph, Reader *reader) {
+static Effect judgeWholeNumbers(Graph *graph, Reader *reader) {
   const OpInfo *info = infoOf(graph, reader->op);
   if (info->role == ROLE_CAST || info->converts || info->operandCast) {
     DType to = info->operandCast ? info->operandCast(reader->op, reader->operand)
@@ -177,7 +177,7 @@ static bool onlySteersOwnSelection(Graph *graph, const Reader *reader) {
          (operandOf(user, 1).ptr == value.ptr || operandOf(user, 2).ptr == value.ptr);
 }
 
-static Verdict judgeTies(Graph *graph, Reader *reader) {
+static Effect judgeTies(Graph *graph, Reader *reader) {
   const OpInfo *info = infoOf(graph, reader->op);
   if (info->compares || operatorCompares(info->op))
     return onlySteersOwnSelection(graph, reader) ? HIDES : SHOWS;
@@ -208,7 +208,7 @@ static Extent factorsOf(Graph *graph, const Reader *reader) {
   return intervalAbs(extent);
 }
 
-static Verdict judgeFaintChannel(Graph *graph, Reader *reader) {
+static Effect judgeFaintChannel(Graph *graph, Reader *reader) {
   const OpInfo *info = infoOf(graph, reader->op);
   bool isBinary = reader->operand < 2 && operandCount(reader->op) >= 2;
   if (roleContracts(info->role) && isBinary)

@@ -4,7 +4,7 @@
 
 #include "Analysis/Norms/Means.h"
 #include "Analysis/Norms/Sources.h"
-#include "Analysis/Norms/Statistic.h"
+#include "Analysis/Rules/Rounding.h"
 
 #include <math.h>
 

@@ -11,6 +11,8 @@
 // Overflow does no harm before the inverse is taken, since an infinite base gives zero.
 #include "Analysis/Norms/Estimate.h"
 
+#include "Analysis/Rules/Rounding.h"
+
 #include <math.h>
 
 Estimate estimateExactTerm(double most) {
@@ -78,7 +80,7 @@ Estimate estimateRoundedTerm(double most, DType dtype, double ulps) {
 
 // In whatever order they are added, a term is rounded at most once for each of the others. The
 // terms of a dynamic sum may all be lost but one, which is then all of T.
-static bool estimateSum(const Step *step, Estimate *estimate) {
+static bool estimateSum(const StatisticStep *step, Estimate *estimate) {
   double length = isinf(step->length) ? 1 : step->length;
   double kept = exp((length + 1) * log1p(-unitInLastPlace(step->dtype) - OWN_ERROR));
   double most = (estimate->most * step->amount + dtypeMinNormal(step->dtype)) * step->length / kept;
@@ -91,7 +93,7 @@ static bool estimateSum(const Step *step, Estimate *estimate) {
 }
 
 // After a root, (x + e) ^ 2 is at least x ^ 2 + e ^ 2.
-static bool estimateGuard(const Step *step, Estimate *estimate) {
+static bool estimateGuard(const StatisticStep *step, Estimate *estimate) {
   if (estimate->power < 0)
     return false;
   double epsilon = baseOf(estimate, step->amount * fmax(0, 1 - step->error));
@@ -105,7 +107,7 @@ static bool estimateGuard(const Step *step, Estimate *estimate) {
   return roundValue(estimate, step->dtype, 1);
 }
 
-static bool estimatePower(const Step *step, Estimate *estimate) {
+static bool estimatePower(const StatisticStep *step, Estimate *estimate) {
   if (estimate->power > 0) {
     allowFlush(estimate, step->dtype);
     estimate->most = pow(fmin(estimate->most, dtypeMax(step->dtype)), step->amount);
@@ -119,14 +121,14 @@ static bool estimatePower(const Step *step, Estimate *estimate) {
 }
 
 // The value stays the one without the factor, and takes the error of the product.
-static bool estimateFactor(const Step *step, Estimate *estimate) {
+static bool estimateFactor(const StatisticStep *step, Estimate *estimate) {
   if (estimate->power > 0)
     return false;
   allowError(estimate, errorOfInverse(step->dtype, estimate->least * step->magnitudes.low, 1));
   return greatestValue(estimate) * step->magnitudes.high <= dtypeMax(step->dtype);
 }
 
-bool estimateStep(const Step *step, Estimate *estimate) {
+bool estimateStep(const StatisticStep *step, Estimate *estimate) {
   switch (step->kind) {
   case STEP_ROUND: return roundValue(estimate, step->dtype, 1);
   case STEP_SCALE:
@@ -147,7 +149,7 @@ bool estimateStep(const Step *step, Estimate *estimate) {
 bool estimateStatistic(const Statistic *statistic, double leastSum, Estimate *estimate) {
   int sumsLeft = countSteps(statistic, STEP_SUM);
   for (int i = statistic->count - 1; i >= 0; --i) {
-    const Step *step = &statistic->steps[i];
+    const StatisticStep *step = &statistic->steps[i];
     if (!estimateStep(step, estimate))
       return false;
     if (step->kind != STEP_SUM)

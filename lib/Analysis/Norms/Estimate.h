@@ -26,7 +26,7 @@ Estimate estimateRoundedTerm(double most, DType dtype, double ulps);
 // Takes the estimate through the statistic's steps, given that T is at least `leastSum`. False if
 // the value may be infinite with a negative power, or if rounding may leave nothing of it.
 bool estimateStatistic(const Statistic *statistic, double leastSum, Estimate *estimate);
-bool estimateStep(const Step *step, Estimate *estimate);
+bool estimateStep(const StatisticStep *step, Estimate *estimate);
 
 // The two need a negative power. The value is at most the first, and at most the second times
 // T ^ power.

@@ -8,6 +8,8 @@
 // sqrt(eps). That error grows with %x, so %y has a limit only where %x has one.
 #include "Analysis/Norms/Means.h"
 
+#include "Analysis/Rules/Rounding.h"
+
 #include <math.h>
 
 // With terms of magnitude m at most, the value is `gain` times their exact average, and an error of
@@ -25,7 +27,7 @@ static void requireFit(Mean *mean, DType dtype, double reach) {
   mean->mostMagnitude = fmin(mean->mostMagnitude, dtypeMax(dtype) / (2 * (1 + reach)));
 }
 
-static bool takeStep(const Step *step, Mean *mean) {
+static bool takeStep(const StatisticStep *step, Mean *mean) {
   if (step->kind != STEP_ROUND && step->kind != STEP_SCALE && step->kind != STEP_SUM)
     return false;
   double length = step->kind == STEP_SUM ? step->length : 1;

@@ -8,13 +8,12 @@
 // terms are not, since each may be added in another order.
 #include "Analysis/Norms/Sources.h"
 
+#include "Analysis/Rules/Rounding.h"
 #include "Numeric/Elements.h"
 #include "Numeric/Extent.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Measures.h"
-
-double unitInLastPlace(DType dtype) { return ldexp(1, -DTYPES[dtype].mantissaBits); }
 
 // Constants.
 

@@ -4,9 +4,6 @@
 
 #include "Analysis/Norms/Tracer.h"
 
-// One unit in the last place, relative to a normal number. It covers any direction of rounding.
-double unitInLastPlace(DType dtype);
-
 // Covers the relative error of the arithmetic that works out a limit.
 #define OWN_ERROR 0x1p-44
 

@@ -2,6 +2,7 @@
 // scales and more sums count as steps, so the walk ends at the square or the exponential.
 #include "Analysis/Norms/Statistic.h"
 
+#include "Analysis/Rules/Rounding.h"
 #include "Rewrite/Describe.h"
 
 #include <math.h>
@@ -14,11 +15,11 @@ static const double ROOT_ULPS = 3;
 // A power may be computed as exp(y * log(x)), whose error grows with the logarithm of its result.
 double ulpsOfPower(DType dtype) { return 4 + 2 * log(dtypeMax(dtype)); }
 
-Step reciprocalStep(DType dtype) {
-  return (Step){.kind = STEP_POWER, .dtype = dtype, .amount = -1, .ulps = RECIPROCAL_ULPS};
+StatisticStep reciprocalStep(DType dtype) {
+  return (StatisticStep){.kind = STEP_POWER, .dtype = dtype, .amount = -1, .ulps = RECIPROCAL_ULPS};
 }
 
-int countSteps(const Statistic *statistic, StepKind kind) {
+int countSteps(const Statistic *statistic, StatisticStepKind kind) {
   int count = 0;
   for (int i = 0; i < statistic->count; ++i)
     if (statistic->steps[i].kind == kind)
@@ -37,17 +38,17 @@ double countTerms(const Statistic *statistic) {
 // One op as steps, last first. A quotient may take two.
 typedef struct OpSteps {
   int count;
-  Step steps[2];
+  StatisticStep steps[2];
   int data; // the operand that is not a constant
 } OpSteps;
 
-static bool readAs(OpSteps *reading, Step step) {
+static bool readAs(OpSteps *reading, StatisticStep step) {
   reading->steps[reading->count++] = step;
   return true;
 }
 
 // A subnormal constant may be flushed to zero.
-static bool readPositive(Tracer *tracer, MlirValue value, Step *step) {
+static bool readPositive(Tracer *tracer, MlirValue value, StatisticStep *step) {
   Uniform uniform;
   if (!readUniform(tracer, value, &uniform) || uniform.value < dtypeMinNormal(step->dtype) ||
       isinf(uniform.value))
@@ -58,7 +59,7 @@ static bool readPositive(Tracer *tracer, MlirValue value, Step *step) {
 }
 
 // Of an op whose operands commute.
-static bool readEitherOperand(Tracer *tracer, Step step, OpSteps *reading) {
+static bool readEitherOperand(Tracer *tracer, StatisticStep step, OpSteps *reading) {
   for (step.constant = 0; step.constant < 2; ++step.constant) {
     reading->data = 1 - step.constant;
     MlirValue constant = operandOf(step.op, step.constant);
@@ -69,12 +70,12 @@ static bool readEitherOperand(Tracer *tracer, Step step, OpSteps *reading) {
   return false;
 }
 
-static Step withKind(Step step, StepKind kind) {
+static StatisticStep withKind(StatisticStep step, StatisticStepKind kind) {
   step.kind = kind;
   return step;
 }
 
-static bool readQuotient(Tracer *tracer, Step step, OpSteps *reading) {
+static bool readQuotient(Tracer *tracer, StatisticStep step, OpSteps *reading) {
   enum { DIVIDEND, DIVISOR };
   step.kind = STEP_SCALE;
   if (readPositive(tracer, operandOf(step.op, DIVISOR), &step)) {
@@ -93,14 +94,14 @@ static bool readQuotient(Tracer *tracer, Step step, OpSteps *reading) {
   return readAs(reading, reciprocalStep(step.dtype));
 }
 
-static bool readRoot(Step step, double exponent, double ulps, OpSteps *reading) {
+static bool readRoot(StatisticStep step, double exponent, double ulps, OpSteps *reading) {
   step.kind = STEP_POWER;
   step.amount = exponent;
   step.ulps = ulps;
   return readAs(reading, step);
 }
 
-static bool readPower(Tracer *tracer, Step step, OpSteps *reading) {
+static bool readPower(Tracer *tracer, StatisticStep step, OpSteps *reading) {
   Uniform exponent;
   if (!readUniform(tracer, operandOf(step.op, 1), &exponent) || exponent.error != 0)
     return false;
@@ -115,7 +116,7 @@ static bool handsOnNan(Graph *graph, MlirOperation op) {
   return describeFormula(graph, op, &formula) && !formula.ignoreNan;
 }
 
-static bool readClamp(Graph *graph, Step step, OpSteps *reading) {
+static bool readClamp(Graph *graph, StatisticStep step, OpSteps *reading) {
   if (!infoOf(graph, step.op)->names.low || !handsOnNan(graph, step.op))
     return false;
   Extent bounds = clampBoundsOf(graph, step.op);
@@ -129,7 +130,7 @@ static bool readClamp(Graph *graph, Step step, OpSteps *reading) {
 
 static bool readArithmetic(Tracer *tracer, MlirOperation op, OpSteps *reading) {
   Graph *graph = tracer->graph;
-  Step step = {.dtype = valueDType(resultOf(op)), .op = op};
+  StatisticStep step = {.dtype = valueDType(resultOf(op)), .op = op};
   if (isFloatCast(graph, op))
     return readAs(reading, withKind(step, STEP_ROUND));
   switch (elementwiseOperatorOf(graph, op)) {
@@ -156,7 +157,8 @@ static bool startsFromZero(Tracer *tracer, const Reduction *sum) {
 }
 
 static bool readSum(Tracer *tracer, const Reduction *sum, DType result, OpSteps *reading) {
-  Step step = {.kind = STEP_SUM, .dtype = sum->accumulator, .amount = 1, .length = sum->length};
+  StatisticStep step = {
+      .kind = STEP_SUM, .dtype = sum->accumulator, .amount = 1, .length = sum->length};
   if (sum->op != OPERATOR_ADD || !startsFromZero(tracer, sum))
     return false;
   if (sum->weight.ptr && !readPositive(tracer, sum->weight, &step))
@@ -166,7 +168,7 @@ static bool readSum(Tracer *tracer, const Reduction *sum, DType result, OpSteps 
     step.error = RECIPROCAL_ULPS * unitInLastPlace(step.dtype);
   }
   if (!dtypeHolds(result, sum->accumulator))
-    readAs(reading, (Step){.kind = STEP_ROUND, .dtype = result});
+    readAs(reading, (StatisticStep){.kind = STEP_ROUND, .dtype = result});
   return step.amount >= dtypeMinNormal(step.dtype) && readAs(reading, step);
 }
 

@@ -6,7 +6,7 @@
 
 #include "Analysis/Norms/Sources.h"
 
-typedef enum StepKind {
+typedef enum StatisticStepKind {
   STEP_ROUND,    // a cast to a narrower type
   STEP_SCALE,    // times `amount`
   STEP_FACTOR,   // times a constant whose elements differ, such as gamma
@@ -14,10 +14,10 @@ typedef enum StepKind {
   STEP_ADD,      // plus `amount`
   STEP_AT_LEAST, // the maximum with `amount`
   STEP_SUM,      // of `length` terms, times `amount`
-} StepKind;
+} StatisticStepKind;
 
-typedef struct Step {
-  StepKind kind;
+typedef struct StatisticStep {
+  StatisticStepKind kind;
   DType dtype;       // in which it computes
   double amount;     // is positive, but for a power's
   double error;      // of the amount, relative
@@ -26,25 +26,25 @@ typedef struct Step {
   Extent magnitudes; // of a factor's elements but zero
   MlirOperation op;
   int constant; // the operand that holds the amount or the factor, if one does
-} Step;
+} StatisticStep;
 
 enum { MOST_STEPS = 24 };
 
 typedef struct Statistic {
   int count;
-  Step steps[MOST_STEPS]; // last first
-  Element term;           // what is summed, at the op that computes it
+  StatisticStep steps[MOST_STEPS]; // last first
+  Element term;                    // what is summed, at the op that computes it
 } Statistic;
 
 // Goes back from the element as far as such steps lead. False unless a sum is among them.
 bool readStatistic(Tracer *tracer, Element element, Statistic *statistic);
 
-int countSteps(const Statistic *statistic, StepKind kind);
+int countSteps(const Statistic *statistic, StatisticStepKind kind);
 // The number of terms in all of its sums; infinite if it is dynamic.
 double countTerms(const Statistic *statistic);
 
 // The step that takes the reciprocal of a value of this type.
-Step reciprocalStep(DType dtype);
+StatisticStep reciprocalStep(DType dtype);
 // How far a power in this type may be from the exact one, in units in the last place.
 double ulpsOfPower(DType dtype);
 

@@ -28,9 +28,9 @@ void listOp(Tracer *tracer, MlirOperation op) {
   if (!tracer->ops)
     return;
   listOnce(tracer, op);
-  MlirOperation parent = mlirOperationGetParentOperation(op);
-  if (isStructured(tracer->graph, parent))
-    listOnce(tracer, parent);
+  MlirOperation around = structuredOpAround(tracer->graph, op);
+  if (around.ptr)
+    listOnce(tracer, around);
 }
 
 static bool isScalar(MlirValue value) { return !mlirTypeIsAShaped(mlirValueGetType(value)); }
@@ -40,13 +40,13 @@ static bool shapeOutsideLoops(Graph *graph, MlirValue value, Shape *shape) {
   if (!isScalar(value))
     return valueShape(value, shape);
   *shape = (Shape){0};
-  return !loopsRound(graph, value).ptr;
+  return !structuredOpDefining(graph, value).ptr;
 }
 
 static bool isReal(MlirValue value) { return dtypeIn(valueDType(value), REAL_DTYPES); }
 
 bool anyElementOf(Graph *graph, MlirValue value, Element *element) {
-  MlirOperation structured = loopsRound(graph, value);
+  MlirOperation structured = structuredOpDefining(graph, value);
   Loops loops;
   bool hasShape = structured.ptr ? describeLoops(graph, structured, &loops)
                                  : shapeOutsideLoops(graph, value, &loops.sizes);
@@ -114,11 +114,6 @@ bool operandElement(Graph *graph, const Element *result, int operand, Element *e
 
 // Bodies.
 
-static int outputOperandOf(MlirValue result) {
-  MlirOperation op = definingOp(result);
-  return operandCount(op) - resultCount(op) + (int)mlirOpResultGetResultNumber(result);
-}
-
 // The scalar that the body yields for a result, with a new variable for each reduced loop.
 static bool findYielded(Tracer *tracer, const Element *result, const Loops *loops,
                         Element *yielded) {
@@ -128,7 +123,7 @@ static bool findYielded(Tracer *tracer, const Element *result, const Loops *loop
   MlirOperation yield = body.ptr ? mlirBlockGetTerminator(body) : NO_OP;
   Shape map;
   if (!yield.ptr || operandCount(yield) != resultCount(op) ||
-      !describeOperandMap(graph, op, outputOperandOf(result->value), &map) ||
+      !describeOperandMap(graph, op, outputBehind(result->value), &map) ||
       map.rank != result->index.shape.rank)
     return false;
   Shape sources = shapeFilled(loops->sizes.rank, NEW_VARIABLE);
@@ -153,7 +148,7 @@ static bool findYielded(Tracer *tracer, const Element *result, const Loops *loop
 // Whether the body reads what the output held before, as a reduction does.
 static bool readsOutput(MlirValue result) {
   MlirBlock body = entryBlock(definingOp(result), 0);
-  int position = outputOperandOf(result);
+  int position = outputBehind(result);
   return body.ptr && position < mlirBlockGetNumArguments(body) &&
          isUsed(mlirBlockGetArgument(body, position));
 }
@@ -172,8 +167,7 @@ static bool enterBody(Tracer *tracer, Element *element) {
 static bool leaveBody(Tracer *tracer, MlirOperation op, Element *element) {
   int input = (int)mlirBlockArgumentGetArgNumber(element->value);
   Shape map;
-  if (input >= operandCount(op) - resultCount(op) ||
-      !describeOperandMap(tracer->graph, op, input, &map))
+  if (input >= inputCountOf(op) || !describeOperandMap(tracer->graph, op, input, &map))
     return false;
   for (int axis = 0; axis < map.rank; ++axis)
     if (map.dims[axis] < 0)
@@ -254,7 +248,7 @@ bool stepThroughMove(Tracer *tracer, Element *element) {
   if (op.ptr) {
     hasMoved = undoMove(tracer, op, element);
   } else {
-    op = loopsRound(tracer->graph, element->value);
+    op = structuredOpDefining(tracer->graph, element->value);
     hasMoved = op.ptr && leaveBody(tracer, op, element);
   }
   if (hasMoved)
@@ -342,7 +336,7 @@ static bool readLoopReduction(Tracer *tracer, const Element *result, Reduction *
   if (!readsOutput(result->value) || !describeLoops(graph, op, &loops) ||
       !findYielded(tracer, result, &loops, &yielded))
     return false;
-  int output = outputOperandOf(result->value);
+  int output = outputBehind(result->value);
   MlirValue carried = mlirBlockGetArgument(entryBlock(op, 0), output);
   MlirOperation combine = definingOp(yielded.value);
   *reduction = (Reduction){.op = elementwiseOperatorOf(graph, combine),

@@ -64,7 +64,7 @@ static Bound tensorBound(Bounds *bounds, Tensor *tensor, MlirType type, MlirValu
 Bound attributeBound(Bounds *bounds, MlirAttribute attr) {
   if (mlirAttributeIsASparseElements(attr)) {
     Bound listed = attributeBound(bounds, mlirSparseElementsAttrGetValues(attr));
-    Bound zero = boundWithin(interval(0, 0), 0);
+    Bound zero = exactBound(0);
     return joinBounds(&listed, &zero);
   }
   MlirType type = mlirAttributeGetType(attr);

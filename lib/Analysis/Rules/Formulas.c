@@ -196,8 +196,8 @@ static Bound quotientOf(const Rule *rule, Application *application) {
 Bound formulaRule(const Rule *rule) {
   MlirOperation op = rule->op;
   Application application = {0};
-  // A clamp has its bounds as attributes, and a front end's op may be malformed.
-  int count = rule->info->op == OPERATOR_CLAMP ? 1 : operatorArity(rule->info->op);
+  // A front end's op may be malformed.
+  int count = operandsOfOperator(rule->info->op);
   if (operandCount(op) < count || !describeFormula(rule->graph, op, &application.formula))
     return unknownResult(rule, resultOf(op));
   for (int i = 0; i < count; ++i)

@@ -93,7 +93,7 @@ static Bound parameterOf(const Rule *rule, const Norm *norm, MlirValue parameter
       return bound;
     }
   }
-  return boundWithin(interval(absent, absent), 0);
+  return exactBound(absent);
 }
 
 // As written, (x - mean) * scale + beta, and as folded, x * scale + (beta - mean * scale).

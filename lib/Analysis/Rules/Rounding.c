@@ -18,14 +18,13 @@ static Format formatOf(DType dtype) {
 }
 
 // The unit is twice that of rounding to nearest, which leaves room for the analysis's own rounding.
-static double unitOf(DType dtype) { return ldexp(1, -DTYPES[dtype].mantissaBits); }
-
 Precision precisionOf(DType own, DType narrow) {
-  Precision precision = {.own = formatOf(own), .unit = unitOf(own), .flush = dtypeMinNormal(own)};
+  Precision precision = {
+      .own = formatOf(own), .unit = unitInLastPlace(own), .flush = dtypeMinNormal(own)};
   if (!dtypeIsFloat(narrow) || dtypeHolds(narrow, own))
     return precision;
   precision.narrow = formatOf(narrow);
-  precision.unit = fmax(precision.unit, unitOf(narrow));
+  precision.unit = fmax(precision.unit, unitInLastPlace(narrow));
   precision.flush = fmax(precision.flush, precision.narrow.minNormal);
   return precision;
 }

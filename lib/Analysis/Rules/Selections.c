@@ -4,7 +4,6 @@
 //   %above = greater(%x, 6)           %x in [0, 900]
 //   %y = select(%above, 6, %x)        [0, 6], and a little more for the comparison's rounding
 #include "Analysis/Rules/Rule.h"
-#include "Rewrite/Describe.h"
 
 enum { CONDITION, IF_TRUE, IF_FALSE };
 

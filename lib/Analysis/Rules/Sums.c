@@ -5,7 +5,6 @@
 //   mean of 16 values in [0, 10000]      the result is in [0, 10000], but the sum on the way
 //                                        reaches 160000, which overflows an accumulator of f16
 #include "Analysis/Rules/Rule.h"
-#include "Dialects/Ports.h"
 #include "Rewrite/Describe.h"
 
 // The type that the op's attribute names, or else that of its result.
@@ -123,7 +122,7 @@ Bound reductionRule(const Rule *rule) {
   case OPERATOR_ADD: {
     Precision accumulator = accumulatorOf(rule);
     // A window may lie over padding.
-    Bound zero = boundWithin(interval(0, 0), 0);
+    Bound zero = exactBound(0);
     Bound term = rule->info->windowSize ? joinBounds(element, &zero) : *element;
     Bound sum = sumOf(rule, &accumulator, &term, count);
     roundResult(rule, &sum, NULL);
@@ -150,7 +149,7 @@ static double windowSizeOf(const Rule *rule) {
 
 // Padding may count as zeros, and a resize may give an infinite neighbour no weight.
 Bound averageRule(const Rule *rule) {
-  Bound zero = boundWithin(interval(0, 0), 0);
+  Bound zero = exactBound(0);
   Bound term = joinBounds(&rule->operands[0], &zero);
   if (!rule->info->names.window && mayBeInfinite(&term))
     term.specials |= MAY_BE_NAN;

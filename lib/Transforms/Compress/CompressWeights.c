@@ -164,9 +164,7 @@ void compressByPolicy(Graph *graph, const EncodingPolicy *policy) {
                            .leftovers = {.graph = graph, .outcome = policy->outcome}};
   Bounds sketch;
   Weights weights = {0};
-  BoundsOptions cheap = {.effort = READ_SMALL_WEIGHTS, .trustsRecords = true};
-  if (analyzeBounds(&sketch, graph, cheap) &&
-      findDemands(&compressor.demands, &sketch, policy->demandsOf))
+  if (sketchBounds(&sketch, graph) && findDemands(&compressor.demands, &sketch, policy->demandsOf))
     findWeights(graph, &weights);
   FOR_EACH (const Weight, weight, &weights)
     if (!graph->failed)
@@ -181,15 +179,15 @@ void compressByPolicy(Graph *graph, const EncodingPolicy *policy) {
   boundsRelease(&sketch);
 }
 
-typedef struct Uniform {
+typedef struct UniformPolicy {
   Graph *graph;
   Encoding asked;
   Map feedsLayer;
-} Uniform;
+} UniformPolicy;
 
 // An error in a table or in the last layer goes straight to the result, and a short sum has no
 // other terms to hide one.
-static bool needsEightBits(const Uniform *uniform, const Weight *weight) {
+static bool needsEightBits(const UniformPolicy *uniform, const Weight *weight) {
   enum { SHORTEST_SUM_IN_4_BITS = 16 };
   FOR_EACH (const WeightReader, reader, &weight->readers)
     if (!mapGet(&uniform->feedsLayer, reader->layer.ptr, false) ||
@@ -199,7 +197,7 @@ static bool needsEightBits(const Uniform *uniform, const Weight *weight) {
 }
 
 static Encoding chooseUniformly(void *opaque, const Weight *weight) {
-  const Uniform *uniform = opaque;
+  const UniformPolicy *uniform = opaque;
   Encoding encoding = uniform->asked;
   // A vector was never meant to have levels. Any other weight without them is reported.
   if (dtypeIn(encoding.dtype, LEVEL_DTYPES) && weight->readers.count == 0 &&
@@ -213,7 +211,7 @@ static Encoding chooseUniformly(void *opaque, const Weight *weight) {
 // Levels have no narrow float of their own, and their scales are f16.
 void compressWeights(Graph *graph, const Options *options) {
   DType to = options->target;
-  Uniform uniform = {.graph = graph, .asked = {.dtype = to, .group = options->group}};
+  UniformPolicy uniform = {.graph = graph, .asked = {.dtype = to, .group = options->group}};
   if (dtypeIn(to, LEVEL_DTYPES)) {
     inlineHelpers(graph);
     dropLoopInvariants(graph);

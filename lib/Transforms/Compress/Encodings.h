@@ -37,7 +37,10 @@ typedef struct EncodingPolicy {
   const Rounder *rounder; // may be null
 } EncodingPolicy;
 
+// CompressWeights.c
 void compressByPolicy(Graph *graph, const EncodingPolicy *policy);
+
+// Weights.c
 
 // Each constant that is large enough to compress, in order. Release the list even if this fails.
 typedef VECTOR(Weight) Weights;

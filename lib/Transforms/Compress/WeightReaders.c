@@ -104,7 +104,7 @@ static bool castsToFloat(Graph *graph, MlirOperation op) {
     return false;
   if (!isStructured(graph, op))
     return roleOf(graph, op) == ROLE_CAST;
-  MlirOperation last = definingOp(operandOf(terminatorOf(entryBlock(op, 0)), 0));
+  MlirOperation last = definingOp(yieldedFor(resultOf(op)));
   return inputCountOf(op) == 1 && infoOf(graph, op)->body.isParallel &&
          roleOf(graph, last) == ROLE_CAST && inputBehind(graph, operandOf(last, 0)) == 0 &&
          valueCount(operandOf(op, 0)) == valueCount(resultOf(op));

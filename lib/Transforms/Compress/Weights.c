@@ -1,5 +1,4 @@
 // A tied weight is one blob that two ops name, each in its own shape. It is encoded once.
-#include "Bridge/Bridge.h"
 #include "IR/Marks.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Layers.h"
@@ -28,9 +27,8 @@ static bool holdsSameValues(const Weight *weight, MlirOperation op) {
 
 // Null if memory ran out.
 static Weight *weightFor(Graph *graph, MlirOperation op, Weights *weights, Map *indexOfData) {
-  MlirAttribute attr = constantAttrOf(graph, op);
-  bool hasBlob = storageOf(attr) == STORAGE_RESOURCE && !isElided(attr);
-  const void *data = hasBlob ? bridgeBlobOf(attr).id : op.ptr;
+  const void *blob = blobOfConstant(graph, op);
+  const void *data = blob ? blob : op.ptr;
   int64_t index = mapGet(indexOfData, data, NO_WEIGHT);
   if (index != NO_WEIGHT && weights->items && holdsSameValues(&weights->items[index], op))
     return &weights->items[index];

@@ -11,7 +11,6 @@
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Layers.h"
-#include "Rewrite/Remarks.h"
 #include "Transforms/Precision/RetypeCast.h"
 
 Wideners findWideners(Graph *graph) {

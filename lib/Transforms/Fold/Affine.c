@@ -11,6 +11,7 @@
 // The centre is a batch norm's mean, or else the x at which the pair gives zero.
 #include "Analysis/Demands/Guesses.h"
 #include "Analysis/Folds/FoldSafety.h"
+#include "Analysis/Rules/Rounding.h"
 #include "Transforms/Fold/ScaleShift.h"
 
 #include <float.h>
@@ -23,8 +24,8 @@ static double valueAt(const Tensor *vector, int64_t channel) {
 static bool isLostIn(DType dtype, const Tensor *rounded, const ScaleShift *pair, int64_t channel) {
   double scale = valueAt(&pair->scale, channel);
   double error = fabs(valueAt(rounded, channel) - scale);
-  double unit = ldexp(1, -DTYPES[dtype].mantissaBits);
-  double tolerance = fmax(unit, dtypeMinSubnormal(DTYPE_F16) / FAINTEST_WEIGHT / 2);
+  double tolerance =
+      fmax(unitInLastPlace(dtype), dtypeMinSubnormal(DTYPE_F16) / FAINTEST_WEIGHT / 2);
   return error > fabs(scale) * tolerance &&
          error * dtypeMax(DTYPE_F16) > fabs(valueAt(&pair->shift, channel)) * tolerance;
 }

@@ -11,7 +11,6 @@
 #include "Analysis/Norms/Centres.h"
 #include "Analysis/Norms/Sources.h"
 #include "IR/Marks.h"
-#include "IR/Regions.h"
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Builder.h"
 #include "Rewrite/Erase.h"

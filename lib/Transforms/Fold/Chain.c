@@ -30,14 +30,14 @@ bool chainInit(Chain *chain, Graph *graph, int64_t maxGrowth, Direction directio
                    .axis = NO_AXIS,
                    .channels = 1,
                    .repeat = 1};
-  for (Side side = 0; side < SIDE_COUNT; ++side)
+  for (ReluSide side = 0; side < RELU_SIDES; ++side)
     if (!checkMemory(graph, scaleShiftInit(graph, &chain->segments[side].pair)))
       return false;
   return true;
 }
 
 void chainRelease(Chain *chain) {
-  for (Side side = 0; side < SIDE_COUNT; ++side)
+  for (ReluSide side = 0; side < RELU_SIDES; ++side)
     scaleShiftRelease(&chain->segments[side].pair);
   VECTOR_FREE(&chain->steps);
   VECTOR_FREE(&chain->crossed);
@@ -78,7 +78,7 @@ static bool checkFit(const Chain *chain, MlirOperation op, const ScaleShift *pai
   return true;
 }
 
-static bool appendPair(Chain *chain, Step step, const ScaleShift *pair) {
+static bool appendPair(Chain *chain, ChainStep step, const ScaleShift *pair) {
   Graph *graph = chain->evaluator.graph;
   Segment *segment = &chain->segments[chain->side];
   if (!checkFit(chain, step.op, pair))
@@ -101,7 +101,7 @@ static bool appendPair(Chain *chain, Step step, const ScaleShift *pair) {
   return true;
 }
 
-static bool addStep(Chain *chain, Step step) {
+static bool addStep(Chain *chain, ChainStep step) {
   const char *wish = whyKept(chain->evaluator.graph, step.op);
   if (wish)
     return GRAPH_FAIL(chain->evaluator.graph, "%s", wish);
@@ -205,7 +205,7 @@ static bool crossRelu(Chain *chain) {
   return true;
 }
 
-static bool cross(Chain *chain, Step step) {
+static bool cross(Chain *chain, ChainStep step) {
   Graph *graph = chain->evaluator.graph;
   MlirOperation op = step.op;
   if (step.dataOperand != 0 || resultCount(op) != 1 ||
@@ -225,7 +225,7 @@ static bool cross(Chain *chain, Step step) {
 }
 
 // False if the chain ends before this op.
-static bool takeOp(Chain *chain, Step step) {
+static bool takeOp(Chain *chain, ChainStep step) {
   Graph *graph = chain->evaluator.graph;
   if (!looksLikeScaleShift(graph, step.op, step.dataOperand)) {
     if (!cross(chain, step))
@@ -240,7 +240,7 @@ static bool takeOp(Chain *chain, Step step) {
   return false;
 }
 
-void chainExtend(Chain *chain, Step step) {
+void chainExtend(Chain *chain, ChainStep step) {
   while (step.op.ptr && takeOp(chain, step)) {
     chain->end = resultOf(step.op);
     step = onlyUser(chain->evaluator.graph, chain->end);
@@ -248,7 +248,7 @@ void chainExtend(Chain *chain, Step step) {
 }
 
 bool chainHasBatchNorm(const Chain *chain) {
-  FOR_EACH (const Step, step, &chain->steps)
+  FOR_EACH (const ChainStep, step, &chain->steps)
     if (lookAtStep(chain->evaluator.graph, *step).isWholeNorm)
       return true;
   return false;
@@ -257,11 +257,11 @@ bool chainHasBatchNorm(const Chain *chain) {
 MlirLocation chainRemove(Chain *chain, ReplaceSegment *replace, void *argument) {
   Graph *graph = chain->evaluator.graph;
   MlirLocation fused = mlirLocationUnknownGet(graph->context);
-  FOR_EACH (Step, step, &chain->steps) {
+  FOR_EACH (ChainStep, step, &chain->steps) {
     fused = fuseLocations(fused, mlirOperationGetLocation(step->op));
     MlirValue value = operandOf(step->op, step->dataOperand);
     mlirValueSetType(value, mlirValueGetType(resultOf(step->op)));
-    for (Side side = 0; side < SIDE_COUNT; ++side) {
+    for (ReluSide side = 0; side < RELU_SIDES; ++side) {
       if (step->op.ptr != chain->segments[side].last.ptr)
         continue;
       Builder b = builderBefore(graph, step->op);

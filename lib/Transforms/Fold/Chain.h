@@ -9,7 +9,7 @@
 typedef enum Direction { TOWARD_START, TOWARD_END, IN_PLACE } Direction;
 
 // A chain without a ReLU lies wholly on the first side.
-typedef enum Side { BEFORE_RELU, AFTER_RELU, SIDE_COUNT } Side;
+typedef enum ReluSide { BEFORE_RELU, AFTER_RELU, RELU_SIDES } ReluSide;
 
 // The steps on one side, as one pair. Its axis is that at the last of them.
 typedef struct Segment {
@@ -20,15 +20,15 @@ typedef struct Segment {
 typedef struct Chain {
   Evaluator evaluator;
   Direction direction;
-  Segment segments[SIDE_COUNT];
-  VECTOR(Step) steps;
+  Segment segments[RELU_SIDES];
+  VECTOR(ChainStep) steps;
   OpList crossed; // the ops that are no steps: changes of layout, the ReLU and the pools
   size_t crossedBeforeLastStep;
   int pools;
   bool adds, negates; // some step has a shift, even of zero; some step has a negative scale
 
   MlirValue end;
-  Side side; // of the end
+  ReluSide side; // of the end
   // At the end, the channel is index / repeat % channels along `axis`, which is NO_AXIS while
   // every step has been uniform.
   int axis;
@@ -39,8 +39,8 @@ typedef struct Chain {
 
 // Starts a chain at the value. Release it even if this fails.
 bool chainInit(Chain *chain, Graph *graph, int64_t maxGrowth, Direction direction, MlirValue start);
-// Adds the op, which uses the chain's end, and then all that follow. Accepts a null op.
-void chainExtend(Chain *chain, Step step);
+// Adds the step, whose op uses the chain's end, and then all that follow. Accepts a null op.
+void chainExtend(Chain *chain, ChainStep step);
 void chainRelease(Chain *chain);
 
 static inline MlirOperation chainLastStep(const Chain *chain) {
@@ -55,7 +55,7 @@ static inline bool chainIsNonlinear(const Chain *chain) {
 }
 
 // Builds what takes the place of the last step on one side.
-typedef MlirValue ReplaceSegment(Builder *b, MlirValue data, Side side, void *argument);
+typedef MlirValue ReplaceSegment(Builder *b, MlirValue data, ReluSide side, void *argument);
 
 // Removes all steps, and returns their locations, fused.
 MlirLocation chainRemove(Chain *chain, ReplaceSegment *replace, void *argument);

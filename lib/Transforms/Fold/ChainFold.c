@@ -14,11 +14,11 @@ void foldRelease(Fold *fold) {
   chainRelease(&fold->chain);
   layerRelease(&fold->layer);
   tensorRelease(&fold->scale);
-  for (Side side = 0; side < SIDE_COUNT; ++side)
+  for (ReluSide side = 0; side < RELU_SIDES; ++side)
     tensorRelease(&fold->leftShifts[side]);
 }
 
-bool startChain(Fold *fold, Step head, Direction direction) {
+bool startChain(Fold *fold, ChainStep head, Direction direction) {
   Folder *folder = fold->folder;
   MlirValue start = operandOf(head.op, head.dataOperand);
   if (chainInit(&fold->chain, folder->graph, folder->maxGrowth, direction, start))
@@ -59,7 +59,7 @@ bool checkReadersOfChain(const Chain *chain) {
   return true;
 }
 
-bool leaveShift(Fold *fold, Side side, const Tensor *shift) {
+bool leaveShift(Fold *fold, ReluSide side, const Tensor *shift) {
   Graph *graph = fold->folder->graph;
   MlirOperation site = fold->chain.segments[side].last;
   if (isNoShift(shift))
@@ -116,7 +116,7 @@ MlirValue buildBias(Builder *b, const Fold *fold, const Tensor *shift, int axis)
   return b->dialect->emitBiasAdd(&b->emitter, data, constant, axis);
 }
 
-static MlirValue buildLeftShift(Builder *b, MlirValue data, Side side, void *opaque) {
+static MlirValue buildLeftShift(Builder *b, MlirValue data, ReluSide side, void *opaque) {
   Fold *fold = opaque;
   const Tensor *shift = &fold->leftShifts[side];
   int axis = fold->chain.segments[side].pair.axis;
@@ -134,7 +134,7 @@ static MlirValue buildLeftShift(Builder *b, MlirValue data, Side side, void *opa
 void commitFold(Fold *fold) {
   MlirOperation layer = fold->layer.op;
   bool layerIsFirst = fold->chain.direction == TOWARD_START;
-  FOR_EACH (const Step, step, &fold->chain.steps)
+  FOR_EACH (const ChainStep, step, &fold->chain.steps)
     explain(fold->folder->graph, step->op, "folded %s into the %s %s it", opName(step->op),
             opName(layer), layerIsFirst ? "before" : "after");
   fold->folder->changed = true;

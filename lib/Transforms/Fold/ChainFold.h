@@ -25,12 +25,12 @@ typedef struct Fold {
   Chain chain;
   Layer layer;
   Tensor scale;                  // of the whole chain
-  Tensor leftShifts[SIDE_COUNT]; // what each side must still add, rounded; zeroed for nothing
+  Tensor leftShifts[RELU_SIDES]; // what each side must still add, rounded; zeroed for nothing
 } Fold;
 
 void foldRelease(Fold *fold);
 // Starts the fold's chain at a step, and extends it. False if it has no step.
-bool startChain(Fold *fold, Step head, Direction direction);
+bool startChain(Fold *fold, ChainStep head, Direction direction);
 // Sets the fold's scale.
 bool multiplyScales(Fold *fold);
 // Whether the fold does more than put the same adds in the same number of places.
@@ -41,7 +41,7 @@ bool checkCanBuild(Graph *graph, MlirOperation op, Operator needed);
 // matters.
 bool checkReadersOfChain(const Chain *chain);
 // Plans an add in the place of that side's last step.
-bool leaveShift(Fold *fold, Side side, const Tensor *shift);
+bool leaveShift(Fold *fold, ReluSide side, const Tensor *shift);
 void declineFold(const Fold *fold, MlirOperation op);
 
 // Removes the steps, adds the shifts that are left, and gives the layer its new constants and its
@@ -57,6 +57,6 @@ MlirValue buildBias(Builder *b, const Fold *fold, const Tensor *shift, int axis)
 // FoldBackward.c: folds the chain that follows the layer into it.
 void foldBackward(Folder *folder, MlirOperation layer);
 // FoldForward.c: folds the chain that starts at `head` into the layer after it, if it can.
-bool foldForward(Folder *folder, Step head);
+bool foldForward(Folder *folder, ChainStep head);
 
 #endif

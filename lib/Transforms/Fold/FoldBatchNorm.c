@@ -31,7 +31,7 @@ typedef struct Collapse {
   Storage sources;
 } Collapse;
 
-static MlirValue buildCollapsed(Builder *b, MlirValue data, Side side, void *opaque) {
+static MlirValue buildCollapsed(Builder *b, MlirValue data, ReluSide side, void *opaque) {
   (void)side;
   const Collapse *collapse = opaque;
   return buildAffine(b, data, &collapse->affine, collapse->sources);
@@ -40,7 +40,7 @@ static MlirValue buildCollapsed(Builder *b, MlirValue data, Side side, void *opa
 // Whether the chain is one plain op, or two of which only one scales. No form has fewer, unless a
 // step does nothing.
 static bool isCollapsed(Graph *graph, const Chain *chain) {
-  const Step *steps = chain->steps.items;
+  const ChainStep *steps = chain->steps.items;
   const ScaleShift *pair = &chain->segments[BEFORE_RELU].pair;
   if (chainHasBatchNorm(chain) || chain->steps.count > 2)
     return false;
@@ -71,7 +71,7 @@ static void collapseChain(Fold *fold) {
   if (planCollapse(graph, chain, &collapse.affine)) {
     const char *form =
         isCentred(&collapse.affine) ? "(x - centre) * scale + shift" : "one multiply and one add";
-    FOR_EACH (const Step, step, &chain->steps)
+    FOR_EACH (const ChainStep, step, &chain->steps)
       explain(graph, step->op, "merged %s into %s", opName(step->op), form);
     outdateCrossed(fold, chain->crossedBeforeLastStep, NO_ATTR);
     chainRemove(chain, buildCollapsed, &collapse);
@@ -82,11 +82,11 @@ static void collapseChain(Fold *fold) {
   affineRelease(&collapse.affine);
 }
 
-static void foldInPlace(Folder *folder, Step head) {
+static void foldInPlace(Folder *folder, ChainStep head) {
   Graph *graph = folder->graph;
   Fold fold = {.folder = folder};
   if (startChain(&fold, head, IN_PLACE)) {
-    FOR_EACH (const Step, step, &fold.chain.steps)
+    FOR_EACH (const ChainStep, step, &fold.chain.steps)
       settle(folder, step->op);
     if (!isCollapsed(graph, &fold.chain))
       collapseChain(&fold);
@@ -99,19 +99,19 @@ static void foldInPlace(Folder *folder, Step head) {
 
 // The step with which this op heads a chain; its op is null if there is none. Arithmetic heads one
 // by the operand that is not a constant.
-static Step findHead(Graph *graph, MlirOperation op) {
+static ChainStep findHead(Graph *graph, MlirOperation op) {
   bool isArithmetic = roleOf(graph, op) == ROLE_ELEMENTWISE || isStructured(graph, op);
   for (int i = 0; i < minInt(operandCount(op), 2); ++i)
     if (looksLikeScaleShift(graph, op, i) &&
         !(isArithmetic && isConstantExpression(graph, operandOf(op, i))))
-      return (Step){.op = op, .dataOperand = i};
-  return (Step){.op = NO_OP};
+      return (ChainStep){.op = op, .dataOperand = i};
+  return (ChainStep){.op = NO_OP};
 }
 
 static void foldChainAt(Folder *folder, MlirOperation op) {
   if (mapGet(&folder->settled, op.ptr, false))
     return;
-  Step head = findHead(folder->graph, op);
+  ChainStep head = findHead(folder->graph, op);
   if (!head.op.ptr)
     return;
   if (!foldForward(folder, head))
@@ -135,7 +135,7 @@ static bool foldOnce(Graph *graph, const Options *options, FoldSafety *safety) {
 }
 
 // A scale by channel and a shift, in a row from this step on.
-static bool startsNorm(Graph *graph, Step step) {
+static bool startsNorm(Graph *graph, ChainStep step) {
   enum { MOST_STEPS = 6 };
   StepLook all = {0};
   for (int i = 0; i < MOST_STEPS && step.op.ptr; ++i) {
@@ -159,7 +159,7 @@ static bool isFollowedByNorm(Graph *graph, MlirOperation layer) {
     return false;
   FOR_EACH_USE (use, resultOf(layer)) {
     MlirOperation user = mlirOpOperandGetOwner(use);
-    Step step = {.op = user, .dataOperand = (int)mlirOpOperandGetOperandNumber(use)};
+    ChainStep step = {.op = user, .dataOperand = (int)mlirOpOperandGetOperandNumber(use)};
     if (resultCount(user) > 0 && startsNorm(graph, step))
       return true;
   }

@@ -93,7 +93,8 @@ static bool needsBroadcast(MlirValue result, const Tensor *value) {
   return count >= 0 && tensorCount(value) != count && tensorStoredCount(value) != 1;
 }
 
-// As a table does that is tied to the last layer. A product reads a transposed weight at no cost.
+// Where broadcasts are explicit, a product reads a transposed weight at no cost. So there no shared
+// weight is copied for that, however small. In any dialect, Growth.h spares a look-up's table.
 static bool transposesSharedWeight(Graph *graph, MlirOperation op) {
   Shape targets;
   if (!keepsViews(graph, op) || !describeRearrangement(graph, op, &targets))
@@ -213,8 +214,7 @@ void foldConstants(Graph *graph, const Options *options) {
       break;
     graph->hidesDeclines = true;
     // Only a finished resource can be shared with a reshape of it.
-    if (!storeFlush(&graph->constants, graphError(graph)))
-      reportError(graph, graph->module);
+    finishPendingConstants(graph);
   }
   graph->hidesDeclines = false;
 }

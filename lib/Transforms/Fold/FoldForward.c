@@ -28,12 +28,12 @@ static bool spreadOverInputs(Fold *fold, Tensor *vector) {
 }
 
 static MlirValue startOf(const Chain *chain) {
-  const Step *head = &chain->steps.items[0];
+  const ChainStep *head = &chain->steps.items[0];
   return operandOf(head->op, head->dataOperand);
 }
 
 // A shift that stays is now added before the scale, and no longer after it.
-static bool leaveDividedShift(Fold *fold, Side side, const Tensor *scale) {
+static bool leaveDividedShift(Fold *fold, ReluSide side, const Tensor *scale) {
   Tensor *shift = &fold->chain.segments[side].pair.shift;
   if (isNoShift(shift))
     return true;
@@ -133,7 +133,7 @@ static bool planShifts(Fold *fold, Tensor *addAfter) {
   return leaveDividedShift(fold, AFTER_RELU, &fold->scale);
 }
 
-static bool plan(Fold *fold, Step user, Tensor *addAfter) {
+static bool plan(Fold *fold, ChainStep user, Tensor *addAfter) {
   Folder *folder = fold->folder;
   if (!layerOpen(&fold->layer, folder->graph, folder->maxGrowth, user.op, user.dataOperand))
     return false;
@@ -171,8 +171,8 @@ static void addAfterLayer(Fold *fold, const Tensor *shift) {
   foldBackward(fold->folder, layer);
 }
 
-static bool foldIntoUser(Fold *fold, Step head) {
-  Step user = onlyUser(fold->folder->graph, fold->chain.end);
+static bool foldIntoUser(Fold *fold, ChainStep head) {
+  ChainStep user = onlyUser(fold->folder->graph, fold->chain.end);
   if (!roleContracts(roleOf(fold->folder->graph, user.op)))
     return false;
   // That was the reason of an op that the chain refused, and is not the chain's.
@@ -191,7 +191,7 @@ static bool foldIntoUser(Fold *fold, Step head) {
   return isPlanned;
 }
 
-bool foldForward(Folder *folder, Step head) {
+bool foldForward(Folder *folder, ChainStep head) {
   Fold fold = {.folder = folder};
   bool folded = false;
   if (startChain(&fold, head, TOWARD_END))

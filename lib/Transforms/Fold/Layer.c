@@ -11,12 +11,10 @@
 
 #include "Analysis/Folds/FoldSafety.h"
 #include "IR/Location.h"
-#include "Numeric/Movement.h"
 #include "Numeric/Weights.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Growth.h"
-#include "Rewrite/Views.h"
 
 #include <assert.h>
 
@@ -319,7 +317,7 @@ static Builder builderOfParameter(Layer *layer, int operand, MlirLocation folded
   return b;
 }
 
-static void replaceWeight(Layer *layer, MlirLocation folded) {
+static void commitWeight(Layer *layer, MlirLocation folded) {
   int operand = layer->contraction.weight;
   Builder b = builderOfParameter(layer, operand, folded);
   if (layer->contraction.weightView.rank)
@@ -328,7 +326,7 @@ static void replaceWeight(Layer *layer, MlirLocation folded) {
                  buildConstant(&b, &layer->newWeight, layer->evaluator.storage));
 }
 
-static void replaceBias(Layer *layer, Storage sources, MlirLocation folded) {
+static void commitBias(Layer *layer, Storage sources, MlirLocation folded) {
   int operand = layer->contraction.bias;
   Builder b = builderOfParameter(layer, operand, folded);
   if (!layer->contraction.startsFromBias) {
@@ -344,7 +342,7 @@ void layerCommit(Layer *layer, Storage sources, MlirLocation folded) {
   // The old weight may be freed below.
   tensorRelease(&layer->weight);
   if (layer->newWeight.dtype)
-    replaceWeight(layer, folded);
+    commitWeight(layer, folded);
   if (layer->newBias.dtype)
-    replaceBias(layer, sources, folded);
+    commitBias(layer, sources, folded);
 }

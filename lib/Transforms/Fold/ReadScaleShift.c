@@ -8,7 +8,6 @@
 //   batch norm     gamma / sqrt(variance + epsilon)    beta - mean * scale
 //
 // A structured op is read as the steps by which its body takes x to the value that it yields.
-#include "Numeric/Weights.h"
 #include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
@@ -63,12 +62,12 @@ static bool findParameter(Graph *graph, MlirOperation op, int dataOperand, Param
   return varyingAxes <= 1 || isSplatConstant(graph, value);
 }
 
-Step onlyUser(Graph *graph, MlirValue value) {
+ChainStep onlyUser(Graph *graph, MlirValue value) {
   MlirOpOperand use = onlyReader(graph, value);
   if (!use.ptr)
-    return (Step){.op = NO_OP};
-  return (Step){.op = mlirOpOperandGetOwner(use),
-                .dataOperand = (int)mlirOpOperandGetOperandNumber(use)};
+    return (ChainStep){.op = NO_OP};
+  return (ChainStep){.op = mlirOpOperandGetOwner(use),
+                     .dataOperand = (int)mlirOpOperandGetOperandNumber(use)};
 }
 
 static bool isAffineIn(Operator op, int operand) {
@@ -81,7 +80,7 @@ static bool isAffineIn(Operator op, int operand) {
   }
 }
 
-static bool isArithmeticStep(Graph *graph, Step step, Parameter *parameter) {
+static bool isArithmeticStep(Graph *graph, ChainStep step, Parameter *parameter) {
   const OpInfo *info = infoOf(graph, step.op);
   return info->role == ROLE_ELEMENTWISE && isAffineIn(info->op, step.dataOperand) &&
          dataOperandCount(graph, step.op) == 2 &&
@@ -93,11 +92,11 @@ static bool isArithmeticStep(Graph *graph, Step step, Parameter *parameter) {
 enum { MOST_PARTS = 8 };
 typedef struct Parts {
   int count;
-  Step steps[MOST_PARTS];
+  ChainStep steps[MOST_PARTS];
   int axis; // along which any of their parameters varies
 } Parts;
 
-static bool addPart(Graph *graph, Step step, Parts *parts) {
+static bool addPart(Graph *graph, ChainStep step, Parts *parts) {
   Parameter parameter;
   if (parts->count == MOST_PARTS || !isArithmeticStep(graph, step, &parameter))
     return false;
@@ -133,7 +132,7 @@ static bool findPartsOfBody(Graph *graph, MlirOperation op, int dataOperand, Par
   MlirBlock body = entryBlock(op, 0);
   MlirValue value = mlirBlockGetArgument(body, dataOperand);
   while (onlyUse(value).ptr && value.ptr != yieldedFor(resultOf(op)).ptr) {
-    Step step = onlyUser(graph, value);
+    ChainStep step = onlyUser(graph, value);
     if (mlirOperationGetBlock(step.op).ptr != body.ptr || !addPart(graph, step, parts))
       return false;
     value = resultOf(step.op);
@@ -141,7 +140,7 @@ static bool findPartsOfBody(Graph *graph, MlirOperation op, int dataOperand, Par
   return parts->count > 0 && onlyUse(value).ptr;
 }
 
-static bool findParts(Graph *graph, Step step, Parts *parts) {
+static bool findParts(Graph *graph, ChainStep step, Parts *parts) {
   *parts = (Parts){.axis = NO_AXIS};
   if (isStructured(graph, step.op))
     return findPartsOfBody(graph, step.op, step.dataOperand, parts);
@@ -156,14 +155,14 @@ bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand) {
   if (isNormOp(graph, op))
     return dataOperand == NORM_DATA && operandCount(op) > 0;
   Parts parts;
-  return findParts(graph, (Step){.op = op, .dataOperand = dataOperand}, &parts);
+  return findParts(graph, (ChainStep){.op = op, .dataOperand = dataOperand}, &parts);
 }
 
 static bool multiplies(Graph *graph, MlirOperation op) {
   return isOperator(graph, op, OPERATOR_MULTIPLY) || isOperator(graph, op, OPERATOR_DIVIDE);
 }
 
-StepLook lookAtStep(Graph *graph, Step step) {
+StepLook lookAtStep(Graph *graph, ChainStep step) {
   bool isBatchNorm = roleOf(graph, step.op) == ROLE_BATCH_NORM;
   StepLook look = {.isWholeNorm = isBatchNorm,
                    .scalesByChannel = isBatchNorm,
@@ -294,7 +293,7 @@ static bool readArithmetic(Evaluator *evaluator, MlirOperation op, int dataOpera
   return readSum(evaluator, formula.op, dataOperand, parameter.value, pair);
 }
 
-static bool appendArithmetic(Evaluator *evaluator, Step step, ScaleShift *pair) {
+static bool appendArithmetic(Evaluator *evaluator, ChainStep step, ScaleShift *pair) {
   ScaleShift next;
   bool success = scaleShiftInit(evaluator->graph, &next);
   if (success)
@@ -305,7 +304,7 @@ static bool appendArithmetic(Evaluator *evaluator, Step step, ScaleShift *pair) 
   return success;
 }
 
-static bool readParts(Evaluator *evaluator, Step step, ScaleShift *pair) {
+static bool readParts(Evaluator *evaluator, ChainStep step, ScaleShift *pair) {
   Graph *graph = evaluator->graph;
   Parts parts;
   if (!findParts(graph, step, &parts))
@@ -330,7 +329,7 @@ bool readScaleShift(Evaluator *evaluator, MlirOperation op, int dataOperand, Sca
     return false;
   bool isRead = isNormOp(graph, op)
                     ? readNorm(evaluator, op, pair)
-                    : readParts(evaluator, (Step){.op = op, .dataOperand = dataOperand}, pair);
+                    : readParts(evaluator, (ChainStep){.op = op, .dataOperand = dataOperand}, pair);
   if (!isRead)
     return false;
   if (tensorCount(&pair->scale) == 0 || tensorCount(&pair->shift) == 0)

@@ -3,7 +3,6 @@
 //   (x * s + t) * u + v  =  x * (s * u) + (t * u + v)
 #include "Transforms/Fold/ScaleShift.h"
 
-#include "Numeric/Weights.h"
 #include "Support/Checked.h"
 
 bool scaleShiftInit(Graph *graph, ScaleShift *pair) {

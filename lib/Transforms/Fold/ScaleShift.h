@@ -46,13 +46,13 @@ MlirValue buildAffine(Builder *b, MlirValue data, const Affine *affine, Storage 
 
 // ReadScaleShift.c
 // An op, and the operand by which the data enters it.
-typedef struct Step {
+typedef struct ChainStep {
   MlirOperation op;
   int dataOperand;
-} Step;
+} ChainStep;
 
 // The only op that reads the value's elements, or a null one.
-Step onlyUser(Graph *graph, MlirValue value);
+ChainStep onlyUser(Graph *graph, MlirValue value);
 
 // Whether the op may scale or shift this operand by channel, going by its role and shapes alone.
 bool looksLikeScaleShift(Graph *graph, MlirOperation op, int dataOperand);
@@ -63,7 +63,7 @@ typedef struct StepLook {
   bool takesParameters; // constants or arguments, and nothing that is computed from data
   bool divides;
 } StepLook;
-StepLook lookAtStep(Graph *graph, Step step);
+StepLook lookAtStep(Graph *graph, ChainStep step);
 // Reads the pair of such an op. Release it even if this fails.
 bool readScaleShift(Evaluator *evaluator, MlirOperation op, int dataOperand, ScaleShift *pair);
 

@@ -12,7 +12,6 @@
 #include "Rewrite/Remarks.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static bool takeName(const char *name, void *text) {
   textFormat(text, "%s", name);

@@ -1,3 +1,5 @@
+// Reads and writes a plan as JSON:
+//
 //   {"version": 1, "layers": [
 //     {"name": "layers.0.up", "type": "f16", "weight": "i4", "group": 32}
 //   ]}
@@ -31,7 +33,7 @@ static bool checkKeys(MlirAttribute object, const char *keys, Error *error) {
   return true;
 }
 
-// A number is given as its digits. The word is null if the key is absent.
+// A number is given as its digits. The word stays empty if the key is absent.
 static bool readWord(MlirAttribute object, const char *key, Text *word, Error *error) {
   MlirAttribute value = memberOf(object, key);
   int64_t number;

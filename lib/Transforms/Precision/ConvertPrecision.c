@@ -13,11 +13,11 @@
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Precision/Accumulators.h"
-#include "Transforms/Precision/Leftovers.h"
 #include "Transforms/Precision/Misfits.h"
 #include "Transforms/Precision/Retype.h"
 #include "Transforms/Precision/RetypeCast.h"
 #include "Transforms/Precision/StoredValues.h"
+#include "Transforms/Precision/WidePlan.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef PRECAST_TRANSFORMS_PRECISION_LEFTOVERS_H
 #define PRECAST_TRANSFORMS_PRECISION_LEFTOVERS_H
 
-#include "Analysis/TypePlan.h"
+#include "Rewrite/Graph.h"
 
 // Why an op stays wide, and what the user can do about it.
 typedef struct Excuse {
@@ -39,10 +39,5 @@ void countPart(Leftovers *leftovers, Measure measure, double amount, MlirOperati
 double weightBytesOf(Graph *graph, MlirOperation op);
 // Warns if more than a tenth is left by any measure, and frees the causes.
 void warnOfLeftovers(Leftovers *leftovers);
-
-// A policy's reason to keep a slot's type.
-typedef void FindExcuse(const void *policy, const Slot *slot, Excuse *excuse);
-// Counts all that a plan leaves in one of the `wide` types, and warns. Call it before applyTypes.
-void warnOfWidePlan(const TypePlan *plan, DTypeSet wide, FindExcuse *find, const void *policy);
 
 #endif

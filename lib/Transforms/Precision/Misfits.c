@@ -136,9 +136,9 @@ static void checkPin(Checker *checker, int node) {
   if (!findingAt(&checker->bounds, op).isPinned)
     return;
   keepFloatsOfPattern(checker, node);
-  MlirOperation parent = mlirOperationGetParentOperation(op);
-  if (infoOf(checker->graph, parent)->body.isStructured)
-    keepFloatsOfPattern(checker, nodeOf(checker->plan, parent));
+  MlirOperation around = structuredOpAround(checker->graph, op);
+  if (around.ptr)
+    keepFloatsOfPattern(checker, nodeOf(checker->plan, around));
 }
 
 static void checkArguments(Checker *checker, MlirOperation op) {
@@ -238,7 +238,7 @@ void keepMisfits(TypePlan *plan, const Options *options, Misfit *misfits) {
     for (int node = 0; node < (int)graph->ops.count; ++node)
       checkNode(&checker, node);
     for (int node = 0; node < (int)graph->ops.count; ++node)
-      if (infoOf(graph, opOfNode(plan, node))->body.isStructured)
+      if (isStructured(graph, opOfNode(plan, node)))
         spreadThroughBody(&checker, node);
     for (size_t i = 0; i < plan->slots.count; ++i)
       if (misfits[i].op.ptr)

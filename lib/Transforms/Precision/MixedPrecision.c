@@ -24,11 +24,9 @@
 #include "Transforms/Precision/Accumulators.h"
 #include "Transforms/Precision/Followers.h"
 #include "Transforms/Precision/KeepPatterns.h"
-#include "Transforms/Precision/Leftovers.h"
 #include "Transforms/Precision/Retype.h"
 #include "Transforms/Precision/Signatures.h"
-
-#include <string.h>
+#include "Transforms/Precision/WidePlan.h"
 
 typedef struct Policy {
   TypePlan plan;
@@ -38,11 +36,8 @@ typedef struct Policy {
   // One of each for every node.
   Choice *choices;
   Verdict *verdicts;
-  bool *isNamedByUser; // to be kept
+  bool *isKeptByUser; // by the keep option, a mark or the plan
 } Policy;
-
-static const char WIDE_NEIGHBOURS[] =
-    "its neighbours are wide, and narrowing it would save no cast";
 
 static int nodeCount(const Policy *policy) { return (int)policy->graph->ops.count; }
 
@@ -53,7 +48,7 @@ static bool isPlannedNarrow(const Policy *policy, MlirOperation op) {
 
 static const char *findUsersWish(const Policy *policy, int node) {
   MlirOperation op = opOfNode(&policy->plan, node);
-  if (policy->isNamedByUser[node])
+  if (policy->isKeptByUser[node])
     return "the keep option names it";
   if (policy->options->plan && isLayer(policy->graph, op) && !isPlannedNarrow(policy, op))
     return "the plan does not give it this type";
@@ -61,11 +56,11 @@ static const char *findUsersWish(const Policy *policy, int node) {
 }
 
 static void applyUsersWishes(Policy *policy) {
-  findNamedOps(policy->graph, policy->options->keep, policy->isNamedByUser);
+  findNamedOps(policy->graph, policy->options->keep, policy->isKeptByUser);
   for (int node = 0; node < nodeCount(policy); ++node) {
     const char *wish = findUsersWish(policy, node);
     policy->verdicts[node].reason = wish;
-    policy->isNamedByUser[node] = wish != NULL;
+    policy->isKeptByUser[node] = wish != NULL;
   }
 }
 
@@ -109,13 +104,6 @@ static const char *whySlotCannotNarrow(const Policy *policy, const Slot *slot) {
              : "its dialect has no such op in the narrow type";
 }
 
-static bool touchesF32(MlirOperation op) {
-  for (int i = 0; i < touchedValueCount(op); ++i)
-    if (valueDType(touchedValue(op, i)) == DTYPE_F32)
-      return true;
-  return false;
-}
-
 // What a body only hands on has no op that a demand could keep wide.
 static bool handsOnF32(MlirOperation yield) {
   for (int i = 0; i < operandCount(yield); ++i)
@@ -130,7 +118,7 @@ static const char *whyBodyCannotNarrow(const Policy *policy, MlirOperation op) {
     int node = nodeOf(&policy->plan, inner);
     const Slot *slot = firstF32Slot(&policy->plan, node);
     Role role = roleOf(policy->graph, inner);
-    if (policy->isNamedByUser[node])
+    if (policy->isKeptByUser[node])
       return "the user keeps an op of its body";
     if (mlirOperationGetNumRegions(inner) > 0 || (role == ROLE_YIELD && handsOnF32(inner)))
       return UNKNOWN;
@@ -168,7 +156,7 @@ static bool mayNarrow(const void *opaque, MlirOperation op) {
   const Policy *policy = opaque;
   int node = nodeOf(&policy->plan, op);
   const Slot *slot = node == NO_NODE ? NULL : decidingSlot(policy, node);
-  return slot && !policy->isNamedByUser[node] && !whyCannotNarrow(policy, op, slot);
+  return slot && !policy->isKeptByUser[node] && !whyCannotNarrow(policy, op, slot);
 }
 
 static Choice firstChoice(Policy *policy, int node) {
@@ -227,6 +215,13 @@ static void chooseTypes(Policy *policy) {
   settleAccumulators(&policy->plan, policy->options);
 }
 
+static void appendWhyWide(Text *why, const Verdict *verdict) {
+  if (verdict->reason)
+    appendVerdict(why, verdict);
+  else
+    textFormat(why, "its neighbours are wide, and narrowing it would save no cast");
+}
+
 static void explainChoice(const Policy *policy, int node) {
   Graph *graph = policy->graph;
   MlirOperation op = opOfNode(&policy->plan, node);
@@ -234,22 +229,23 @@ static void explainChoice(const Policy *policy, int node) {
   const Verdict *verdict = &policy->verdicts[node];
   DType target = policy->options->target;
   Text why = {0};
-  appendVerdict(&why, verdict);
-  if (policy->choices[node] == CHOICE_NARROW)
+  if (policy->choices[node] == CHOICE_NARROW) {
+    appendVerdict(&why, verdict);
     explainRetyped(graph, op, target, "narrowed %s to %s: %s", opName(op), dtypeName(target),
                    textString(&why));
-  else if (policy->choices[node] == CHOICE_WIDE)
-    explainLeft(graph, op, DTYPE_F32, "kept %s in f32: %s", opName(op),
-                verdict->reason ? textString(&why) : WIDE_NEIGHBOURS);
-  else if (!info->ports && info->role != ROLE_CONSTANT && resultCount(op) > 0 &&
-           valueDType(resultOf(op)) == DTYPE_F32)
+  } else if (policy->choices[node] == CHOICE_WIDE) {
+    appendWhyWide(&why, verdict);
+    explainLeft(graph, op, DTYPE_F32, "kept %s in f32: %s", opName(op), textString(&why));
+  } else if (!info->ports && info->role != ROLE_CONSTANT && resultCount(op) > 0 &&
+             valueDType(resultOf(op)) == DTYPE_F32) {
     explainLeft(graph, op, DTYPE_F32, "kept %s in f32: %s", opName(op), whyUnknown(graph, op));
+  }
   textFree(&why);
 }
 
 static const char *wayOnFor(const Policy *policy, int node) {
   const Verdict *verdict = &policy->verdicts[node];
-  if (policy->isNamedByUser[node])
+  if (policy->isKeptByUser[node])
     return "keep fewer ops to save more";
   if (verdict->guess && verdict->limit > 0 && policy->options->target == DTYPE_F16)
     return "precast-rescale, or bf16, may bring it into range";
@@ -274,9 +270,8 @@ static void findExcuse(const void *opaque, const Slot *slot, Excuse *excuse) {
   if (policy->choices[node] == CHOICE_AS_OWNER)
     node = nodeOf(&policy->plan, mlirOperationGetParentOperation(opOfNode(&policy->plan, node)));
   Text why = {0};
-  appendVerdict(&why, &policy->verdicts[node]);
-  errorSet(&excuse->reason, "%s",
-           policy->verdicts[node].reason ? textString(&why) : WIDE_NEIGHBOURS);
+  appendWhyWide(&why, &policy->verdicts[node]);
+  errorSet(&excuse->reason, "%s", textString(&why));
   excuse->wayOn = wayOnFor(policy, node);
   textFree(&why);
 }
@@ -287,11 +282,10 @@ static void warnOfRefusedLayers(const Policy *policy) {
     if (policy->choices[node] != CHOICE_WIDE || !isPlannedNarrow(policy, op))
       continue;
     Text why = {0};
-    appendVerdict(&why, &policy->verdicts[node]);
+    appendWhyWide(&why, &policy->verdicts[node]);
     emitWarning(mlirOperationGetLocation(op),
                 "this layer is not moved to %s, which the plan asks for: %s",
-                dtypeName(policy->options->target),
-                policy->verdicts[node].reason ? textString(&why) : WIDE_NEIGHBOURS);
+                dtypeName(policy->options->target), textString(&why));
     textFree(&why);
   }
 }
@@ -338,12 +332,12 @@ void mixPrecision(Graph *graph, const Options *options) {
                    .options = options,
                    .choices = calloc(graph->ops.count + 1, sizeof(Choice)),
                    .verdicts = calloc(graph->ops.count + 1, sizeof(Verdict)),
-                   .isNamedByUser = calloc(graph->ops.count + 1, sizeof(bool))};
-  if (checkMemory(graph, policy.choices && policy.verdicts && policy.isNamedByUser))
+                   .isKeptByUser = calloc(graph->ops.count + 1, sizeof(bool))};
+  if (checkMemory(graph, policy.choices && policy.verdicts && policy.isKeptByUser))
     runPolicy(&policy);
   safetyRelease(&policy.safety);
   planRelease(&policy.plan);
   free(policy.choices);
   free(policy.verdicts);
-  free(policy.isNamedByUser);
+  free(policy.isKeptByUser);
 }

@@ -13,7 +13,6 @@
 #include "Transforms/Precision/Engine.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 static void reportLosses(Engine *engine, MlirOperation op, const Tensor *tensor, Losses losses) {
   const char *name = dtypeName(tensor->dtype);

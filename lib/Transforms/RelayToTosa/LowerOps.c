@@ -9,7 +9,7 @@
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 #include "Rewrite/Remarks.h"
-#include "Transforms/RelayToTosa/Exactness.h"
+#include "Transforms/RelayToTosa/Approximated.h"
 #include "Transforms/RelayToTosa/Lowering.h"
 #include "Transforms/RelayToTosa/TosaMoves.h"
 

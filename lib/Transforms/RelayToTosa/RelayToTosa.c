@@ -11,6 +11,7 @@
 #include "IR/Marks.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/Shunned.h"
 #include "Transforms/Passes.h"
 #include "Transforms/RelayToTosa/Level.h"
 #include "Transforms/RelayToTosa/Lowering.h"
@@ -133,9 +134,8 @@ static bool isLiveRelayOp(Graph *graph, MlirOperation op) {
 static bool checkPlain(Graph *graph, MlirOperation op) {
   if (roleOf(graph, op) == ROLE_UNKNOWN)
     return GRAPH_FAIL(graph, "it depends on a cycle of ops");
-  for (int i = 0; i < touchedValueCount(op); ++i)
-    if (hasEncoding(mlirValueGetType(touchedValue(op, i))))
-      return GRAPH_FAIL(graph, "a tensor has an encoding, which its TOSA ops would lose");
+  if (touchesEncoding(op))
+    return GRAPH_FAIL(graph, "a tensor has an encoding, which its TOSA ops would lose");
   return true;
 }
 

@@ -26,11 +26,11 @@ Operator plainOperatorOf(Graph *graph, MlirOperation op) {
   const OpInfo *info = infoOf(graph, op);
   bool isPlain = (info->role == ROLE_ELEMENTWISE || info->role == ROLE_OTHER) &&
                  mlirOperationGetNumRegions(op) == 0 && resultCount(op) == 1;
-  int operands = info->op == OPERATOR_CLAMP ? 1 : operatorArity(info->op);
-  return isPlain && operandCount(op) >= operands ? info->op : OPERATOR_NONE;
+  return isPlain && operandCount(op) >= operandsOfOperator(info->op) ? info->op : OPERATOR_NONE;
 }
 
-bool readOneNumber(Graph *graph, MlirValue value, double *number) {
+// False unless the value is a constant whose elements are all one number.
+static bool readOneNumber(Graph *graph, MlirValue value, double *number) {
   Tensor tensor;
   if (!valueDType(value) || !isConstant(graph, value) || !readConstant(graph, value, &tensor, NULL))
     return false;

@@ -24,8 +24,6 @@ static inline bool isF32(MlirValue value) { return valueDType(value) == DTYPE_F3
 Form formOf(Graph *graph, MlirOperation op);
 // The operator of an op that is one elementwise operation, on tensors or on scalars; else none.
 Operator plainOperatorOf(Graph *graph, MlirOperation op);
-// False unless the value is a constant whose elements are all one number.
-bool readOneNumber(Graph *graph, MlirValue value, double *number);
 // False unless the op raises operand 0 to a constant power.
 bool readPower(Graph *graph, MlirOperation op, double *power);
 // Whether the value is a constant that no scale changes: zero, or an infinity.

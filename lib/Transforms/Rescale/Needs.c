@@ -21,13 +21,13 @@
 
 #include <stdio.h>
 
-typedef struct Judge {
+typedef struct Assessor {
   Network *network;
   Graph *graph;
   const Sizes *sizes;
   const Options *options;
   Safety safety;
-} Judge;
+} Assessor;
 
 // What is known of one side of a product.
 typedef struct Facts {
@@ -52,7 +52,7 @@ static int exponentToReach(double magnitude, double least) {
   return magnitude == 0 ? -MOST_EXPONENT : clampExponent(-logb(magnitude / least));
 }
 
-static bool isLayer(Graph *graph, MlirOperation op) {
+static bool isLayerWithF16(Graph *graph, MlirOperation op) {
   const OpInfo *info = infoOf(graph, op);
   return roleContracts(info->role) && info->ports && dtypeIn(DTYPE_F16, info->types);
 }
@@ -72,7 +72,7 @@ static bool hasOddSize(const Sizes *sizes, MlirValue value) {
 bool mayHaveNeeds(const Sizes *sizes, const Options *options) {
   Graph *graph = sizes->graph;
   FOR_EACH (const MlirOperation, op, &graph->ops) {
-    if (!isLayer(graph, *op) || resultCount(*op) != 1 || operandCount(*op) < 2)
+    if (!isLayerWithF16(graph, *op) || resultCount(*op) != 1 || operandCount(*op) < 2)
       continue;
     if (options->evidence != EVIDENCE_ASSUMED || sizes->hasRecords)
       return true;
@@ -100,7 +100,7 @@ const char *sideName(const Network *network, const Link *link, Side side) {
 // A peak that neither factor accounts for is that of a bias, a partial sum or the result.
 static Bound boundOfSide(const Bounds *bounds, const Link *link, Side side) {
   Bound bound = boundOf(bounds, link->ends[side].value);
-  if (side != SIDE_RESULT || !isLayer(bounds->graph, link->op))
+  if (side != SIDE_RESULT || !isLayerWithF16(bounds->graph, link->op))
     return bound;
   Finding finding = findingAt(bounds, link->op);
   Bound first = boundOf(bounds, link->ends[SIDE_FIRST].value);
@@ -114,18 +114,18 @@ static Bound boundOfSide(const Bounds *bounds, const Link *link, Side side) {
 
 // Takes the proved bound or the recorded one, whichever asks less. Mixed precision wants headroom
 // for a record and for a constant.
-static Facts factsOf(const Judge *judge, const Link *link, Side side) {
-  const Safety *safety = &judge->safety;
+static Facts factsOf(const Assessor *assessor, const Link *link, Side side) {
+  const Safety *safety = &assessor->safety;
   Bound bound = boundOfSide(&safety->proved, link, side);
-  bool hasHeadroom = holdsConstants(judge->network, &link->ends[side]);
-  if (safety->proved.hasRecords && judge->options->evidence != EVIDENCE_PROVED) {
+  bool hasHeadroom = holdsConstants(assessor->network, &link->ends[side]);
+  if (safety->proved.hasRecords && assessor->options->evidence != EVIDENCE_PROVED) {
     Bound recorded = boundOfSide(&safety->recorded, link, side);
     if (boundMagnitude(&recorded) * HEADROOM < boundMagnitude(&bound)) {
       bound = recorded;
       hasHeadroom = true;
     }
   }
-  Size size = sizeOf(judge->sizes, link->ends[side].value);
+  Size size = sizeOf(assessor->sizes, link->ends[side].value);
   double magnitude = boundMagnitude(&bound);
   return (Facts){.bound = magnitude,
                  .limit = dtypeMax(DTYPE_F16) / (hasHeadroom ? HEADROOM : 1),
@@ -154,19 +154,19 @@ static bool boundIsTelling(const Facts *facts) {
 }
 
 // The greatest exponent at which the side is fit to go narrow; not negative if it is so already.
-static int ceilingOf(const Judge *judge, const Facts *facts) {
+static int ceilingOf(const Assessor *assessor, const Facts *facts) {
   int proved = exponentToFit(facts->bound, facts->limit);
-  if (proved >= 0 || judge->options->evidence != EVIDENCE_ASSUMED || boundIsTelling(facts))
+  if (proved >= 0 || assessor->options->evidence != EVIDENCE_ASSUMED || boundIsTelling(facts))
     return proved;
   if (!facts->hasCredibleSize || facts->size * CREST <= facts->limit)
     return MOST_EXPONENT;
   return proved >= floorOf(facts) ? proved : exponentToFit(facts->size * CREST, facts->limit);
 }
 
-static void judgeSide(const Judge *judge, const Link *link, Side side, Need *need) {
-  Facts facts = factsOf(judge, link, side);
-  const char *name = sideName(judge->network, link, side);
-  int ceiling = ceilingOf(judge, &facts);
+static void assessSide(const Assessor *assessor, const Link *link, Side side, Need *need) {
+  Facts facts = factsOf(assessor, link, side);
+  const char *name = sideName(assessor->network, link, side);
+  int ceiling = ceilingOf(assessor, &facts);
   bool isTooSmall = facts.hasCredibleSize && facts.size > 0 && facts.size < leastNormal();
   need->leeways[side].high = (int)minInt(need->leeways[side].high, ceiling);
   if (isTooSmall)
@@ -184,34 +184,34 @@ static void judgeSide(const Judge *judge, const Link *link, Side side, Need *nee
 
 // Whether only its magnitudes could keep the op wide. Where nothing limits an operand, odd weights
 // may be there to undo an odd input, and are the only sign of it.
-static bool mayProfit(const Judge *judge, const Link *link) {
-  const Safety *safety = &judge->safety;
-  if (!isLayer(judge->graph, link->op) || demandOnOp(&safety->demands, link->op))
+static bool mayProfit(const Assessor *assessor, const Link *link) {
+  const Safety *safety = &assessor->safety;
+  if (!isLayerWithF16(assessor->graph, link->op) || demandOnOp(&safety->demands, link->op))
     return false;
-  if (judge->options->evidence == EVIDENCE_PROVED &&
+  if (assessor->options->evidence == EVIDENCE_PROVED &&
       hazardFedByOp(&safety->exactness, link->op).ptr)
     return false;
-  return factsOf(judge, link, SIDE_FIRST).looseness < UNANCHORED &&
-         factsOf(judge, link, SIDE_SECOND).looseness < UNANCHORED;
+  return factsOf(assessor, link, SIDE_FIRST).looseness < UNANCHORED &&
+         factsOf(assessor, link, SIDE_SECOND).looseness < UNANCHORED;
 }
 
-static void judgeLink(Judge *judge, int index, NeedList *needs) {
-  Link *link = &judge->network->links.items[index];
+static void assessLink(Assessor *assessor, int index, NeedList *needs) {
+  Link *link = &assessor->network->links.items[index];
   Need need = {.link = index};
   for (Side side = 0; side < SIDE_COUNT; ++side) {
-    Facts facts = factsOf(judge, link, side);
+    Facts facts = factsOf(assessor, link, side);
     End *end = &link->ends[side];
     end->leeway = end->whyFixed ? (Leeway){0} : bearableLeeway(&facts);
     need.leeways[side] = end->leeway;
   }
-  if (!mayProfit(judge, link))
+  if (!mayProfit(assessor, link))
     return;
-  judgeSide(judge, link, SIDE_FIRST, &need);
-  judgeSide(judge, link, SIDE_SECOND, &need);
-  if (!givesWideResult(judge->graph, judge->options, link->op))
-    judgeSide(judge, link, SIDE_RESULT, &need);
+  assessSide(assessor, link, SIDE_FIRST, &need);
+  assessSide(assessor, link, SIDE_SECOND, &need);
+  if (!givesWideResult(assessor->graph, assessor->options, link->op))
+    assessSide(assessor, link, SIDE_RESULT, &need);
   if (need.reason[0])
-    checkMemory(judge->graph, VECTOR_PUSH(needs, need));
+    checkMemory(assessor->graph, VECTOR_PUSH(needs, need));
 }
 
 // The largest weight of each output channel. False unless the side is a layer's constant weight.
@@ -270,13 +270,13 @@ static bool mayGoNarrow(const void *policy, MlirOperation op) {
 
 bool findNeeds(Network *network, const Sizes *sizes, const Options *options, NeedList *needs) {
   Graph *graph = network->graph;
-  Judge judge = {.network = network, .graph = graph, .sizes = sizes, .options = options};
+  Assessor assessor = {.network = network, .graph = graph, .sizes = sizes, .options = options};
   Narrowing narrowing = {
       .type = DTYPE_F16, .accumulatesNarrow = options->accumulateNarrow, .mayMove = mayGoNarrow};
-  if (analyzeSafety(&judge.safety, graph, narrowing, options->evidence))
+  if (analyzeSafety(&assessor.safety, graph, narrowing, options->evidence))
     for (int i = 0; i < (int)network->links.count; ++i)
-      judgeLink(&judge, i, needs);
-  safetyRelease(&judge.safety);
+      assessLink(&assessor, i, needs);
+  safetyRelease(&assessor.safety);
   if (needs->count > 0)
     protectChannels(network);
   return !graph->failed;

@@ -16,6 +16,7 @@
 #include "Transforms/Rescale/Network.h"
 
 #include "IR/Marks.h"
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Growth.h"
 #include "Rewrite/Remarks.h"
@@ -290,7 +291,7 @@ static bool ignoresScaleOfAll(const Weaver *weaver, MlirOperation op) {
 static void classify(Weaver *weaver, MlirOperation op, Node *node) {
   Graph *graph = weaver->graph;
   // A body is judged as a whole, with the op that holds it.
-  if (!infoOf(graph, mlirOperationGetParentOperation(op))->body.isStructured)
+  if (!structuredOpAround(graph, op).ptr)
     node->form = formOf(graph, op);
   if (resultCount(op) == 1 && isF32(resultOf(op)) && ignoresScaleOfAll(weaver, op))
     checkMemory(graph, mapSet(&weaver->unscaled, resultOf(op).ptr, true));

@@ -9,6 +9,7 @@
 // says which factors each layer can bear, and which it needs. Solve.c chooses, and Apply.c checks
 // the choice and makes it. If the needs cannot all be met, they are taken in program order, and
 // each that cannot be met along with those before it is declined.
+#include "Rewrite/Constants.h"
 #include "Rewrite/Remarks.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Rescale/Apply.h"
@@ -155,8 +156,7 @@ void rescale(Graph *graph, const Options *options) {
     if (!rescaleOnce(graph, options))
       break;
     graph->hidesDeclines = true;
-    if (!storeFlush(&graph->constants, graphError(graph)))
-      reportError(graph, graph->module);
+    finishPendingConstants(graph);
     graphRefresh(graph);
   }
   graph->hidesDeclines = false;

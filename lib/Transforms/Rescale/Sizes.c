@@ -9,7 +9,6 @@
 // These are all guesses. They choose among factors that are each exact, and no proof rests on them.
 #include "Transforms/Rescale/Sizes.h"
 
-#include "Analysis/Bounds/Interval.h"
 #include "IR/Marks.h"
 #include "Numeric/Elements.h"
 #include "Rewrite/Constants.h"

@@ -1,14 +1,11 @@
-#include "Transforms/RelayToTosa/Exactness.h"
+#include "Transforms/RelayToTosa/Approximated.h"
 
 #include "Analysis/Folds/FoldSafety.h"
 #include "Rewrite/Constants.h"
 #include "Rewrite/Describe.h"
 
-#include <math.h>
-
-static bool isPowerOfTwo(double value) {
-  int exponent;
-  return fabs(frexp(value, &exponent)) == 0.5;
+static bool isPowerOfTwo(double number) {
+  return tensorHoldsPowersOfTwo(&(Tensor){.dtype = DTYPE_F64, .splat = true, .data = &number});
 }
 
 static bool holdsPowersOfTwo(Graph *graph, MlirValue value) {

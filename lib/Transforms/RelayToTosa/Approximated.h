@@ -1,7 +1,7 @@
 // TOSA has no quotient or root of floats, and what stands in for them can miss a whole number by
 // the last digit. A cast to an integer then gives one less: 41 * (1 / 41) becomes 0.
-#ifndef PRECAST_TRANSFORMS_RELAYTOTOSA_EXACTNESS_H
-#define PRECAST_TRANSFORMS_RELAYTOTOSA_EXACTNESS_H
+#ifndef PRECAST_TRANSFORMS_RELAYTOTOSA_APPROXIMATED_H
+#define PRECAST_TRANSFORMS_RELAYTOTOSA_APPROXIMATED_H
 
 #include "Rewrite/Graph.h"
 
