@@ -105,3 +105,21 @@ def check(case, graph):
     wanted = arm_tools.run_description(model, description)
     found = arm_tools.run_description(copy, description)
     assert wanted and [p.read_bytes() for p in found] == [p.read_bytes() for p in wanted], case
+
+
+def check_each(chosen, check):
+    """Checks what `choose` gave and prints the outcome. Gives the operators and how many failed."""
+    kinds, failures = [], 0
+    for case, graph, kind in chosen:
+        kinds.append(kind)
+        try:
+            check(case, graph)
+        except AssertionError as failure:
+            failures += 1
+            print(f"{case.name} failed: {failure}", flush=True)
+    operators = {kind[0] for kind in kinds}
+    print(
+        f"{len(kinds)} cases of {len(operators)} operators in {len(set(kinds))} combinations of "
+        f"types: {failures} failed"
+    )
+    return operators, failures

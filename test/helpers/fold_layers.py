@@ -4,9 +4,8 @@ The first functions are plain NumPy, on channels-first arrays. Those that take a
 seeded random parameters, write the op in the case's dialect, and give its `Value`.
 """
 
-import itertools
-
 import numpy as np
+import numpy_windows
 
 random = np.random.default_rng(0)
 
@@ -29,44 +28,20 @@ def relayout(array, source, target):
     return array.transpose([source.index(letter) for letter in target])
 
 
-def taps(x, kernel, strides, dilation, pairs, fill=0):
-    """Each place in the kernel, with the elements of x [N, C, ...] that meet it."""
-    x = np.pad(x, [(0, 0), (0, 0), *pairs], constant_values=fill)
-    for place in itertools.product(*map(range, kernel)):
-        spans = zip(x.shape[2:], place, kernel, strides, dilation, strict=True)
-        yield place, x[:, :, *(slice(p * d, n - (k - 1 - p) * d, s) for n, p, k, s, d in spans)]
-
-
 def convolve(x, w, pairs, strides, dilation, groups=1):
     """x is [N, C, ...] and w [O, C / groups, ...]."""
-    parts = zip(np.split(x, groups, 1), np.split(w, groups), strict=True)
-    return np.concatenate(
-        [
-            sum(
-                np.einsum("nc...,oc->no...", seen, kernel[:, :, *place])
-                for place, seen in taps(data, w.shape[2:], strides, dilation, pairs)
-            )
-            for data, kernel in parts
-        ],
-        1,
-    )
+    x, w = np.moveaxis(x, 1, -1), np.moveaxis(w, 1, -1)
+    y = numpy_windows.convolve(x, w, np.ravel(pairs), strides, dilation, groups)
+    return np.moveaxis(y, -1, 1)
 
 
 def convolve_transposed(x, w, pairs, strides, dilation, extra, groups=1):
-    """x is NCHW and w IOHW, as in PyTorch."""
-    reach = [(n - 1) * s + 1 for n, s in zip(x.shape[2:], strides, strict=True)]
-    sizes = [
-        r + (k - 1) * d + e for r, k, d, e in zip(reach, w.shape[2:], dilation, extra, strict=True)
-    ]
-    y = np.zeros((len(x), w.shape[1] * groups, *sizes))
-    for out, data, kernel in zip(
-        np.split(y, groups, 1), np.split(x, groups, 1), np.split(w, groups), strict=True
-    ):
-        for place in np.ndindex(w.shape[2:]):
-            spans = zip(place, dilation, reach, strides, strict=True)
-            window = [slice(p * d, p * d + r, s) for p, d, r, s in spans]
-            out[:, :, *window] += np.einsum("nihw,io->nohw", data, kernel[:, :, *place])
-    return y[:, :, *(slice(a, n - b) for (a, b), n in zip(pairs, sizes, strict=True))]
+    """x is NCHW and w IOHW, as in PyTorch, where padding crops the result."""
+    (top, bottom), (left, right) = pairs
+    pad = [-top, extra[0] - bottom, -left, extra[1] - right]
+    x, w = relayout(x, "NCHW", "NHWC"), relayout(w, "IOHW", "OHWI")
+    y = numpy_windows.convolve_transposed(x, w, pad, strides, dilation, groups)
+    return relayout(y, "NHWC", "NCHW")
 
 
 def image(g, layout, channels=4, size=(5, 6), dtype="f32"):
@@ -114,17 +89,14 @@ def conv2d(
 def pool2d(
     g, kind, x, layout, size=(2, 2), strides=(2, 2), padding=(0, 0, 0, 0), dilation=(1, 1), **flags
 ):
-    data = relayout(x.array, layout, "NCHW").astype(np.float64)
-    pairs = [padding[::2], padding[1::2]]
-    data = np.pad(
-        data,
-        [(0, 0), (0, 0), *pairs],
-        constant_values=0 if flags.get("count_include_pad") else np.nan,
-    )
+    data = relayout(x.array, layout, "NHWC").astype(np.float64)
+    fill = 0 if flags.get("count_include_pad") else np.nan
+    data = np.pad(data, [(0, 0), padding[::2], padding[1::2], (0, 0)], constant_values=fill)
     # Padding by a stride less one gives the windows that rounding up adds.
-    overhang = [(0, stride - 1 if flags.get("ceil_mode") else 0) for stride in strides]
-    seen = [part for _, part in taps(data, size, strides, dilation, overhang, np.nan)]
-    y = relayout((np.nanmax if kind == "max" else np.nanmean)(seen, 0), "NCHW", layout)
+    overhang = [0, strides[0] - 1, 0, strides[1] - 1] if flags.get("ceil_mode") else [0] * 4
+    cells = numpy_windows.windows(data, size, strides, dilation, overhang, np.nan)
+    combine = np.nanmax if kind == "max" else np.nanmean
+    y = relayout(combine([seen for _, seen in cells], 0), "NHWC", layout)
     attributes = {"pool_size": size, "strides": strides, "padding": padding, "dilation": dilation}
     return g.op(f"{kind}_pool2d", [x], y, layout=f'"{layout}"', **attributes, **flags)
 

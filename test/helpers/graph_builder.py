@@ -63,8 +63,20 @@ def attribute_text(value):
     return f"array<i64: {', '.join(map(str, value))}>" if len(value) else "array<i64>"
 
 
+class HoldsArray:
+    __slots__ = ()
+
+    @property
+    def shape(self):
+        return self.array.shape
+
+    @property
+    def rank(self):
+        return self.array.ndim
+
+
 @dataclass(eq=False)
-class Value:
+class Value(HoldsArray):
     name: str
     array: np.ndarray
     element: str
@@ -78,14 +90,6 @@ class Value:
     @property
     def type(self):
         return self.other_type or type_text(self.sizes, self.element)
-
-    @property
-    def shape(self):
-        return self.array.shape
-
-    @property
-    def rank(self):
-        return self.array.ndim
 
     @property
     def is_float(self):

@@ -8,7 +8,8 @@ import re
 
 import numpy as np
 from generic_ir import is_float
-from numpy_ops import convolve, divide, erf, from_numpy, maximum, minimum, padded, plain, taps
+from numpy_ops import divide, erf, from_numpy, maximum, minimum, plain
+from numpy_windows import convolve, padded, taps
 
 DIRECTIONS = {
     "EQ": "equal",

@@ -8,7 +8,8 @@ import re
 from functools import lru_cache
 
 import numpy as np
-from numpy_ops import divide, erf, maximum, minimum, padded, plain
+from numpy_ops import divide, erf, maximum, minimum, plain
+from numpy_windows import padded
 
 # An op that reads an empty tensor by mistake must not get away with a zero.
 UNDEFINED = 77
@@ -58,7 +59,9 @@ BINARY = {
 
 def compare_floats(op, a, b):
     is_unordered, has_nan = op["predicate"] >= FIRST_UNORDERED, np.isnan(a) | np.isnan(b)
-    relation = FLOAT_RELATIONS[op["predicate"] - (FIRST_UNORDERED if is_unordered else 1)]
+    relation = FLOAT_RELATIONS[
+        op["predicate"] - (FIRST_UNORDERED if is_unordered else FIRST_ORDERED)
+    ]
     return np.where(has_nan, is_unordered, getattr(np, relation)(a, b))
 
 

@@ -213,3 +213,32 @@ class RandomGraph(GraphBuilder):
             return [value]
 
         return advance, operand, self.block([x], unrolled, "")[1][0]
+
+
+class WithScf:
+    """Control flow for the dialects that take it from scf.
+
+    A subclass gives `scalar`, `any_condition`, and how often a loop's constant lies outside it.
+    """
+
+    OUTER_CONSTANT_CHANCE = 0.5
+
+    def branch(self, x):
+        need(self.depth < 2)
+        condition = self.any_condition()
+        arms = [
+            self.block([], lambda: [self.same_type(x)], "scf.yield", captures=True)
+            for _ in range(2)
+        ]
+        taken = arms[0 if condition.array else 1][1]
+        return self.compound("scf.if", [condition], taken, [text for text, _ in arms])[0]
+
+    def loop(self, x):
+        need(self.depth < 2)
+        trips = self.between(0, 3)
+        advance, operand, last = self.loop_body(x, trips)
+        is_outside = self.chance(self.OUTER_CONSTANT_CHANCE)
+        outer = self.literal(operand, x.element) if is_outside else None
+        bounds = [self.scalar(number, "index") for number in (0, trips, 1)]
+        region, _ = self.block([bounds[0], x], lambda _, a: [advance(a, outer)], "scf.yield")
+        return self.compound("scf.for", [*bounds, x], [last], [region])[0]

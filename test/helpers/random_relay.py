@@ -9,10 +9,10 @@ import math
 import numpy as np
 from graph_builder import BATCH, Value, need
 from numpy_ops import to_order
-from random_graph import RandomGraph
+from random_graph import RandomGraph, WithScf
 
 
-class RelayGraph(RandomGraph):
+class RelayGraph(WithScf, RandomGraph):
     CONSTANT = "relay.const", "value"
     BODY_STEPS = {
         "unary": 3,
@@ -262,18 +262,5 @@ class RelayGraph(RandomGraph):
         self.write([value], "arith.constant", [], f"value = {number} : {element}")
         return value
 
-    def branch(self, x):
-        need(self.depth < 2)
-        condition = self.scalar(self.between(0, 1), "i1")
-        arms = [self.block([], lambda: [self.same_type(x)], "scf.yield", True) for _ in range(2)]
-        taken = arms[0 if condition.array else 1][1]
-        return self.compound("scf.if", [condition], taken, [text for text, _ in arms])[0]
-
-    def loop(self, x):
-        need(self.depth < 2)
-        trips = self.between(0, 3)
-        advance, operand, last = self.loop_body(x, trips)
-        outside = self.literal(operand, x.element) if self.chance(0.5) else None
-        bounds = [self.scalar(number, "index") for number in (0, trips, 1)]
-        body, _ = self.block([bounds[0], x], lambda _, a: [advance(a, outside)], "scf.yield")
-        return self.compound("scf.for", [*bounds, x], [last], [body])[0]
+    def any_condition(self):
+        return self.scalar(self.between(0, 1), "i1")

@@ -195,6 +195,10 @@ class SpeltOutGraph(RandomGraph):
         x = self.arithmetic("multiply", centred, inverse)
         return self.arithmetic("add", x, self.per_channel(x, x.rank - 1))
 
+    def norm_parameters(self, x, axis):
+        """Gamma, beta, mean and variance."""
+        return [self.parameter([x.shape[axis]], x.element, positive=i == 3) for i in range(4)]
+
     def pad_amounts(self, x, choices):
         need(x.rank)
         return [self.pick(*choices) if size else 0 for size in x.sizes]

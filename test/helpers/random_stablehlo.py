@@ -251,9 +251,7 @@ class StableHloGraph(SpeltOutGraph):
     def batch_norm(self, x, axis=None):
         need(x.is_float)
         axis = self.static_axis(x) if axis is None else axis
-        gamma, beta, mean, variance = (
-            self.parameter([x.shape[axis]], x.element, positive=i == 3) for i in range(4)
-        )
+        gamma, beta, mean, variance = self.norm_parameters(x, axis)
         if self.chance(0.25):
             attributes = {"epsilon": 1e-3, "feature_index": wide(axis), "exact": False}
             return self.hlo("batch_norm_inference", x, gamma, beta, mean, variance, **attributes)

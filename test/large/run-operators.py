@@ -68,21 +68,10 @@ def main():
     parser.add_argument("--most", type=int, default=3, help="cases for each operator and types")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the cases")
     arguments = parser.parse_args()
-    kinds, failures = [], 0
     with tempfile.TemporaryDirectory() as folder:
         operators = {name.upper() for name in arguments.operators}
         cases = arm_cases.generate(arguments.keep or folder, operators, thorough=True)
-        for case, graph, kind in arm_cases.choose(cases, arguments.most):
-            kinds.append(kind)
-            try:
-                check(case, graph)
-            except AssertionError as failure:
-                failures += 1
-                print(f"{case.name} failed: {failure}", flush=True)
-    print(
-        f"{len(kinds)} cases of {len({kind[0] for kind in kinds})} operators in {len(set(kinds))} "
-        f"combinations of types: {failures} failed"
-    )
+        _, failures = arm_cases.check_each(arm_cases.choose(cases, arguments.most), check)
     return 1 if failures else 0
 
 

@@ -5,7 +5,6 @@ Arm's reference model must give the same bytes for both files. precast-translate
 """
 
 import argparse
-import collections
 import sys
 import tempfile
 from pathlib import Path
@@ -22,23 +21,12 @@ def main():
     parser.add_argument("--most", type=int, default=6, help="cases for each operator and types")
     arguments = parser.parse_args()
     wanted = {name.upper() for name in arguments.operators}
-    counts = collections.Counter()
-    failures = 0
     with tempfile.TemporaryDirectory() as folder:
         cases = arm_cases.generate(folder, wanted, thorough=True)
-        for case, graph, kind in arm_cases.choose(cases, arguments.most):
-            counts[kind] += 1
-            try:
-                arm_cases.check(case, graph)
-            except AssertionError as failure:
-                failures += 1
-                print(f"{case.name} failed: {failure}", flush=True)
-    operators = {kind[0] for kind in counts}
+        chosen = arm_cases.choose(cases, arguments.most)
+        operators, failures = arm_cases.check_each(chosen, arm_cases.check)
     missing = wanted - operators - arm_cases.NOT_GENERATED
-    print(
-        f"{counts.total()} cases of {len(operators)} operators in {len(counts)} combinations of "
-        f"types: {failures} failed; operators without a case: {sorted(missing) or 'none'}"
-    )
+    print(f"operators without a case: {sorted(missing) or 'none'}")
     return 1 if failures or missing else 0
 
 

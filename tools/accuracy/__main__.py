@@ -33,10 +33,7 @@ def main() -> int:
                 return 130
     print_table(RESNET_HEADER, checker.resnet_rows)
     print_table(TRANSFORMER_HEADER, checker.transformer_rows)
-    for complaint in checker.missed:
-        print(f"missed: {complaint}")
-    print(f"{checker.targets - len(checker.missed)} of {checker.targets} targets met")
-    return 1 if checker.missed else 0
+    return checker.targets.report()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 A ResNet is checked for its error, for what folding leaves of it, and against the release. A
 transformer must be as accurate as each peer that narrows as much of the work, and nearly all of
-that work must be proved to fit in f16. A missed target is recorded, and the checks go on.
+that work must be proved to fit in f16.
 """
 
 import sys
@@ -13,6 +13,7 @@ from .cases import PROVED
 from .listing import count_batch_norm_ops, count_casts, count_transposes
 from .measures import Distance, distance
 from .reference import Reference, Run
+from .targets import Targets
 from .toolchain import Optimized, Toolchain
 
 _LEAST_COSINE = {"f16": 0.9999, "bf16": 0.999}
@@ -82,8 +83,7 @@ class Checker:
     runs_peers: bool
     resnet_rows: list[tuple[str, ...]] = field(default_factory=list)
     transformer_rows: list[tuple[str, ...]] = field(default_factory=list)
-    targets: int = 0
-    missed: list[str] = field(default_factory=list)
+    targets: Targets = field(default_factory=Targets)
     _subject: str = ""
 
     def check(self, reference: Reference, modes: Sequence[str]) -> None:
@@ -99,9 +99,7 @@ class Checker:
         print(f"checking {subject}", file=sys.stderr, flush=True)
 
     def _expect(self, met: bool, complaint: str) -> None:
-        self.targets += 1
-        if not met:
-            self.missed.append(f"{self._subject}: {complaint}")
+        self.targets.expect(met, f"{self._subject}: {complaint}")
 
     def _expect_sound(self, model: Optimized, found: Distance, precision: str) -> None:
         self._expect(not model.violation, f"strict validation says: {model.violation}")

@@ -16,6 +16,16 @@ def cache_for(name: str) -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "precast", name)
 
 
+def add_build_option(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--build",
+        metavar="DIR",
+        type=Path,
+        default=Path(__file__).resolve().parents[2] / "build",
+        help=f"{meaning} (default: build, in this checkout)",
+    )
+
+
 class CheckParser(argparse.ArgumentParser):
     """Takes some of the models by name, and a build folder."""
 
@@ -25,13 +35,7 @@ class CheckParser(argparse.ArgumentParser):
         self.add_argument(
             "models", metavar="MODEL", nargs="*", help=f"any of {', '.join(models)} (default: all)"
         )
-        self.add_argument(
-            "--build",
-            metavar="DIR",
-            type=Path,
-            default=Path(__file__).resolve().parents[2] / "build",
-            help="Precast's build folder (default: build, in this checkout)",
-        )
+        add_build_option(self, "Precast's build folder")
 
     def error(self, message: str) -> NoReturn:
         fail_as(self.prog, f"{message} (see --help)")

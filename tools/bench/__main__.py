@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import release
+from accuracy.command import add_build_option
 from precast import Error, __version__
 
 from . import BenchError, copying, memory, networks, repeats, running, scaling, weights
@@ -34,13 +35,7 @@ def _parse_arguments() -> argparse.Namespace:
         allow_abbrev=False,
     )
     parser.add_argument("rows", metavar="ROW", nargs="*", help="what to measure (default: all)")
-    parser.add_argument(
-        "--build",
-        metavar="DIR",
-        type=Path,
-        default=Path(__file__).resolve().parents[2] / "build",
-        help="the build to measure, which also holds the inputs (default: build)",
-    )
+    add_build_option(parser, "the build to measure, which also holds the inputs")
     parser.add_argument("--release", metavar="DIR", type=Path, help=release.HELP)
     parser.add_argument(
         "--quick", action="store_true", help="fewer runs, no 250M tensors and no 2.2 GB weight"

@@ -90,6 +90,10 @@ class Function:
         shape[axis] = sum(part.shape[axis] for part in parts)
         return self.op(name, parts, tuple(shape), f"axis = {axis} : i32")
 
+    def mul(self, x: Value, y: Value) -> Value:
+        """`y` broadcasts to `x`."""
+        return self.op("tosa.mul", [x, y, self.zeros(1, of="i8")], x.shape)
+
     def conv2d(self, x: Value, weight: Value) -> Value:
         """NHWC by OHWI, padded to keep the image's size."""
         channels, height, width, _ = weight.shape
@@ -104,7 +108,7 @@ class Function:
         """What is left of one when its parameters are folded: a scale and a shift."""
         shape = [size if i == axis else 1 for i, size in enumerate(x.shape)]
         steps = np.linspace(0.5, 1, x.shape[axis], dtype=np.float32).reshape(shape)
-        x = self.op("tosa.mul", [x, self.const(steps), self.zeros(1, of="i8")], x.shape)
+        x = self.mul(x, self.const(steps))
         return self.op("tosa.add", [x, self.const(steps)], x.shape)
 
     def returning(self, result: Value) -> "Function":

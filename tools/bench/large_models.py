@@ -17,19 +17,15 @@ def distinct_weights(count: int, elements: int) -> Iterator[np.ndarray]:
     return (data[start : start + elements] for start in range(count))
 
 
-def _multiply(f: Function, x: Value, y: Value) -> Value:
-    return f.op("tosa.mul", [x, y, f.zeros(1, of="i8")], x.shape)
-
-
 def _scalar(f: Function, value: float) -> Value:
     return f.op("tosa.const", [], (1, 1, 1), f"values = dense<{value:e}> : tensor<1x1x1xf32>")
 
 
 def _rms_norm(f: Function, x: Value) -> Value:
-    total = f.op("tosa.reduce_sum", [_multiply(f, x, x)], (1, TOKENS, 1), "axis = 2 : i32")
-    mean = _multiply(f, total, _scalar(f, 1 / WIDTH))
+    total = f.op("tosa.reduce_sum", [f.mul(x, x)], (1, TOKENS, 1), "axis = 2 : i32")
+    mean = f.mul(total, _scalar(f, 1 / WIDTH))
     guarded = f.op("tosa.add", [mean, _scalar(f, 1e-5)], mean.shape)
-    return _multiply(f, x, f.op("tosa.rsqrt", [guarded], mean.shape))
+    return f.mul(x, f.op("tosa.rsqrt", [guarded], mean.shape))
 
 
 def _product(f: Function, x: Value, weight: np.ndarray) -> Value:
@@ -44,7 +40,7 @@ def transformer(blocks: int) -> Function:
     x = f.argument(1, TOKENS, WIDTH)
     for _ in range(blocks):
         hidden = _product(f, _rms_norm(f, x), next(weights))
-        gated = _multiply(f, hidden, f.op("tosa.sigmoid", [hidden], hidden.shape))
+        gated = f.mul(hidden, f.op("tosa.sigmoid", [hidden], hidden.shape))
         x = f.op("tosa.add", [x, _product(f, gated, next(weights))], x.shape)
     return f.returning(x)
 

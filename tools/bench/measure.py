@@ -9,6 +9,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +57,10 @@ class Setup:
         return self.build / "bin/precast-opt"
 
     @property
+    def precast_run(self) -> Path:
+        return self.build / "bin/precast-run"
+
+    @property
     def mlir_opt(self) -> Path:
         return self.llvm / "mlir-opt"
 
@@ -72,6 +77,12 @@ def wall_time(*command: Word) -> float:
     start = time.perf_counter()
     run(*command)
     return time.perf_counter() - start
+
+
+def best_in_turns(timers: Sequence[Callable[[], float]], repeats: int) -> list[float]:
+    """The least time of each. They take turns, so that a busy spell of the machine slows all."""
+    turns = [[timer() for timer in timers] for _ in range(repeats)]
+    return [min(times) for times in zip(*turns, strict=True)]
 
 
 def pass_time(tool: Path, model: Path, flag: str, gone: str | None = None) -> float:

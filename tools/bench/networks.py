@@ -11,7 +11,7 @@ from pathlib import Path
 
 import release
 
-from .measure import Setup, Word, pass_time, run, wall_time
+from .measure import Setup, Word, best_in_turns, pass_time, run, wall_time
 from .table import Figure, at_most, faster
 
 PEERS = (sys.executable, "-m", "bench.peers")
@@ -54,7 +54,6 @@ def _whole_job(name: str, source: str, setup: Setup) -> Iterator[str]:
 
 
 def _beside_release(setup: Setup) -> Iterator[str]:
-    """The two take turns, so that a busy spell of the machine slows both."""
     tools = (setup.precast_opt, release.release_build(setup.release) / release.OPT)
     model = exported(setup, BERT)
     size = f"{model.stat().st_size / 1e6:.0f} MB"
@@ -63,8 +62,7 @@ def _beside_release(setup: Setup) -> Iterator[str]:
         "the pass alone": lambda tool: pass_time(tool, model, TO_F16, gone="768x3072xf32>}"),
     }
     for part, timer in timers.items():
-        turns = [[timer(tool) for tool in tools] for _ in range(setup.repeats)]
-        ours, theirs = (min(times) for times in zip(*turns, strict=True))
+        ours, theirs = best_in_turns([partial(timer, tool) for tool in tools], setup.repeats)
         before = Figure(f"the release {release.COMMIT}", theirs)
         yield at_most(1.3, f"precast-optimize on BERT-base, {part}", size, ours, before)
 

@@ -44,9 +44,7 @@ def _shared_factor() -> Function:
     x = f.argument(*MEGABYTE_SHAPE)
     factor = f.const(_megabyte())
     for _ in range(1000):
-        x = f.op(
-            "tosa.tanh", [f.op("tosa.mul", [x, factor, f.zeros(1, of="i8")], x.shape)], x.shape
-        )
+        x = f.op("tosa.tanh", [f.mul(x, factor)], x.shape)
     return f.returning(x)
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from . import BenchError
-from .measure import Setup, Word, run, wall_time
+from .measure import Setup, Word, best_in_turns, run, wall_time
 from .networks import BERT, TO_F16, exported
 from .table import Figure, at_most, faster
 
@@ -77,7 +77,7 @@ def _run(setup: Setup) -> Iterator[str]:
     driven = _with_driver(setup, model)
     x, y = setup.scratch / "x.npy", setup.scratch / "y.npy"
     np.save(x, np.full((1, 3, 224, 224), 0.5, np.float32))  # What DRIVER feeds it.
-    command = (setup.build / "bin/precast-run", model, "--input", x, "--output", y)
+    command = (setup.precast_run, model, "--input", x, "--output", y)
     ours = min(wall_time(*command) for _ in range(setup.fewer_repeats))
     logit, seconds = _run_in_stock_mlir(setup, driven)
     if not np.isclose(np.load(y).flat[0], logit, rtol=1e-3):
@@ -131,14 +131,14 @@ def _iree_time(arguments: list[Word], samples: int) -> float:
 def _precast_time(setup: Setup, model: Path, inputs: list[Path], samples: int) -> float:
     """Of the whole process, which reads each sample's files and watches every value."""
     sample = [*(f"--input={x}" for x in inputs), f"--output={os.devnull}"]
-    return wall_time(setup.build / "bin/precast-run", model, *sample * samples)
+    return wall_time(setup.precast_run, model, *sample * samples)
 
 
 def _check_answers(
     setup: Setup, model: Path, inputs: list[Path], iree: list[Word], tolerance: float
 ) -> None:
     ours, theirs = setup.scratch / "ours.npy", setup.scratch / "theirs.npy"
-    run(setup.build / "bin/precast-run", model, *(f"--input={x}" for x in inputs), "--output", ours)
+    run(setup.precast_run, model, *(f"--input={x}" for x in inputs), "--output", ours)
     run(_iree_tool("iree-run-module"), *iree, f"--output=@{theirs}")
     error = np.abs(np.load(ours) - np.load(theirs)).max() / np.abs(np.load(theirs)).max()
     if not error <= tolerance:
@@ -146,7 +146,6 @@ def _check_answers(
 
 
 def _further_samples(network: Network, setup: Setup) -> Iterator[str]:
-    """The two take turns, so that a busy spell of the machine slows both."""
     arrays = network.draw(np.random.default_rng(0))
     inputs = [setup.scratch / f"x{i}.npy" for i in range(len(arrays))]
     for path, array in zip(inputs, arrays, strict=True):
@@ -157,15 +156,12 @@ def _further_samples(network: Network, setup: Setup) -> Iterator[str]:
         run(setup.precast_opt, exported(setup, network.source), *passes, "-o", model)
         iree = _compile_in_iree(setup, model, inputs)
         _check_answers(setup, model, inputs, iree, TOLERANCES[precision])
-        turns = [
-            (
-                _precast_time(setup, model, inputs, 1),
-                _precast_time(setup, model, inputs, 1 + further),
-                _iree_time(iree, further),
-            )
-            for _ in range(setup.repeats)
+        timers = [
+            partial(_precast_time, setup, model, inputs, 1),
+            partial(_precast_time, setup, model, inputs, 1 + further),
+            partial(_iree_time, iree, further),
         ]
-        one, many, theirs = (min(times) for times in zip(*turns, strict=True))
+        one, many, theirs = best_in_turns(timers, setup.repeats)
         work = f"precast-run, each further sample of {network.name} in {precision}"
         yield at_most(1.5, work, network.size, (many - one) / further, Figure("IREE", theirs))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from .graphs import Function, Value, random_weights, write_text
-from .measure import Setup, pass_time, run
+from .measure import Setup, best_in_turns, pass_time, run
 from .table import Figure, at_most, control
 
 SIZES = (10_000, 100_000)
@@ -108,11 +108,8 @@ def _measure(form: Form, work: str, setup: Setup) -> Iterator[str]:
 
     def times(flag: str, dialect: str) -> tuple[float, Figure]:
         """The best time on the larger model, and that on the smaller to set it beside."""
-        runs = [
-            [pass_time(setup.precast_opt, model, flag) for model in models[dialect]]
-            for _ in range(setup.fewer_repeats)
-        ]
-        few, many = map(min, zip(*runs, strict=True))
+        timers = [partial(pass_time, setup.precast_opt, model, flag) for model in models[dialect]]
+        few, many = best_in_turns(timers, setup.fewer_repeats)
         return many, Figure("10k ops", few)
 
     for name, dialect in PASSES.items():

@@ -32,10 +32,9 @@ def main() -> int:
         except KeyboardInterrupt:
             return 130
     print_table(HEADER, checker.rows)
-    for line in (*checker.notes, *(f"missed: {complaint}" for complaint in checker.missed)):
-        print(line)
-    print(f"{checker.targets - len(checker.missed)} of {checker.targets} targets met")
-    return 1 if checker.missed else 0
+    for note in checker.notes:
+        print(note)
+    return checker.targets.report()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
-"""The targets, and the rows of the table. A missed target is recorded, and the checks go on."""
+"""The targets, and the rows of the table."""
 
 import sys
 from dataclasses import dataclass, field
+
+from accuracy.targets import Targets
 
 from .measures import Result
 from .ours import Cost, Workshop
@@ -23,8 +25,7 @@ _SAME_SIZE = 1.001
 class Checker:
     rows: list[tuple[str, ...]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    targets: int = 0
-    missed: list[str] = field(default_factory=list)
+    targets: Targets = field(default_factory=Targets)
 
     def _add(
         self, subject: Subject, method: str, result: Result, cost: Cost | None = None
@@ -37,9 +38,8 @@ class Checker:
         return result
 
     def _expect(self, subject: Subject, what: str, found: float, most: float) -> None:
-        self.targets += 1
-        if not found <= most:
-            self.missed.append(f"{subject.name}: {what} is {found:.6g}, over {most:.6g}")
+        complaint = f"{subject.name}: {what} is {found:.6g}, over {most:.6g}"
+        self.targets.expect(found <= most, complaint)
 
     def _expect_better(
         self, subject: Subject, what: str, ours: Result, peer: Result, share: float

@@ -10,7 +10,7 @@ import numpy as np
 from generic_ir import parse_type
 from graph_builder import need
 from numpy_upstream import INTEGER_RELATIONS, LAYOUTS, loops, maps_of_layout
-from random_linalg import generic_attributes, grouping, segments
+from random_linalg.spelling import generic_attributes, grouping, segments
 
 from .steps import Steps
 from .tosa import WithScf
@@ -75,17 +75,9 @@ class Linalg(WithScf):
             ", ".join(f"d{i}" if n == shape[i] else "0" for i, n in enumerate(x.shape))
             for x in operands[:-1]
         ]
-        maps = ", ".join(f"affine_map<({every}) -> ({text})>" for text in [*maps, indices or every])
-        kinds = ("reduction" if i in reduced else "parallel" for i in range(len(shape)))
-        return self.op(
-            "linalg.generic",
-            *operands,
-            like=operands[-1].type,
-            regions=[region],
-            indexing_maps=f"[{maps}]",
-            iterator_types=f"[{', '.join(f'#linalg.iterator_type<{kind}>' for kind in kinds)}]",
-            operandSegmentSizes=segments(len(operands) - 1, 1),
-        )
+        attributes = generic_attributes([*maps, indices or every], len(shape), reduced)
+        like = operands[-1].type
+        return self.op("linalg.generic", *operands, like=like, regions=[region], **attributes)
 
     def fused(self, formula, *operands):
         if not operands[0].type.startswith("tensor"):

@@ -8,7 +8,8 @@ import math
 import numpy as np
 import numpy_stablehlo
 from generic_ir import DTYPES
-from numpy_ops import padded, reduced_axes, relay_sizes, relay_window, spatial, taps, to_order
+from numpy_ops import reduced_axes, relay_sizes, relay_window, to_order
+from numpy_windows import padded, spatial, taps
 
 
 def total(terms, accumulator):

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 from generic_ir import DTYPES, Block, Op, parse_attribute, parse_type
-from graph_builder import attribute_text, declared, names, need, type_text, types
+from graph_builder import HoldsArray, attribute_text, declared, names, need, type_text, types
 
 from .tracer import Tracer, held
 
@@ -18,21 +18,13 @@ tensor_type = lru_cache(maxsize=None)(type_text)
 
 
 @dataclass(eq=False, slots=True)
-class Value:
+class Value(HoldsArray):
     name: str
     type: str
     element: str
     array: np.ndarray  # None in the body of a structured op
     # If the value is a norm's result: the weights that make the most of each vector in it.
     aim: np.ndarray = None
-
-    @property
-    def shape(self):
-        return self.array.shape
-
-    @property
-    def rank(self):
-        return self.array.ndim
 
 
 def hex_of(array, element):

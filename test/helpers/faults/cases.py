@@ -22,7 +22,7 @@ import numpy as np
 from generic_ir import DTYPES, parse_type
 
 from .checks import computes_in, stores
-from .graphs import GRAPHS, without_globals
+from .graphs import GRAPHS
 
 F16 = "precast-optimize{precision=f16}"
 BF16 = "precast-optimize{precision=bf16}"
@@ -167,8 +167,7 @@ def save_inputs(case, types, folder):
 
 
 def with_ranges(case, folder):
-    source, recorded = f"{case.name}.runnable.mlir", f"{case.name}.ranges.mlir"
-    (folder / source).write_text(without_globals(case.before))
+    source, recorded = f"{case.name}.mlir", f"{case.name}.ranges.mlir"
     inputs = save_inputs(case, signature_of(case, case.before)[0], folder)
     run_tool(["precast-run", source, *inputs, "--record-ranges", "-o", recorded], folder)
     return (folder / recorded).read_text()
@@ -190,7 +189,7 @@ def execute(cases, folder):
     """One main function calls them all, so that they share their compiled kernels."""
     functions, calls, arguments, results, files = [], [], {}, {}, []
     for case in cases:
-        functions += without_globals(case.after).strip().splitlines()[1:-1]
+        functions += case.after.strip().splitlines()[1:-1]
         takes, gives = signature_of(case, case.after)
         operands = {f"%{case.name}.in{i}": type_text for i, type_text in enumerate(takes)}
         values = {f"%{case.name}.out{i}": type_text for i, type_text in enumerate(gives)}

@@ -5,7 +5,6 @@ A writer computes each value with NumPy as it writes the op. What relay lacks is
 
 import json
 import math
-import re
 
 import numpy as np
 from attack.linalg import Linalg
@@ -16,8 +15,6 @@ from attack.writer import Value, hex_of
 from generic_ir import is_float
 from graph_builder import names, types
 from numpy_upstream import loops
-
-GLOBAL = re.compile(r"ml_program.global private (@\w+)\((.*)\) : tensor<\w+>")
 
 
 class Graph:
@@ -207,11 +204,3 @@ class LinalgGraph(Graph, Linalg):
 
 
 GRAPHS = {"tosa": TosaGraph, "relay": RelayGraph, "linalg": LinalgGraph}
-
-
-def without_globals(text):
-    """precast-run has no globals, so each is loaded as the constant that the passes left in it."""
-    for symbol, value in GLOBAL.findall(text):
-        load = rf"ml_program.global_load_const {symbol} : tensor<\w+>"
-        text = re.sub(load, f"arith.constant {value}", text)
-    return GLOBAL.sub("", text)
