@@ -68,7 +68,7 @@ static bool runPasses(OptDriver *driver, MlirStringRef source, FILE *output) {
     driver->services.progress = statusLineAsProgress(&line);
   if (keepsJournal()) {
     driver->services.recordDecision = journalDecision;
-    driver->observer = (Observer){.seeContext = journalDiagnostics, .seeModule = journalBytes};
+    driver->onlooker = (Onlooker){.seeContext = journalDiagnostics, .seeModule = journalBytes};
   }
   driver->allowsUnregistered = usesFrontEndOps(source);
   Error error;

@@ -42,10 +42,10 @@ typedef struct StandIn {
 } StandIn;
 
 // Follows a run that has none of mlir-opt's testing flags. Both may be null.
-typedef struct Observer {
+typedef struct Onlooker {
   void (*seeContext)(MlirContext context); // before the parser
   void (*seeModule)(MlirOperation module); // before the passes, and after them
-} Observer;
+} Onlooker;
 
 typedef struct OptDriver {
   MlirDialectRegistry registry;
@@ -56,7 +56,7 @@ typedef struct OptDriver {
   bool allowsUnregistered; // set by the caller, to do so without the flag
   Services services;       // set by the caller; the passes get those that the flags leave room for
   StandIn standIn;         // set by the caller
-  Observer observer;       // set by the caller
+  Onlooker onlooker;       // set by the caller
   bool hasParsed;          // the run came as far as the passes
 } OptDriver;
 

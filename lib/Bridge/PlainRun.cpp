@@ -121,8 +121,8 @@ static LogicalResult runPasses(const MlirOptMainConfig &config, Operation *modul
     return failure();
   bridgeOfferServices(wrap(module->getContext()), servicesFor(config, passes, driver.services));
   auto showModule = [&] {
-    if (driver.observer.seeModule)
-      driver.observer.seeModule(wrap(module));
+    if (driver.onlooker.seeModule)
+      driver.onlooker.seeModule(wrap(module));
   };
   showModule();
   if (failed(passes.run(module)))
@@ -146,8 +146,8 @@ LogicalResult runPlainly(const MlirOptMainConfig &config, const OptDriver &drive
     progressHide(progress);
     return failure();
   });
-  if (driver.observer.seeContext)
-    driver.observer.seeContext(wrap(&context));
+  if (driver.onlooker.seeContext)
+    driver.onlooker.seeContext(wrap(&context));
   DefaultTimingManager timer;
   applyDefaultTimingManagerCLOptions(timer);
   TimingScope timing = timer.getRootScope();

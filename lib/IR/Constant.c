@@ -34,6 +34,10 @@ static MlirType rankZeroTensorOf(MlirType scalar) { return typeWithShape(scalar,
 
 bool isElided(MlirAttribute attr) { return isResource(attr) && bridgeBlobOf(attr).elided; }
 
+const void *blobIdOf(MlirAttribute attr) {
+  return storageOf(attr) == STORAGE_RESOURCE && !isElided(attr) ? bridgeBlobOf(attr).id : NULL;
+}
+
 int64_t constantBytes(MlirAttribute attr) {
   if (isScalar(attr))
     return dtypeSize(carrierDTypeOf(mlirAttributeGetType(attr)));

@@ -19,6 +19,8 @@ static inline Storage storageOfBoth(Storage a, Storage b) {
 
 // A resource without data.
 bool isElided(MlirAttribute attr);
+// The same for all attributes that share a blob. Null unless it is a resource that has its data.
+const void *blobIdOf(MlirAttribute attr);
 
 // Fails, fatally, if the attribute is a resource whose blob is too short for its type.
 bool checkBlob(MlirAttribute attr, Error *error);

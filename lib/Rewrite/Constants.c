@@ -38,8 +38,7 @@ MlirAttribute constantAttrOf(Graph *graph, MlirOperation op) {
 
 const void *blobOfConstant(Graph *graph, MlirOperation op) {
   MlirAttribute attr = constantAttrOf(graph, op);
-  bool hasBlob = attr.ptr && storageOf(attr) == STORAGE_RESOURCE && !isElided(attr);
-  return hasBlob ? bridgeBlobOf(attr).id : NULL;
+  return attr.ptr ? blobIdOf(attr) : NULL;
 }
 
 static const PendingConstant *pendingOf(Graph *graph, MlirValue value) {

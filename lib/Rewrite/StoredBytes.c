@@ -2,7 +2,6 @@
 // shapes can share a blob.
 #include "Rewrite/StoredBytes.h"
 
-#include "Bridge/Bridge.h"
 #include "Dialects/Dialect.h"
 #include "IR/Constant.h"
 #include "Support/Map.h"
@@ -18,7 +17,7 @@ static MlirWalkResult countOp(MlirOperation op, void *opaque) {
   MlirAttribute attr = info->role == ROLE_CONSTANT ? getAttr(op, info->attr) : NO_ATTR;
   if (!attr.ptr || !constantBytes(attr) || isElided(attr))
     return MlirWalkResultAdvance;
-  const void *data = storageOf(attr) == STORAGE_RESOURCE ? bridgeBlobOf(attr).id : attr.ptr;
+  const void *data = blobIdOf(attr) ? blobIdOf(attr) : attr.ptr;
   if (!mapGet(&counter->isCounted, data, false) && mapSet(&counter->isCounted, data, true)) {
     MlirType element = elementTypeOf(mlirAttributeGetType(attr));
     DType dtype = mlirTypeIsAIndex(element) ? DTYPE_I64 : dtypeOf(element);

@@ -201,9 +201,6 @@ static void expandOptimize(const PassSpec *spec, const OptionValue *values, Text
   if (!parseOptions(spec, values, &options, &ignored))
     return;
   if (*options.planPath) {
-    if (options.target != DTYPE_F32)
-      textFormat(warning, "%s takes each layer's type from the plan, and so ignores: precision",
-                 spec->name);
     appendStage(text, APPLY_PLAN, spec, values);
     return;
   }

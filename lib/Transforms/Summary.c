@@ -82,9 +82,9 @@ static void appendOps(Text *text, Graph *graph) {
 
 // Whether this is a blob that was met before. If not, it now has been.
 static bool isCountedAlready(Graph *graph, Map *blobs, MlirAttribute attr) {
-  if (storageOf(attr) != STORAGE_RESOURCE || isElided(attr))
+  const void *blob = blobIdOf(attr);
+  if (!blob)
     return false;
-  const void *blob = bridgeBlobOf(attr).id;
   if (mapGet(blobs, blob, false))
     return true;
   checkMemory(graph, mapSet(blobs, blob, true));

@@ -30,7 +30,7 @@ class Mistake(NamedTuple):
 MISTAKES = [
     Mistake(
         "a norm's limit is 2% too low",
-        "Bounds/Norms.c",
+        "Norms/Norms.c",
         "found->limit = growth * (",
         "found->limit = 0.98 * growth * (",
     ),

@@ -5,7 +5,7 @@
 //   %x : [8, 64]                         anything
 //   %u = %x / sqrt(mean(%x * %x) + e)    [-8, 8], and a ball of reach 8 along axis 1; or NaN
 //
-// A norm is one op, or arithmetic that Bounds/Norms.h has recognised. A norm op takes its
+// A norm is one op, or arithmetic that Norms/Norms.h has recognised. A norm op takes its
 // statistics in f32 or more, whatever its data's type.
 #include "Analysis/Rules/Rule.h"
 #include "Rewrite/Describe.h"

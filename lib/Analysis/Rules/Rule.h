@@ -4,7 +4,7 @@
 #define PRECAST_ANALYSIS_RULES_RULE_H
 
 #include "Analysis/Bounds/Bounds.h"
-#include "Analysis/Bounds/Norms.h"
+#include "Analysis/Norms/Norms.h"
 #include "Analysis/Rules/Rounding.h"
 
 typedef struct Rule {

@@ -7,8 +7,8 @@
 //                variance, where w is x in f64
 #include "Transforms/Fold/CentreNorms.h"
 
-#include "Analysis/Bounds/Norms.h"
 #include "Analysis/Norms/Centres.h"
+#include "Analysis/Norms/Norms.h"
 #include "Analysis/Norms/Sources.h"
 #include "IR/Marks.h"
 #include "Rewrite/Bodies.h"

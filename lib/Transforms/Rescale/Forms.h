@@ -2,7 +2,7 @@
 #ifndef PRECAST_TRANSFORMS_RESCALE_FORMS_H
 #define PRECAST_TRANSFORMS_RESCALE_FORMS_H
 
-#include "Analysis/Bounds/Norms.h"
+#include "Analysis/Norms/Norms.h"
 
 typedef enum FormKind {
   FORM_FIXED,   // it needs its operands as they are

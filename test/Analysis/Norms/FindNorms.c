@@ -1,10 +1,10 @@
-// Prints what Analysis/Bounds/Norms.h finds in each function of a module.
+// Prints what Analysis/Norms/Norms.h finds in each function of a module.
 //
 //   test-find-norms FILE
 //
 // A line gives the op's name and what holds of it. A value or an op is known by the name in its
 // location, as in `loc("gamma")`, and the last part of a line has the named ops that are listed.
-#include "Analysis/Bounds/Norms.h"
+#include "Analysis/Norms/Norms.h"
 #include "common/LoadModel.h"
 #include "common/ToolContext.h"
 

@@ -9,7 +9,7 @@
 // Both operands are followed back, element by element (Norms/Tracer.h), until they meet. Their
 // indices then show whether the sum holds the element, and along which axes. The steps between the
 // sum and the product (Norms/Statistic.h) give the limit (Norms/Estimate.h).
-#include "Analysis/Bounds/Norms.h"
+#include "Analysis/Norms/Norms.h"
 
 #include "Analysis/Norms/Estimate.h"
 #include "Analysis/Norms/Means.h"
