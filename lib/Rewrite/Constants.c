@@ -2,7 +2,6 @@
 // closes, in the store. Each function here looks in the store first.
 #include "Rewrite/Constants.h"
 
-#include "Bridge/Bridge.h"
 #include "IR/Marks.h"
 #include "Rewrite/Erase.h"
 #include "Rewrite/Remarks.h"
