@@ -1,5 +1,6 @@
 // RUN: precast-run %s --function linalg | FileCheck %s --check-prefix=LINALG
 // RUN: precast-run %s --function tensors | FileCheck %s --check-prefix=TENSORS
+// RUN: precast-run %s --function slices | FileCheck %s --check-prefix=SLICES
 // RUN: precast-run %s --function empty | FileCheck %s --check-prefix=EMPTY
 // RUN: precast-run %s --function odd_types | FileCheck %s --check-prefix=ODD
 
@@ -40,6 +41,26 @@ func.func @tensors() -> (tensor<?x2xi32>, tensor<3xi32>, index, tensor<*xi32>) {
   %powers = math.ipowi %x, %x : tensor<2x3xi32>
   %3 = tosa.abs %powers : (tensor<2x3xi32>) -> tensor<*xi32>
   return %0, %1, %2, %3 : tensor<?x2xi32>, tensor<3xi32>, index, tensor<*xi32>
+}
+
+// With a dynamic size, a slice's strides are known only as it runs.
+// SLICES{LITERAL}: [[[1, 2]],
+// SLICES-NEXT{LITERAL}: [[7, 8]]]
+// SLICES{LITERAL}: [[1, 2],
+// SLICES-NEXT: [7, 8]]
+// SLICES{LITERAL}: [[[1, 2],
+// SLICES-NEXT: [5, 6]],
+// SLICES-NEXT{LITERAL}: [[7, 8],
+// SLICES-NEXT: [11, 12]]]
+func.func @slices() -> (tensor<?x1x2xi32>, tensor<?x2xi32>, tensor<2x2x?xi32>) {
+  %c2 = arith.constant 2 : index
+  %x = arith.constant dense<[[[1, 2], [3, 4], [5, 6]], [[7, 8], [9, 10], [11, 12]]]> : tensor<2x3x2xi32>
+  %rows = tensor.cast %x : tensor<2x3x2xi32> to tensor<?x?x2xi32>
+  %0 = tensor.extract_slice %rows[0, 0, 0] [%c2, 1, 2] [1, 1, 1] : tensor<?x?x2xi32> to tensor<?x1x2xi32>
+  %1 = tensor.extract_slice %rows[0, 0, 0] [%c2, 1, 2] [1, 1, 1] : tensor<?x?x2xi32> to tensor<?x2xi32>
+  %wide = tensor.cast %x : tensor<2x3x2xi32> to tensor<2x3x?xi32>
+  %2 = tensor.extract_slice %wide[0, 0, 0] [2, 2, %c2] [1, 2, 1] : tensor<2x3x?xi32> to tensor<2x2x?xi32>
+  return %0, %1, %2 : tensor<?x1x2xi32>, tensor<?x2xi32>, tensor<2x2x?xi32>
 }
 
 // EMPTY: tensor<0x2xf32>

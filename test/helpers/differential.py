@@ -43,6 +43,7 @@ INTEGER_PAIRS = ["i64 i32", "i32 i64", "i32 i16", "i8 i32", "i1 i8", "i1 ui8", "
 # The interpreter rounds each sum once, but precast-run may round after every term.
 NOISE_MARGIN = 1
 RUNNER_NOISE_MARGIN = 3
+UNSETTLED = "a second run changes it"
 SMALLEST_UNIT = 1e-6
 # These regroup sums, so only a division, which makes it an infinity, holds them to a zero's sign.
 MAY_CHANGE_ZEROS = {"simplify-inference", "fold-batch-norm", "optimize"}
@@ -209,7 +210,7 @@ class Batch:
                     re.sub(r"%\d+|0x\w{16,}", "_", t).split("\n") for t in (after[seed], again)
                 )
                 difference = "\n".join(list(difflib.unified_diff(*lines, n=0, lineterm=""))[2:14])
-                self.faults.append(Fault(seed, str(step), "a second run changes it", difference))
+                self.faults.append(Fault(seed, str(step), UNSETTLED, difference))
         for seed in changed:
             if after[seed] not in self.evaluated:
                 self.evaluated.add(after[seed])

@@ -33,7 +33,9 @@ UNARY = {
     "arith.fptosi": np.trunc,
     "arith.fptoui": np.trunc,
     **dict.fromkeys(["arith.sitofp", "arith.uitofp", "arith.index_cast"], lambda x: x),
-    **dict.fromkeys(["tensor.cast", "tensor.bitcast"], lambda x: x),
+    **dict.fromkeys(
+        ["tensor.cast", "tensor.bitcast", "builtin.unrealized_conversion_cast"], lambda x: x
+    ),
     **{
         f"math.{name}": getattr(np, name)
         for name in ("exp", "log", "sqrt", "tanh", "sin", "cos", "tan", "floor", "ceil", "expm1")

@@ -15,10 +15,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "helpers"))
 
-from differential import GENERATORS, check_graphs, dialect_of, make_graph, module_of
+from differential import GENERATORS, UNSETTLED, check_graphs, dialect_of, make_graph, module_of
 from odd_graphs import check_odd_graphs
 
 ODD_BATCH, ODD_EVERY = 96, 500
+# On rare graphs a second run folds or narrows a little more, as docs/passes.md says.
+MOST_UNSETTLED = 0.01
 
 
 def main():
@@ -37,6 +39,7 @@ def main():
         print(module_of({options.print: make_graph(options.print)}).text([options.print]))
         return 0
     seeds, counts, failed = range(options.first, options.first + options.count), Counter(), set()
+    unsettled = set()
     total = sum(dialect_of(seed) in options.dialects for seed in seeds)
     with tempfile.TemporaryDirectory() as folder:
         for batch in check_graphs(seeds, options.batch, options.samples, folder, options.dialects):
@@ -44,17 +47,19 @@ def main():
                 batch.check_with_peers()
             counts += batch.counts
             for fault in batch.faults:
-                failed.add(fault.seed)
+                (unsettled if fault.kind == UNSETTLED else failed).add(fault.seed)
                 print(fault, flush=True)
     for start in range(0, len(seeds) - ODD_BATCH + 1, ODD_EVERY):
         counts["batches with encodings, variables, quantised types and cycles"] += 1
         for fault in check_odd_graphs(seeds[start : start + ODD_BATCH]):
             failed.add(fault.seed)
             print(fault, flush=True)
-    print(f"{total - len(failed)} of {total} graphs pass")
+    print(
+        f"{total - len(failed)} of {total} graphs are right; a second run changes {len(unsettled)}"
+    )
     for name, count in counts.items():
         print(f"{count:8} {name}")
-    return bool(failed)
+    return bool(failed) or len(unsettled) > MOST_UNSETTLED * total
 
 
 if __name__ == "__main__":

@@ -114,8 +114,18 @@ static Buffer *findBuffer(const Runtime *runtime, const void *allocation) {
   return NULL;
 }
 
-// A result is either in one of the kernel's buffers, or a view of an argument or a global, which is
-// copied.
+static bool copyResult(const Memref *memref, const Tensor *copy, Error *error) {
+  Memref *target = malloc(memrefWords(copy->shape.rank) * sizeof(int64_t));
+  if (!target)
+    return outOfMemory(error);
+  describeTensor(copy, target);
+  memrefCopyElements(memref, target, copy->shape.rank, dtypeSize(copy->dtype));
+  free(target);
+  return true;
+}
+
+// A result is either dense in one of the kernel's buffers, or it is copied. Its type always says
+// that it is dense, but MLIR gives that type to any slice whose strides are dynamic.
 static bool takeResult(const Call *call, MlirType type, const Memref *memref, TensorList *results) {
   Error *error = &call->compute->error;
   DType dtype = storedDType(type);
@@ -128,13 +138,12 @@ static bool takeResult(const Call *call, MlirType type, const Memref *memref, Te
   for (int axis = 0; axis < view.shape.rank; ++axis)
     view.shape.dims[axis] = memref->sizesThenStrides[axis];
   // `tensorAllocate` has the error for an impossible shape.
-  if (view.owner && tensorCount(&view) >= 0)
+  if (view.owner && tensorCount(&view) >= 0 && memrefIsDense(memref, view.shape.rank))
     return tensorListShare(results, &view, 1, error);
   Tensor copy;
   if (!tensorAllocate(&copy, dtype, &view.shape, false, error))
     return false;
-  memcpy(copy.data, view.data, (size_t)tensorBytes(&copy));
-  return tensorListPush(results, copy, error);
+  return tensorListPush(results, copy, error) && copyResult(memref, &copy, error);
 }
 
 static bool takeResults(const Call *call, TensorList *results) {

@@ -7,6 +7,7 @@
 #define PRECAST_EXECUTE_RUNTIME_MEMREF_H
 
 #include <assert.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,5 +29,10 @@ static inline size_t memrefWords(int64_t rank) {
 static inline char *memrefFirstElement(const Memref *memref, int64_t elementSize) {
   return memref->data + memref->offset * elementSize;
 }
+
+// Whether the elements lie in row-major order, without gaps. Their count must fit a word.
+bool memrefIsDense(const Memref *memref, int64_t rank);
+// The two have the same sizes.
+void memrefCopyElements(const Memref *from, const Memref *to, int64_t rank, int64_t elementSize);
 
 #endif

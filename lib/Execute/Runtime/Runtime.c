@@ -114,30 +114,6 @@ static float doubleToBf16(double value) {
 
 static float floatToBf16(float value) { return doubleToBf16(value); }
 
-// A copy between two strided views of one shape.
-typedef struct StridedCopy {
-  int64_t elementSize, rank;
-  const int64_t *sizes, *fromStrides, *toStrides;
-} StridedCopy;
-
-// Copies the part that spans `axis` and the axes after it.
-static void copyAxes(const StridedCopy *copy, int64_t axis, const char *from, char *to) {
-  int64_t elementSize = copy->elementSize;
-  if (axis == copy->rank) {
-    memcpy(to, from, (size_t)elementSize);
-    return;
-  }
-  int64_t size = copy->sizes[axis];
-  int64_t fromStep = copy->fromStrides[axis] * elementSize;
-  int64_t toStep = copy->toStrides[axis] * elementSize;
-  if (axis == copy->rank - 1 && fromStep == elementSize && toStep == elementSize) {
-    memmove(to, from, (size_t)(size * elementSize));
-    return;
-  }
-  for (int64_t i = 0; i < size; ++i)
-    copyAxes(copy, axis + 1, from + i * fromStep, to + i * toStep);
-}
-
 typedef struct UnrankedMemref {
   int64_t rank;
   const Memref *memref;
@@ -145,16 +121,7 @@ typedef struct UnrankedMemref {
 
 static void copyMemref(int64_t elementSize, const UnrankedMemref *source,
                        const UnrankedMemref *target) {
-  const Memref *from = source->memref;
-  const Memref *to = target->memref;
-  StridedCopy copy = {
-      .elementSize = elementSize,
-      .rank = source->rank,
-      .sizes = from->sizesThenStrides,
-      .fromStrides = from->sizesThenStrides + source->rank,
-      .toStrides = to->sizesThenStrides + source->rank,
-  };
-  copyAxes(&copy, 0, memrefFirstElement(from, elementSize), memrefFirstElement(to, elementSize));
+  memrefCopyElements(source->memref, target->memref, source->rank, elementSize);
 }
 
 bool declareRuntime(const Runtime *runtime, MlirModule module, bool forLargeKernels, Error *error) {

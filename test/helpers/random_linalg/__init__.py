@@ -12,7 +12,8 @@ from .reductions import Reductions
 
 class LinalgGraph(WithScf, Layers, Reductions):
     CONSTANT = "arith.constant", "value"
-    DIALECTS = {"linalg", "arith", "math", "tensor", "cf", "scf", "func"}
+    # An unsigned scalar reaches arith only through a builtin cast.
+    DIALECTS = {"builtin", "linalg", "arith", "math", "tensor", "cf", "scf", "func"}
     ELEMENTS = ("i1", "i8", "i32", "i64", "i64", "f16", "bf16", "f64")
     BODY_STEPS = SpeltOutGraph.BODY_STEPS | {"on_tensors": 2, "long_body": 2}
     STEPS = SpeltOutGraph.STEPS | {
