@@ -11,6 +11,7 @@ from typing import NoReturn
 from .. import __version__
 from .._errors import Error
 from .._files import check_output
+from . import DIALECTS
 
 DEFAULT_SEQUENCE_LENGTH = 128
 
@@ -28,6 +29,13 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"'{text}' is not a positive integer")
     return int(text)
+
+
+def _dynamic_axes(text: str) -> tuple[str, ...]:
+    names = tuple(text.split(","))
+    if not set(names) <= {"batch", "length"}:
+        raise argparse.ArgumentTypeError(f"'{text}' is not batch, length or batch,length")
+    return names
 
 
 def _could_be_hub_name(model: str) -> bool:
@@ -54,8 +62,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = _Parser(
         prog="precast-export",
         description="Writes a transformers or timm model, with its weights, as MLIR 22. "
-        "The first run installs PyTorch and torch-mlir (see tools/model-env --help).",
-        epilog="example: tools/precast-export timm/resnet18.a1_in1k -o model.mlir",
+        "It needs PyTorch and torch-mlir, which come with pip install 'precast-mlir[export]'. "
+        "In a checkout, tools/precast-export installs its own on the first run.",
+        epilog="example: precast-export timm/resnet18.a1_in1k -o model.mlirbc",
         allow_abbrev=False,
     )
     parser.add_argument("model", metavar="MODEL", help="a name on huggingface.co, or a folder")
@@ -69,7 +78,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument(
         "--to",
-        choices=("tosa", "relay"),
+        choices=DIALECTS,
         default="tosa",
         help="the dialect (default: tosa); relay is for convolutional networks",
     )
@@ -81,6 +90,18 @@ def parse_arguments() -> argparse.Namespace:
         metavar="N",
         type=_positive,
         help=f"tokens a row, for text models (default: {DEFAULT_SEQUENCE_LENGTH})",
+    )
+    parser.add_argument(
+        "--dynamic",
+        metavar="AXES",
+        type=_dynamic_axes,
+        default=(),
+        help="the sizes to leave open: batch, length or batch,length; linalg holds the most",
+    )
+    parser.add_argument(
+        "--pool",
+        action="store_true",
+        help="give a sentence-transformers model's embeddings, not its last hidden state",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     arguments = parser.parse_args()

@@ -4,6 +4,9 @@ torch.export does the tracing. It makes every weight a placeholder of the graph,
 so a Capture says which placeholders are weights and what they hold.
 """
 
+import contextlib
+import io
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,11 +14,12 @@ from typing import Any
 import torch
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Graph, Node
+from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
 
 from .._errors import Error
-from . import summary
+from . import dynamic, eager, summary
+from .examples import Example
 
-Tensors = tuple[torch.Tensor, ...]
 Decompositions = dict[Any, Callable[..., Any]]
 
 
@@ -55,26 +59,66 @@ class Capture:
         # With the dot, the wrapped model's own path, "model", loses its prefix and becomes empty.
         return f"{innermost}.".removeprefix(self.prefix).removesuffix(".") or node.name
 
+    def inputs(self) -> list[Node]:
+        return [
+            node for node in self.graph.find_nodes(op="placeholder") if node not in self.weights
+        ]
 
-def capture(module: torch.nn.Module, inputs: Tensors, decompositions: Decompositions) -> Capture:
-    if any(part.training for part in module.modules()):
-        raise Error("the module is in training mode; call eval() on it first")
+    def run(self, *inputs: torch.Tensor) -> Sequence[torch.Tensor]:
+        """The graph's results in PyTorch."""
+        values = {node: weight.tensor for node, weight in self.weights.items()}
+        values.update(zip(self.inputs(), inputs, strict=True))
+        interpreter = torch.fx.Interpreter(self.graph.owning_module, graph=self.graph)
+        return interpreter.run(initial_env=values, enable_io_processing=False)
+
+
+def _trace(
+    module: torch.nn.Module, example: Example, decompositions: Decompositions
+) -> torch.export.ExportedProgram:
+    shapes = dynamic.shapes_for_export(example) if example.sizes else None
     try:
-        # Tracing computes no values, so only a real run finds an index that is out of range.
-        with torch.no_grad():
-            module(*(tensor.clone() for tensor in inputs))
-    except Exception as error:
-        shapes = ", ".join("x".join(map(str, tensor.shape)) for tensor in inputs)
-        raise Error(f"PyTorch cannot run it on {shapes}: {summary(error)}") from error
-    try:
-        program = torch.export.export(module, inputs).run_decompositions(decompositions)
+        with (
+            eager.left_as_it_was(module, copy_parameters=False),
+            # PyTorch warns of its own internals, and prints the graph so far when it fails.
+            warnings.catch_warnings(action="ignore"),
+            contextlib.redirect_stderr(io.StringIO()),
+            torch.no_grad(),
+        ):
+            program = torch.export.export(module, example.arguments(), dynamic_shapes=shapes)
+            return program.run_decompositions(decompositions)
+    except GuardOnDataDependentSymNode as error:
+        raise Error(
+            "torch.export cannot trace it: its Python depends on a tensor's values, as in "
+            "`if x.sum() > 0`"
+        ) from error
     except Exception as error:
         raise Error(f"torch.export cannot trace it: {summary(error)}") from error
 
+
+def _keep_only_tensors(graph: Graph) -> None:
+    """None among the inputs or results has no place in the function. Nor has PyTorch's checking."""
+    output = graph.output_node()
+    output.args = (tuple(result for result in output.args[0] if result is not None),)
+    for node in reversed(graph.nodes):
+        is_tensor = isinstance(node.meta.get("val"), torch.Tensor)
+        unused = node.op == "call_function" or (node.op == "placeholder" and not is_tensor)
+        if unused and not node.users:
+            graph.erase_node(node)
+
+
+def capture(module: torch.nn.Module, example: Example, decompositions: Decompositions) -> Capture:
+    eager.check_module(module)
+    # Tracing computes no values, so only a real run finds an index that is out of range.
+    eager.run(module, example)
+    example = dynamic.for_tracing(example)
+    program = _trace(module, example, decompositions)
+
     signature = program.graph_signature
-    if any(output.kind != OutputKind.USER_OUTPUT for output in signature.output_specs):
-        raise Error("it changes its inputs or its own state as it runs")
     prefix = "model." if isinstance(module, FirstOutput) else ""
+    for output in signature.output_specs:
+        if output.kind != OutputKind.USER_OUTPUT:
+            place = output.target and output.target.removeprefix(prefix)
+            raise Error("it changes its inputs or its own state as it runs", place)
     # Buffers that are not persistent, such as BERT's position_ids, are among the constants.
     state = {**program.state_dict, **program.constants}
     placeholders = program.graph.find_nodes(op="placeholder")
@@ -83,5 +127,11 @@ def capture(module: torch.nn.Module, inputs: Tensors, decompositions: Decomposit
         for node, spec in zip(placeholders, signature.input_specs, strict=True)
         if spec.kind != InputKind.USER_INPUT
     }
-    names = module.input_names if isinstance(module, FirstOutput) else signature.user_inputs
-    return Capture(program.graph, weights, prefix, names)
+    _keep_only_tensors(program.graph)
+    captured = Capture(program.graph, weights, prefix, ())
+    inputs = captured.inputs()
+    is_wrapped = isinstance(module, FirstOutput)
+    captured.input_names = module.input_names if is_wrapped else [node.name for node in inputs]
+    if example.sizes:
+        dynamic.check_trace(module, example, [node.meta["val"] for node in inputs], captured.run)
+    return captured

@@ -1,12 +1,12 @@
 """Loads a transformers or timm model as a module of tensors in and one f32 tensor out.
 
 config.json tells the two libraries apart, and for transformers also which head to keep. The result
-is an ImageModel or a TextModel, which knows how to make the module's inputs.
+is an ImageModel, a TextModel or an AudioModel, which knows how to make the module's inputs.
 """
 
-import json
 import math
 import sys
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,17 +14,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
+import numpy as np
 import timm
 import torch
 import transformers
 from PIL import Image
 from transformers.models.auto import modeling_auto
 
-from .._errors import Error
+from .._errors import Error, PrecastWarning
 from . import summary
 from .cli import DEFAULT_SEQUENCE_LENGTH
-from .graph import FirstOutput, Tensors
+from .examples import Tensors
+from .graph import FirstOutput
+from .hub import Unreachable, find_file, read_json
+from .pooling import MODULES_FILE, Embedder, load_steps
 from .promises import Range, Ranges
 
 # The heads that are kept, and give logits. Any other model gives its last hidden state.
@@ -53,6 +56,14 @@ class Model(ABC):
         """What can be promised of the inputs."""
         return ()
 
+    def input_ranges_or_warn(self) -> Ranges:
+        """With a warning if a model of this kind should have a promise, and has none."""
+        return self.input_ranges()
+
+    def require_length(self, option: str) -> None:
+        """Raises unless the inputs have a length to choose."""
+        raise Error(f"{option} is for text models, and this is not one")
+
 
 class ImageModel(Model):
     """Takes one NCHW tensor."""
@@ -73,6 +84,16 @@ class ImageModel(Model):
         low, high = (100 * end * (1 + _ROUNDING_MARGIN) for end in pixels)
         return ((min(math.floor(low), 0) / 100, max(math.ceil(high), 0) / 100),)
 
+    def input_ranges_or_warn(self) -> Ranges:
+        ranges = self.input_ranges()
+        if not ranges:
+            cause = (
+                "the input has no precast.range, since the model has no preprocessor_config.json "
+                "that bounds its pixels"
+            )
+            warnings.warn(cause, PrecastWarning, stacklevel=2)
+        return ranges
+
     def image_shape(self) -> tuple[int, ...]:
         """Channels, height and width, as preprocessing leaves them."""
         batch = self.preprocess([Image.new("RGB", (256, 256))])[0]
@@ -80,7 +101,7 @@ class ImageModel(Model):
 
     def example_inputs(self, batch_size: int = 1, sequence_length: int | None = None) -> Tensors:
         if sequence_length is not None:
-            raise Error("--sequence-length is for text models, and this one takes images")
+            self.require_length("--sequence-length")
         return (torch.zeros(batch_size, *self.image_shape()),)
 
 
@@ -165,6 +186,9 @@ class TextModel(Model):
         )
         return batch["input_ids"], batch["attention_mask"]
 
+    def require_length(self, option: str) -> None:
+        pass
+
     def example_inputs(self, batch_size: int = 1, sequence_length: int | None = None) -> Tensors:
         positions = getattr(self.module.model.config, "max_position_embeddings", None)
         limit = positions if positions and positions > 0 else sys.maxsize
@@ -176,20 +200,24 @@ class TextModel(Model):
         return ids, torch.ones_like(ids)
 
 
-def _read_config(source: str) -> dict[str, Any]:
-    if Path(source).is_dir():
-        path = Path(source, "config.json")
-    else:
-        try:
-            path = Path(huggingface_hub.hf_hub_download(source, "config.json"))
-        except Exception as error:
-            raise Error(
-                f"it is not a folder, and its config.json cannot be downloaded: {summary(error)}"
-            ) from error
-    try:
-        return json.loads(path.read_bytes())
-    except ValueError as error:
-        raise Error(f"config.json is not valid JSON: {error}") from error
+class AudioModel(Model):
+    """Whisper's encoder. Takes a log-mel spectrogram of batch x bins x frames."""
+
+    def preprocess(self, waveforms: Sequence[np.ndarray]) -> Tensors:
+        """Each is mono, at the model's sampling rate, and is padded or cut to its duration."""
+        extractor = transformers.AutoFeatureExtractor.from_pretrained(
+            self.source, trust_remote_code=False
+        )
+        rate = extractor.sampling_rate
+        batch = extractor(list(waveforms), sampling_rate=rate, return_tensors="pt")
+        return (batch["input_features"],)
+
+    def example_inputs(self, batch_size: int = 1, sequence_length: int | None = None) -> Tensors:
+        if sequence_length is not None:
+            self.require_length("--sequence-length")
+        config = self.module.model.config
+        frames = 2 * config.max_source_positions  # Its second convolution has a stride of 2.
+        return (torch.zeros(batch_size, config.num_mel_bins, frames),)
 
 
 def _was_saved_for(task: str, config: Any) -> bool:
@@ -200,12 +228,12 @@ def _was_saved_for(task: str, config: Any) -> bool:
     return not classes.isdisjoint(config.architectures or ())
 
 
-def _auto_class(config: Any) -> Any:
+def _auto_class(config: Any, keep_head: bool) -> Any:
     """The class that loads the checkpoint with a head of _HEADS, as an encoder, or bare."""
     if config.is_encoder_decoder:
         if config.model_type in modeling_auto.MODEL_FOR_TEXT_ENCODING_MAPPING_NAMES:
             return transformers.AutoModelForTextEncoding
-    else:
+    elif keep_head:
         for task, auto_class in _HEADS:
             if _was_saved_for(task, config):
                 return getattr(transformers, auto_class)
@@ -214,10 +242,10 @@ def _auto_class(config: Any) -> Any:
     return transformers.AutoModel
 
 
-def _load_network(source: str) -> torch.nn.Module:
+def _load_network(source: str, keep_head: bool = True) -> torch.nn.Module:
     config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
     config.use_cache = False
-    auto_class = _auto_class(config)
+    auto_class = _auto_class(config, keep_head)
     network, report = auto_class.from_pretrained(
         source,
         config=config,
@@ -245,7 +273,20 @@ def _load_transformers(source: str) -> Model:
         return _TransformersImageModel(source, FirstOutput(network, ["pixel_values"]).eval())
     if network.main_input_name == "input_ids":
         return TextModel(source, FirstOutput(network, ["input_ids", "attention_mask"]).eval())
-    raise Error(f"it takes {network.main_input_name}; only text and image models export")
+    if network.config.model_type == "whisper":
+        return AudioModel(source, FirstOutput(network, ["input_features"]).eval())
+    raise Error(
+        f"it takes {network.main_input_name}, and only text models, image models and Whisper load "
+        "by name; give precast.export the module and example inputs"
+    )
+
+
+def _load_embedder(source: str) -> Model:
+    pooling, head = load_steps(source)
+    network = _load_network(source, keep_head=False)
+    if network.main_input_name != "input_ids":
+        raise Error(f"it takes {network.main_input_name}, and only text models are pooled")
+    return TextModel(source, Embedder(network, pooling, head).eval())
 
 
 def _load_timm(source: str) -> Model:
@@ -254,10 +295,44 @@ def _load_timm(source: str) -> Model:
     return _TimmModel(source, network.float().eval())
 
 
-def load_model(source: str) -> Model:
-    """Loads a folder, or else a name on huggingface.co. Never runs code that came with it."""
+def could_be_pooled(model: Model) -> bool:
+    """Whether it is known to be a sentence-transformers model, loaded without its pooling."""
+    if not isinstance(model, TextModel) or isinstance(model.module, Embedder):
+        return False
     try:
-        config = _read_config(source)
+        return find_file(model.source, MODULES_FILE) is not None
+    except Unreachable:
+        return False
+
+
+def _lists_modules(source: str, config: dict[str, Any]) -> bool:
+    if "vocab_size" not in config or "num_mel_bins" in config:  # It does not take text.
+        return False
+    try:
+        return find_file(source, MODULES_FILE) is not None
+    except Unreachable:
+        cause = (
+            f"{source} is not pooled, since no {MODULES_FILE} could be downloaded; "
+            "pass pool=False if it is not a sentence-transformers model"
+        )
+        warnings.warn(cause, PrecastWarning, stacklevel=2)
+        return False
+
+
+def load_model(source: str, pool: bool | None = False) -> Model:
+    """Loads a folder, or else a name on huggingface.co. Never runs code that came with it.
+
+    With `pool`, it must be a sentence-transformers model, and gives its embeddings. None pools it
+    if it is one.
+    """
+    try:
+        if find_file(source, "config.json") is None:
+            raise Error("it is neither a folder nor a name on huggingface.co with a config.json")
+        config = read_json(source, "config.json")
+        if pool and find_file(source, MODULES_FILE) is None:
+            raise Error(f"it has no {MODULES_FILE}, so it is not a sentence-transformers model")
+        if pool or (pool is None and _lists_modules(source, config)):
+            return _load_embedder(source)
         if "architecture" in config:
             return _load_timm(source)
         if "model_type" in config:

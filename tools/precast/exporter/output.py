@@ -1,18 +1,38 @@
 """Writes torch-mlir's in-memory IR in a form that MLIR 22 reads.
 
 torch-mlir is built on a later MLIR, whose TOSA has another custom syntax and other native
-properties. Generic syntax, and bytecode from before native properties, depend on neither.
+properties. Generic syntax depends on neither, nor does what bytecode.py writes.
 """
 
+import math
+import os
 import re
 from pathlib import Path
 
 import numpy as np
+import torch
 from torch_mlir import ir
 
 from .._files import open_output
+from .bytecode import write_bytecode
 
-_BYTECODE_WITHOUT_PROPERTIES = 4
+
+def _bits_of(tensor: torch.Tensor) -> np.ndarray:
+    """Its elements in order, as integers of their width, since NumPy lacks bf16 and fp8."""
+    integers = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+    return tensor.contiguous().view(integers[tensor.element_size()]).numpy()
+
+
+def suits_resource(tensor_type: ir.Type) -> bool:
+    """IREE fails on a bf16 resource of up to 256 bytes."""
+    is_bf16 = isinstance(tensor_type.element_type, ir.BF16Type)
+    return math.prod(tensor_type.shape) > (128 if is_bf16 else 1)
+
+
+def float_constant(name: str, tensor: torch.Tensor, tensor_type: ir.Type) -> ir.Attribute:
+    if suits_resource(tensor_type):
+        return resource(name, _bits_of(tensor), tensor_type)
+    return ir.DenseElementsAttr.get(_bits_of(tensor), type=tensor_type)
 
 
 def resource(name: str, array: np.ndarray, tensor_type: ir.Type) -> ir.Attribute:
@@ -24,8 +44,9 @@ def resource(name: str, array: np.ndarray, tensor_type: ir.Type) -> ir.Attribute
     )
 
 
-def write_module(module: ir.Module, path: Path) -> None:
+def write_module(module: ir.Module, path: str | os.PathLike[str]) -> None:
     """Writes bytecode if the name ends in .mlirbc, else text. A failure leaves the old file."""
+    path = Path(path)
     with open_output(path) as file:
         errors: list[OSError] = []
 
@@ -40,7 +61,7 @@ def write_module(module: ir.Module, path: Path) -> None:
                     errors.append(error)
 
         if path.suffix.lower() == ".mlirbc":
-            module.operation.write_bytecode(Sink, desired_version=_BYTECODE_WITHOUT_PROPERTIES)
+            write_bytecode(module, Sink.write)
         else:
             module.operation.print(
                 file=Sink, binary=True, print_generic_op_form=True, enable_debug_info=True

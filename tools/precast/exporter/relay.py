@@ -4,11 +4,13 @@ The network is traced without decompositions, and _RULES has a rule for each ATe
 express. A rule takes `a`, the op's arguments under their names in its ATen schema, and the shape
 of its result. So the rule for `aten.softmax(self, dim)` reads `a.self` and `a.dim`. Tensors among
 the arguments are already MLIR values.
+
+A dynamic size is refused where precast-relay-to-tosa, and so precast-run, needs a static one.
 """
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from types import SimpleNamespace as Args
 from typing import Any
@@ -18,9 +20,13 @@ from torch.fx import Node
 from torch_mlir import ir
 
 from .._errors import Error
-from .graph import Capture, Tensors, capture
+from .dynamic import is_dynamic
+from .examples import Dynamic, read_example
+from .graph import Capture, capture
 from .promises import Ranges, promise
 from .relay_builder import (
+    DYNAMIC,
+    Unsupported,
     binary,
     build,
     clamp,
@@ -36,10 +42,6 @@ aten = torch.ops.aten
 Shape = list[int]
 
 
-class _Unsupported(Exception):
-    """Says which use of an op has no relay form."""
-
-
 def _pair(values: Sequence[int]) -> list[int]:
     """Height and width. PyTorch lets one value stand for both."""
     return [values[0], values[-1]]
@@ -47,7 +49,12 @@ def _pair(values: Sequence[int]) -> list[int]:
 
 def _require_nchw(x: ir.Value) -> None:
     if len(shape_of(x)) != 4:
-        raise _Unsupported("its input is not of rank 4")
+        raise Unsupported("its input is not of rank 4")
+
+
+def _require_static(x: ir.Value, axes: Iterable[int]) -> None:
+    if any(shape_of(x)[axis] == DYNAMIC for axis in axes):
+        raise Unsupported("it works along a dynamic axis")
 
 
 def _add_bias(x: ir.Value, bias: ir.Value | None) -> ir.Value:
@@ -69,6 +76,9 @@ def _padding(a: Args) -> list[int]:
 
 def _convolution(name: str, a: Args, shape: Shape, **attrs: Any) -> ir.Value:
     _require_nchw(a.input)
+    _require_static(a.weight, range(4))
+    if name == "conv2d_transpose" or _pair(a.stride) != [1, 1]:
+        _require_static(a.input, (2, 3))
     result = build(
         name,
         [a.input, a.weight],
@@ -90,7 +100,8 @@ def _conv_transpose(a: Args, shape: Shape) -> ir.Value:
 
 def _linear(a: Args, shape: Shape) -> ir.Value:
     """relay.dense takes a matrix, so the leading axes become its rows."""
-    rows = math.prod(shape[:-1])
+    _require_static(a.weight, (0, -1))
+    rows = DYNAMIC if DYNAMIC in shape[:-1] else math.prod(shape[:-1])
     x = reshape(a.input, [rows, shape_of(a.input)[-1]])
     product = build("dense", [x, a.weight], [rows, shape[-1]])
     return reshape(_add_bias(product, a.bias), shape)
@@ -98,6 +109,8 @@ def _linear(a: Args, shape: Shape) -> ir.Value:
 
 def _norm(name: str, a: Args, axis: int, *statistics: ir.Value, **attrs: Any) -> ir.Value:
     shape = shape_of(a.input)
+    whole_sample = name in ("instance_norm", "group_norm")
+    _require_static(a.input, range(1, len(shape)) if whole_sample else [axis])
     gamma = splat(1, [shape[axis]]) if a.weight is None else a.weight
     beta = splat(0, [shape[axis]]) if a.bias is None else a.bias
     operands = [a.input, gamma, beta, *statistics]
@@ -114,12 +127,14 @@ def _instance_norm(a: Args, shape: Shape) -> ir.Value:
 
 def _layer_norm(a: Args, _: Shape) -> ir.Value:
     if len(a.normalized_shape) != 1:
-        raise _Unsupported("it normalises over more than one axis")
+        raise Unsupported("it normalises over more than one axis")
     return _norm("layer_norm", a, -1)
 
 
 def _pool(name: str, a: Args, shape: Shape, **attrs: Any) -> ir.Value:
     _require_nchw(a.self)
+    if _pair(a.stride or a.kernel_size) != [1, 1] or a.ceil_mode:
+        _require_static(a.self, (2, 3))
     return build(
         name,
         [a.self],
@@ -154,23 +169,24 @@ def _rounds_up(a: Args, shape: Shape) -> bool:
     if shape[2:] == [math.floor(count) for count in counts]:
         return False
     if shape[2:] != [math.ceil(count) for count in counts]:
-        raise _Unsupported("ceil_mode rounds one axis up and the other down")
+        raise Unsupported("ceil_mode rounds one axis up and the other down")
     return True
 
 
 def _avg_pool(a: Args, shape: Shape) -> ir.Value:
     if a.divisor_override is not None:
-        raise _Unsupported("it has a divisor_override")
+        raise Unsupported("it has a divisor_override")
     return _pool("avg_pool2d", a, shape, count_include_pad=a.count_include_pad)
 
 
 def _adaptive_avg_pool(a: Args, shape: Shape) -> ir.Value:
     _require_nchw(a.self)
+    _require_static(a.self, (2, 3))
     if shape[2:] == [1, 1]:
         return build("mean", [a.self], shape, axis=[2, 3], keepdims=True)
     sizes = list(zip(shape_of(a.self)[2:], shape[2:], strict=True))
     if any(before % after for before, after in sizes):
-        raise _Unsupported("its output size does not divide its input size")
+        raise Unsupported("its output size does not divide its input size")
     kernel = [before // after for before, after in sizes]
     pool = Args(self=a.self, kernel_size=kernel, stride=kernel, padding=[0], ceil_mode=False)
     return _pool("avg_pool2d", pool, shape, count_include_pad=False)
@@ -180,6 +196,8 @@ def _reduce(name: str, a: Args, shape: Shape) -> ir.Value:
     rank = len(shape_of(a.self))
     given = getattr(a, "dim", None) or range(rank)
     axes = sorted(axis % rank for axis in given)
+    if name == "mean":
+        _require_static(a.self, axes)
     return build(name, [a.self], shape, axis=axes, keepdims=getattr(a, "keepdim", False))
 
 
@@ -215,7 +233,8 @@ _COPIES = (aten.clone.default, aten.alias.default, aten.detach.default)
 _CONVOLUTIONS = (aten.conv2d.default, aten.conv2d.padding)
 
 _RULES: dict[Any, Callable[[Args, Shape], ir.Value]] = {
-    **dict.fromkeys(_RESHAPES + _SQUEEZES + _COPIES, lambda a, shape: reshape(a.self, shape)),
+    **dict.fromkeys(_RESHAPES + _SQUEEZES, lambda a, shape: reshape(a.self, shape)),
+    **dict.fromkeys(_COPIES, lambda a, _: a.self),
     **dict.fromkeys(_CONVOLUTIONS, partial(_convolution, "conv2d", kernel_layout="OIHW")),
     aten.conv_transpose2d.input: _conv_transpose,
     aten.linear.default: _linear,
@@ -254,12 +273,15 @@ def _f32_shape(node: Node) -> Shape:
     value = node.meta["val"]
     value = value[0] if isinstance(value, tuple | list) else value
     if value.dtype != torch.float32:
-        raise _Unsupported(f"its type is {value.dtype}, and only float32 is written")
-    return list(value.shape)
+        raise Unsupported(f"its type is {value.dtype}, and only float32 is written")
+    return [DYNAMIC if is_dynamic(size) else int(size) for size in value.shape]
 
 
 def _arguments(node: Node, values: dict[Node, ir.Value]) -> Args:
-    args, kwargs = torch.fx.node.map_arg((node.args, node.kwargs), values.__getitem__)
+    # A view's sizes are in its result's shape, so its rule does not read them.
+    if node.target not in _RESHAPES and any(each not in values for each in node.all_input_nodes):
+        raise Unsupported("it takes a dynamic size as a number")
+    args, kwargs = torch.fx.node.map_arg((node.args, node.kwargs), values.get)
     schema = node.target._schema.arguments
     defaults = {each.name: each.default_value for each in schema}
     positional = {each.name: arg for each, arg in zip(schema, args, strict=False)}
@@ -277,7 +299,7 @@ def _convert(node: Node, captured: Capture, values: dict[Node, ir.Value]) -> ir.
     if node.target is operator.getitem and node.args[1] == 0:
         return values[node.args[0]]
     if node.target not in _RULES:
-        raise _Unsupported("relay has no such op")
+        raise Unsupported("relay has no such op")
     return _RULES[node.target](_arguments(node, values), _f32_shape(node))
 
 
@@ -285,23 +307,25 @@ def _convert_body(captured: Capture) -> list[ir.Value]:
     values: dict[Node, ir.Value] = {}
     for node in captured.graph.nodes:
         is_input = node.op == "placeholder" and node not in captured.weights
-        if not node.users and not is_input:
+        is_size = isinstance(node.meta.get("val"), torch.SymInt | torch.SymFloat)
+        if is_size or (not node.users and not is_input):
             continue
         path = captured.weights[node].name if node in captured.weights else captured.path(node)
         try:
             with ir.Location.name(path):
                 values[node] = _convert(node, captured, values)
-        except _Unsupported as reason:
+        except Unsupported as reason:
             what = "this tensor" if node.op == "placeholder" else node.target
-            raise Error(
-                f'loc("{path}"): cannot write {what} as relay: {reason}; try --to tosa'
-            ) from None
+            cause = f"cannot write {what} as relay: {reason}; TOSA or linalg may hold it"
+            raise Error(cause, path) from None
     return [values[node] for node in captured.graph.output_node().args[0]]
 
 
-def to_relay(module: torch.nn.Module, inputs: Tensors, ranges: Ranges = ()) -> ir.Module:
-    """Relay ops in one function, @main, for inputs of these shapes."""
-    captured = capture(module, inputs, {})
+def to_relay(
+    module: torch.nn.Module, inputs: Sequence[Any], ranges: Ranges = (), dynamic: Dynamic = ()
+) -> ir.Module:
+    """Relay ops in one function, @main."""
+    captured = capture(module, read_example(inputs, dynamic), {})
     with ir.Context() as context, ir.Location.unknown():
         context.allow_unregistered_dialects = True
         result = ir.Module.create()

@@ -4,6 +4,7 @@ torch-mlir does not know the dialect, so the ops are generic, and nothing infers
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,20 @@ from torch_mlir import ir
 
 from .output import resource
 
+DYNAMIC = -1  # As in a reshape's newshape.
+
+
+class Unsupported(Exception):
+    """Says which use of an op has no relay form."""
+
 
 def tensor_type(shape: Sequence[int]) -> ir.Type:
-    return ir.RankedTensorType.get(list(shape), ir.F32Type.get())
+    sizes = [ir.ShapedType.get_dynamic_size() if size == DYNAMIC else size for size in shape]
+    return ir.RankedTensorType.get(sizes, ir.F32Type.get())
 
 
 def shape_of(value: ir.Value) -> list[int]:
-    return list(value.type.shape)
+    return [DYNAMIC if size < 0 else size for size in value.type.shape]
 
 
 def _attribute(value: Any) -> ir.Attribute:
@@ -61,10 +69,14 @@ def unary(name: str, x: ir.Value, **attrs: Any) -> ir.Value:
 
 def binary(name: str, left: ir.Value | float, right: ir.Value | float) -> ir.Value:
     operands = [x if isinstance(x, ir.Value) else splat(x) for x in (left, right)]
-    return build(name, operands, np.broadcast_shapes(*map(shape_of, operands)))
+    axes = zip_longest(*(reversed(shape_of(x)) for x in operands), fillvalue=1)
+    shape = [other if size == 1 else size if other == 1 else max(size, other) for size, other in axes]
+    return build(name, operands, shape[::-1])
 
 
 def reshape(x: ir.Value, shape: Sequence[int]) -> ir.Value:
+    if list(shape).count(DYNAMIC) > 1:
+        raise Unsupported("it reshapes to more than one dynamic size")
     return x if shape_of(x) == list(shape) else build("reshape", [x], shape, newshape=list(shape))
 
 

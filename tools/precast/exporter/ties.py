@@ -10,18 +10,19 @@ from collections import defaultdict
 from torch.fx import Node
 from torch_mlir import ir
 
+from .eager import memory_of
 from .graph import Capture, Weight
-from .output import resource
+from .output import float_constant
 
 
 def make_ties_arguments(captured: Capture) -> list[Weight]:
-    """Gives the matrices that have several uses, which are now the graph's first inputs."""
-    # Tied parameters are two tensors on the same memory.
+    """Gives the weights that have several uses, which are now the graph's first inputs."""
     nodes_of: dict[object, list[Node]] = defaultdict(list)
     for node, weight in captured.weights.items():
         tensor = weight.tensor
-        if node.op == "placeholder" and tensor.is_floating_point() and tensor.dim() == 2:
-            nodes_of[tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride()].append(node)
+        is_large = tensor.is_floating_point() and tensor.dim() >= 2 and tensor.numel() > 1
+        if node.op == "placeholder" and is_large:
+            nodes_of[memory_of(tensor)].append(node)
     tied = []
     for nodes in nodes_of.values():
         if sum(len(node.users) for node in nodes) > 1:
@@ -35,11 +36,11 @@ def make_ties_constants(function: ir.Operation, tied: list[Weight]) -> None:
     entry = function.regions[0].blocks[0]
     for weight in tied:
         argument = entry.arguments[0]
-        values = resource(weight.name, weight.tensor.numpy(), argument.type)
+        values = float_constant(weight.name, weight.tensor, argument.type)
         const = ir.Operation.create(
-            "tosa.const",
+            "arith.constant",
             results=[argument.type],
-            attributes={"values": values},
+            attributes={"value": values},
             loc=ir.Location.name(weight.name),
             ip=ir.InsertionPoint.at_block_begin(entry),
         )

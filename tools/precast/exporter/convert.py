@@ -1,0 +1,65 @@
+"""A module or a checkpoint to MLIR, in one call."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from .._errors import Error
+from . import CHECKPOINT_PACKAGES, DIALECTS, MODULE_PACKAGES, require
+
+if TYPE_CHECKING:
+    import torch
+    from torch_mlir import ir
+
+    from .examples import Dynamic
+    from .promises import Ranges
+
+
+def convert(
+    model: torch.nn.Module | str | os.PathLike[str],
+    inputs: Sequence[Any] = (),
+    *,
+    to: str = "tosa",
+    dynamic: Dynamic = (),
+    ranges: Ranges = (),
+    pool: bool = True,
+) -> ir.Module:
+    """One function, @main, which `output.write_module` writes as MLIR 22.
+
+    Args:
+        model: A module in inference mode, a name on huggingface.co, or a folder.
+        inputs: The module's positional arguments, as tensors or NumPy arrays. Tuples, lists and
+            dicts of them, and None, are passed as they are. A name or a folder needs none.
+        to: "tosa", "linalg" or "relay".
+        dynamic: "batch" (axis 0 of every input), "length" (axis 1) or both. Or, for each input, a
+            dict from axes to names, in which axes of one name have one size.
+        ranges: For each input, its lowest and highest value, or None. They replace those that a
+            checkpoint's preprocessing gives.
+        pool: Whether a sentence-transformers checkpoint gives its embeddings, rather than its
+            last hidden state.
+    """
+    if to not in DIALECTS:
+        raise Error(f"to is {to!r}, but must be 'tosa', 'linalg' or 'relay'")
+    if not isinstance(inputs, tuple | list):
+        raise Error(f"the inputs must be a tuple or a list, not of type {type(inputs).__name__}")
+    if isinstance(model, str | os.PathLike):
+        require(CHECKPOINT_PACKAGES)
+        from .models import load_model
+
+        try:
+            loaded = load_model(os.fspath(model), pool=None if pool else False)
+        except Error as error:
+            raise Error(error.cause, os.fspath(model)) from error
+        model = loaded.module
+        inputs = inputs or loaded.example_inputs()
+        if isinstance(ranges, tuple | list) and not ranges:
+            ranges = loaded.input_ranges_or_warn()
+    require(MODULE_PACKAGES)
+    from .linalg import to_linalg
+    from .relay import to_relay
+    from .tosa import to_tosa
+
+    writers = {"tosa": to_tosa, "linalg": to_linalg, "relay": to_relay}
+    return writers[to](model, inputs, ranges, dynamic)

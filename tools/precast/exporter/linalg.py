@@ -1,0 +1,48 @@
+"""PyTorch to linalg on tensors through torch-mlir."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch_mlir import ir
+
+from .constants import booleans_as_bytes, move_to_resource
+from .decompositions import decompositions
+from .examples import Dynamic, read_example
+from .graph import capture
+from .lowering import Backend, function_of, lower, ops_in
+from .promises import Ranges, promise
+
+_LINALG = Backend("linalg", "torch-backend-to-linalg-on-tensors-backend-pipeline,lower-affine")
+_DIALECTS = ("arith", "cf", "func", "linalg", "math", "scf", "tensor", "tm_tensor")
+
+
+def _rewrite_booleans(op: ir.Operation) -> None:
+    as_bytes = booleans_as_bytes(op.attributes["value"])
+    if as_bytes is None:
+        return
+    with op.location, ir.InsertionPoint(op):
+        const = ir.Operation.create(
+            "arith.constant", [as_bytes.type], attributes={"value": as_bytes}
+        )
+        booleans = ir.Operation.create("arith.trunci", [op.result.type], [const.result])
+    op.result.replace_all_uses_with(booleans.result)
+    op.erase()
+
+
+def to_linalg(
+    module: torch.nn.Module, inputs: Sequence[Any], ranges: Ranges = (), dynamic: Dynamic = ()
+) -> ir.Module:
+    """linalg with one function, @main. Batch norms are not folded."""
+    captured = capture(module, read_example(inputs, dynamic), decompositions())
+    with ir.Context(), ir.Location.unknown():
+        result = lower(captured, _LINALG)
+        for op in ops_in(function_of(result)):
+            if op.name.partition(".")[0] not in _DIALECTS:
+                cause = f"torch-mlir left {op.name}, which is not linalg"
+                raise _LINALG.refusal(cause, op.location)
+            if op.name == "arith.constant":
+                move_to_resource(op, "value")
+                _rewrite_booleans(op)
+        promise(function_of(result), ranges)
+    return result
