@@ -28,7 +28,7 @@ def _var_mean(
     correction = 1 if correction is None else correction
     if correction:
         count = x.numel() // mean.numel()
-        variance = variance * (count / (count - correction))
+        variance = variance * count / (count - correction)
     return variance, mean.reshape(variance.shape)
 
 

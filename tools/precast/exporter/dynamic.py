@@ -157,7 +157,10 @@ def check_trace(
         if growth > 2 and (too_large or growth * elements > _LARGEST_INPUT_TRIED):
             cause = f"the module may take another way from {where} on, which was not checked"
             warnings.warn(cause, PrecastWarning, stacklevel=2)
-        elif not _holds_on(_with_noise(example.resized(trial)), module, run_trace):
+            continue
+        with warnings.catch_warnings(action="ignore"):  # Of sizes that the caller never gave.
+            holds = _holds_on(_with_noise(example.resized(trial)), module, run_trace)
+        if not holds:
             traced = " and ".join(str(sizes[name]) for name in changed)
             raise Error(
                 f"the {' and '.join(changed)} cannot be dynamic: the module's Python takes another "

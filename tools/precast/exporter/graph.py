@@ -15,6 +15,7 @@ import torch
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Graph, Node
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .._errors import Error
 from . import dynamic, eager, summary
@@ -83,6 +84,8 @@ def _trace(
             warnings.catch_warnings(action="ignore"),
             contextlib.redirect_stderr(io.StringIO()),
             torch.no_grad(),
+            # A fused kernel's result has other strides than its decomposition's, which fails a view.
+            sdpa_kernel(SDPBackend.MATH),
         ):
             program = torch.export.export(module, example.arguments(), dynamic_shapes=shapes)
             return program.run_decompositions(decompositions)

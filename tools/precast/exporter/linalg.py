@@ -12,8 +12,15 @@ from .examples import Dynamic, read_example
 from .graph import capture
 from .lowering import Backend, function_of, lower, ops_in
 from .promises import Ranges, promise
+from .views import spell_out_views
 
-_LINALG = Backend("linalg", "torch-backend-to-linalg-on-tensors-backend-pipeline,lower-affine")
+_LINALG = Backend(
+    "linalg",
+    # Otherwise the first pipeline makes views of what views.py spells out.
+    "torchdynamo-export-to-torch-backend-pipeline"
+    "{backend-legal-ops=aten.flatten.using_ints,aten.unflatten.int},"
+    "torch-backend-to-linalg-on-tensors-backend-pipeline,lower-affine",
+)
 _DIALECTS = ("arith", "cf", "func", "linalg", "math", "scf", "tensor", "tm_tensor")
 
 
@@ -35,6 +42,7 @@ def to_linalg(
 ) -> ir.Module:
     """linalg with one function, @main. Batch norms are not folded."""
     captured = capture(module, read_example(inputs, dynamic), decompositions())
+    spell_out_views(captured.graph)
     with ir.Context(), ir.Location.unknown():
         result = lower(captured, _LINALG)
         for op in ops_in(function_of(result)):

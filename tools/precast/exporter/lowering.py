@@ -136,9 +136,11 @@ class _ModulePaths(fx_importer.ContextCache):
     def __init__(self, context: ir.Context, captured: Capture) -> None:
         super().__init__(context)
         self.captured = captured
+        self.last_path: str | None = None
 
     def get_node_location(self, node: Node) -> ir.Location:
-        return ir.Location.name(self.captured.path(node), context=self._c)
+        self.last_path = self.captured.path(node)
+        return ir.Location.name(self.last_path, context=self._c)
 
 
 def _import(captured: Capture, context: ir.Context) -> ir.Module:
@@ -148,14 +150,18 @@ def _import(captured: Capture, context: ir.Context) -> ir.Module:
     try:
         importer.import_stateless_graph(captured.graph, func_name="main")
     except Exception as error:
-        raise Error(f"torch-mlir cannot import it: {summary(error)}") from error
+        # What follows the op's name is all that PyTorch knows of its node.
+        lacked = re.search(
+            r"Unimplemented call_function: target=(?:<.*?function )?([\w.]+)", str(error)
+        )
+        cause = f"it has no {lacked[1]}" if lacked else summary(error)[:300]
+        raise Error(f"torch-mlir cannot import it: {cause}", importer._cc.last_path) from error
     return importer.module
 
 
 def _run_pipeline(module: ir.Module, backend: Backend) -> None:
-    pipeline = f"builtin.module(torchdynamo-export-to-torch-backend-pipeline,{backend.pipeline})"
     try:
-        PassManager.parse(pipeline).run(module.operation)
+        PassManager.parse(f"builtin.module({backend.pipeline})").run(module.operation)
     except ir.MLIRError as error:
         first = next(iter(error.error_diagnostics), None)
         cause = first.message.splitlines()[0][:300] if first else summary(error)

@@ -70,7 +70,9 @@ def unary(name: str, x: ir.Value, **attrs: Any) -> ir.Value:
 def binary(name: str, left: ir.Value | float, right: ir.Value | float) -> ir.Value:
     operands = [x if isinstance(x, ir.Value) else splat(x) for x in (left, right)]
     axes = zip_longest(*(reversed(shape_of(x)) for x in operands), fillvalue=1)
-    shape = [other if size == 1 else size if other == 1 else max(size, other) for size, other in axes]
+    shape = [
+        other if size == 1 else size if other == 1 else max(size, other) for size, other in axes
+    ]
     return build(name, operands, shape[::-1])
 
 

@@ -13,12 +13,16 @@ from . import tosa_dynamic
 from .constants import booleans_as_bytes, move_to_resource
 from .decompositions import decompositions
 from .examples import Dynamic, Example, read_example
-from .graph import capture
+from .graph import Capture, capture
 from .lowering import Backend, function_of, lower, ops_in
 from .promises import Ranges, promise
 from .tosa_builder import build, const
 
-_TOSA = Backend("TOSA", "torch-backend-to-tosa-backend-pipeline", "; linalg may hold it")
+_TOSA = Backend(
+    "TOSA",
+    "torchdynamo-export-to-torch-backend-pipeline,torch-backend-to-tosa-backend-pipeline",
+    "; linalg may hold it",
+)
 
 
 def _rewrite_constant(op: ir.Operation) -> None:
@@ -31,6 +35,14 @@ def _rewrite_constant(op: ir.Operation) -> None:
             result = build("cast", values.type, const(as_bytes))
     op.result.replace_all_uses_with(result)
     op.erase()
+
+
+def _refuse_f64(captured: Capture) -> None:
+    """torch-mlir would fail on the first layer, and not say why."""
+    for node in captured.inputs():
+        if node.meta["val"].dtype == torch.float64:
+            cause = "this input is f64, which TOSA lacks"
+            raise _TOSA.refusal(cause, ir.Location.name(node.name))
 
 
 def _check(op: ir.Operation) -> None:
@@ -49,7 +61,9 @@ def _drop_later_attributes(op: ir.Operation) -> None:
 
 
 def _static(module: torch.nn.Module, example: Example) -> ir.Module:
-    result = lower(capture(module, example, decompositions()), _TOSA)
+    captured = capture(module, example, decompositions())
+    _refuse_f64(captured)
+    result = lower(captured, _TOSA)
     for op in ops_in(function_of(result)):
         is_constant = op.name in ("arith.constant", "tosa.const")
         if is_constant and isinstance(op.result.type, ir.RankedTensorType):
