@@ -28,6 +28,8 @@ def convert(
 ) -> ir.Module:
     """One function, @main, which `output.write_module` writes as MLIR 22.
 
+    It shares the model's weights, so write it before they change.
+
     Args:
         model: A module in inference mode, a name on huggingface.co, or a folder.
         inputs: The module's positional arguments, as tensors or NumPy arrays. Tuples, lists and

@@ -43,6 +43,18 @@ def is_dynamic(size: Any) -> bool:
     return isinstance(size, torch.SymInt) and bool(size.node.expr.free_symbols)
 
 
+class ShapeCheckingInterpreter(torch.fx.Interpreter):
+    """Fails where a size that the trace took for static is not, as in x[:3] of two rows."""
+
+    def run_node(self, node: torch.fx.Node) -> Any:
+        result, traced = super().run_node(node), node.meta.get("val")
+        if isinstance(traced, torch.Tensor):
+            for size, expected in zip(result.shape, traced.shape, strict=True):
+                if not is_dynamic(expected) and size != int(expected):
+                    raise ValueError(f"{node.name} has a size of {size}, not {expected}")
+        return result
+
+
 def _symbols(example: Example, traced: Sequence[torch.Tensor]) -> list[tuple[str, torch.SymInt]]:
     """The size of each dynamic axis in the trace, with its name."""
     found = []
@@ -163,6 +175,7 @@ def check_trace(
         if not holds:
             traced = " and ".join(str(sizes[name]) for name in changed)
             raise Error(
-                f"the {' and '.join(changed)} cannot be dynamic: the module's Python takes another "
-                f"way for {where} than for {traced}, as an `if` on a size or a bare squeeze() does"
+                f"the {' and '.join(changed)} cannot be dynamic: the module takes another "
+                f"way for {where} than for {traced}, as an `if` on a size, a slice past the end "
+                "or a bare squeeze() does"
             )

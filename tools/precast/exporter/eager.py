@@ -20,9 +20,8 @@ def memory_of(tensor: torch.Tensor) -> object:
 
 def check_module(module: Any) -> None:
     if not isinstance(module, torch.nn.Module):
-        raise Error(
-            f"the model is of type {type(module).__name__}, not a torch.nn.Module, a name or a folder"
-        )
+        kind = type(module).__name__
+        raise Error(f"the model is of type {kind}, not a torch.nn.Module, a name or a folder")
     if isinstance(module, torch.jit.ScriptModule):
         raise Error("the model is TorchScript; give the torch.nn.Module that it was made from")
     for path, part in module.named_modules():

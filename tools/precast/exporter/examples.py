@@ -97,14 +97,14 @@ def _given_axes(given: Axes | None, tensor: torch.Tensor, index: int) -> Axes:
 
 
 def _read_axes(dynamic: Any, tensors: Tensors) -> list[Axes]:
-    entries = [dynamic] if isinstance(dynamic, str) else dynamic
+    entries: Any = [dynamic] if isinstance(dynamic, str) else dynamic
     if isinstance(entries, Sequence):
         if all(isinstance(entry, str) for entry in entries):
             return _usual_axes(entries, tensors)
         if all(isinstance(entry, Mapping | None) for entry in entries):
             if len(entries) != len(tensors):
                 raise Error(f"dynamic has {len(entries)} entries for {len(tensors)} inputs")
-            return list(map(_given_axes, entries, tensors, range(len(tensors))))
+            return [_given_axes(entries[i], tensor, i) for i, tensor in enumerate(tensors)]
     raise Error(f"dynamic is {dynamic!r}; give 'batch', 'length' or both, or {PER_INPUT_FORM}")
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Graph, Node
-from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
+from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode, free_unbacked_symbols
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .._errors import Error
@@ -33,6 +33,8 @@ class FirstOutput(torch.nn.Module):
         self.input_names = tuple(input_names)
 
     def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
+        if len(inputs) != len(self.input_names):
+            raise TypeError(f"it takes {' and '.join(self.input_names)}, each as one argument")
         return self.model(**dict(zip(self.input_names, inputs, strict=True)))[0]
 
 
@@ -69,7 +71,7 @@ class Capture:
         """The graph's results in PyTorch."""
         values = {node: weight.tensor for node, weight in self.weights.items()}
         values.update(zip(self.inputs(), inputs, strict=True))
-        interpreter = torch.fx.Interpreter(self.graph.owning_module, graph=self.graph)
+        interpreter = dynamic.ShapeCheckingInterpreter(self.graph.owning_module, graph=self.graph)
         return interpreter.run(initial_env=values, enable_io_processing=False)
 
 
@@ -84,7 +86,7 @@ def _trace(
             warnings.catch_warnings(action="ignore"),
             contextlib.redirect_stderr(io.StringIO()),
             torch.no_grad(),
-            # A fused kernel's result has other strides than its decomposition's, which fails a view.
+            # A fused kernel gives other strides than its decomposition, on which a view may fail.
             sdpa_kernel(SDPBackend.MATH),
         ):
             program = torch.export.export(module, example.arguments(), dynamic_shapes=shapes)
@@ -109,6 +111,15 @@ def _keep_only_tensors(graph: Graph) -> None:
             graph.erase_node(node)
 
 
+def _refuse_shapes_from_values(captured: Capture) -> None:
+    """torch-mlir's lowering of these may never end."""
+    for node in captured.graph.nodes:
+        value = node.meta.get("val")
+        if isinstance(value, torch.Tensor) and free_unbacked_symbols(value):
+            cause = "this result's shape depends on a tensor's values, as in x[x > 0]"
+            raise Error(cause, captured.path(node))
+
+
 def capture(module: torch.nn.Module, example: Example, decompositions: Decompositions) -> Capture:
     eager.check_module(module)
     # Tracing computes no values, so only a real run finds an index that is out of range.
@@ -121,7 +132,9 @@ def capture(module: torch.nn.Module, example: Example, decompositions: Decomposi
     for output in signature.output_specs:
         if output.kind != OutputKind.USER_OUTPUT:
             place = output.target and output.target.removeprefix(prefix)
-            raise Error("it changes its inputs or its own state as it runs", place)
+            is_input = output.kind == OutputKind.USER_INPUT_MUTATION
+            what = "this input in place" if is_input else "its own state"
+            raise Error(f"it changes {what} as it runs, which a function cannot do", place)
     # Buffers that are not persistent, such as BERT's position_ids, are among the constants.
     state = {**program.state_dict, **program.constants}
     placeholders = program.graph.find_nodes(op="placeholder")
@@ -132,6 +145,7 @@ def capture(module: torch.nn.Module, example: Example, decompositions: Decomposi
     }
     _keep_only_tensors(program.graph)
     captured = Capture(program.graph, weights, prefix, ())
+    _refuse_shapes_from_values(captured)
     inputs = captured.inputs()
     is_wrapped = isinstance(module, FirstOutput)
     captured.input_names = module.input_names if is_wrapped else [node.name for node in inputs]

@@ -78,7 +78,8 @@ class Dense(nn.Module):
 
 class Normalize(nn.Module):
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return x / (x * x).sum(1, keepdim=True).sqrt().clamp(min=1e-12)
+        # As F.normalize for any length well over 1e-12, in the form that is known as a norm.
+        return x * ((x * x).sum(1, keepdim=True) + 1e-24).rsqrt()
 
 
 class Embedder(FirstOutput):

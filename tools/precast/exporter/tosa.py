@@ -29,10 +29,7 @@ def _rewrite_constant(op: ir.Operation) -> None:
     values = op.attributes["values" if op.name == "tosa.const" else "value"]
     as_bytes = booleans_as_bytes(values)
     with op.location, ir.InsertionPoint(op):
-        if as_bytes is None:
-            result = const(values)
-        else:
-            result = build("cast", values.type, const(as_bytes))
+        result = const(values) if as_bytes is None else build("cast", values.type, const(as_bytes))
     op.result.replace_all_uses_with(result)
     op.erase()
 
