@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch_mlir import ir
+from torch_mlir.dialects import arith
 
 from .constants import booleans_as_bytes, move_to_resource
 from .decompositions import decompositions
@@ -29,11 +30,8 @@ def _rewrite_booleans(op: ir.Operation) -> None:
     if as_bytes is None:
         return
     with op.location, ir.InsertionPoint(op):
-        const = ir.Operation.create(
-            "arith.constant", [as_bytes.type], attributes={"value": as_bytes}
-        )
-        booleans = ir.Operation.create("arith.trunci", [op.result.type], [const.result])
-    op.result.replace_all_uses_with(booleans.result)
+        booleans = arith.trunci(op.result.type, arith.constant(as_bytes.type, as_bytes))
+    op.result.replace_all_uses_with(booleans)
     op.erase()
 
 
