@@ -1,6 +1,7 @@
 // RUN: precast-run %s --function linalg | FileCheck %s --check-prefix=LINALG
 // RUN: precast-run %s --function tensors | FileCheck %s --check-prefix=TENSORS
 // RUN: precast-run %s --function slices | FileCheck %s --check-prefix=SLICES
+// RUN: precast-run %s --function expansion | FileCheck %s --check-prefix=EXPANSION
 // RUN: precast-run %s --function empty | FileCheck %s --check-prefix=EMPTY
 // RUN: precast-run %s --function odd_types | FileCheck %s --check-prefix=ODD
 
@@ -61,6 +62,18 @@ func.func @slices() -> (tensor<?x1x2xi32>, tensor<?x2xi32>, tensor<2x2x?xi32>) {
   %wide = tensor.cast %x : tensor<2x3x2xi32> to tensor<2x3x?xi32>
   %2 = tensor.extract_slice %wide[0, 0, 0] [2, 2, %c2] [1, 2, 1] : tensor<2x3x?xi32> to tensor<2x2x?xi32>
   return %0, %1, %2 : tensor<?x1x2xi32>, tensor<?x2xi32>, tensor<2x2x?xi32>
+}
+
+// EXPANSION: tensor<3x1x2xi32>
+// EXPANSION-NEXT{LITERAL}: [[[1, 2]],
+// EXPANSION-NEXT{LITERAL}: [[3, 4]],
+func.func @expansion() -> tensor<?x1x?xi32> {
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %x = arith.constant dense<[1, 2, 3, 4, 5, 6]> : tensor<6xi32>
+  %0 = tensor.cast %x : tensor<6xi32> to tensor<?xi32>
+  %1 = tensor.expand_shape %0 [[0, 1, 2]] output_shape [%c3, 1, %c2] : tensor<?xi32> into tensor<?x1x?xi32>
+  return %1 : tensor<?x1x?xi32>
 }
 
 // EMPTY: tensor<0x2xf32>

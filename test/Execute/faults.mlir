@@ -21,6 +21,17 @@ func.func @EXTRACT(%x: tensor<4xf32>) -> f32 {
   return %0 : f32
 }
 
+// REDEFINE: %{name} = EXPAND
+// RUN: %{fails}
+func.func @EXPAND(%x: tensor<6x2xf32>) -> tensor<?x?x?xf32> {
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %0 = tensor.cast %x : tensor<6x2xf32> to tensor<?x?xf32>
+  // EXPAND: error: cannot run 'tensor.expand_shape': [6, 2] does not expand to [2, 2, 3]
+  %1 = tensor.expand_shape %0 [[0, 1], [2]] output_shape [%c2, %c2, %c3] : tensor<?x?xf32> into tensor<?x?x?xf32>
+  return %1 : tensor<?x?x?xf32>
+}
+
 // REDEFINE: %{name} = ASSERT
 // RUN: %{fails}
 func.func @ASSERT() -> i1 {

@@ -1,6 +1,8 @@
 """Runs the Python examples of the README and the manual, in the current folder."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,19 +10,22 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def examples(page, with_pytorch):
-    """Those that need PyTorch, or else all the others."""
+def needs_of(block):
+    if "from export" in block:
+        return "model-env"
+    return "pytorch" if re.search(r"torch|precast\.export", block) else "jax"
+
+
+def examples(page, needs):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    chosen = [
-        b for b in blocks if bool(re.search(r"torch|precast\.export|load_model", b)) == with_pytorch
-    ]
+    chosen = [block for block in blocks if needs_of(block) == needs]
     assert chosen, page
     return chosen
 
 
-def run(page, with_pytorch, **names):
+def run(page, needs, **names):
     """Later examples see the names of earlier ones, and those are given back."""
-    for block in examples(page, with_pytorch):
+    for block in examples(page, needs):
         exec(compile(block, page, "exec"), names)
     return names
 
@@ -39,11 +44,11 @@ def run_jax_examples():
     x = np.random.default_rng(0).standard_normal((2, 8, 8, 3), np.float32)
     model = ResNet((8,), classes=10)
     variables = seeded_variables(model, x)
-    names = run("README.md", False, jax=jax, x=x, function=lambda x: model.apply(variables, x))
+    names = run("README.md", "jax", jax=jax, x=x, function=lambda x: model.apply(variables, x))
     error = check_narrow_answer(names["y"], model.apply(variables, x))
     print(f"a Flax ResNet in f16, back in JAX: relative error {error:.1e}")
 
-    names = run("docs/python.md", False)
+    names = run("docs/python.md", "jax")
     check_narrow_answer(names["y"], names["network"].apply(names["variables"], names["x"]))
 
 
@@ -51,11 +56,18 @@ def run_pytorch_examples():
     import torch
 
     torch.manual_seed(0)
-    names = run("docs/python.md", True)
+    names = run("docs/python.md", "pytorch")
     resnet, image, narrow = names["resnet"], names["image"], names["narrow"]
     error = check_narrow_answer(names["logits"], resnet(image).detach().numpy())
     assert narrow.bytes_after < 0.51 * narrow.bytes_before
     print(f"torchvision's ResNet-18 in f16, in IREE: relative error {error:.1e}")
 
-    run("README.md", True, model=resnet, x=image)
+    run("README.md", "pytorch", model=resnet, x=image)
     assert Path("small.mlirbc").read_bytes() == bytes(narrow)
+
+    names = run("docs/export.md", "pytorch")
+    for size in (9, 30):
+        np.save("x.npy", x := torch.rand(3, 2, size))
+        run_tool = [Path(sys.executable).with_name("precast-run"), "model.mlirbc"]
+        subprocess.run([*run_tool, "--input=x.npy", "--output=y.npy"], check=True)
+        np.testing.assert_allclose(np.load("y.npy"), names["model"](x).detach(), atol=1e-5)

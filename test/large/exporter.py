@@ -1,7 +1,7 @@
 """Exports small seeded models, and compares what precast-run makes of them with PyTorch.
 
 Run it as `tools/model-env test/large/exporter.py`, with build/bin on PATH, and IREE there or in
-.venv. It downloads no model. The tests are in export/, and `-k WORD` picks among them.
+.venv. It downloads only DistilGPT-2. The tests are in export/, and `-k WORD` picks among them.
 """
 
 import os

@@ -30,7 +30,6 @@ EXAMPLES = """
 import precast, jax, torch_mlir.ir, iree.compiler.ir, manual
 manual.run_jax_examples()
 manual.run_pytorch_examples()
-manual.run("docs/export.md", True)
 """
 
 

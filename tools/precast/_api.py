@@ -14,6 +14,7 @@ from ._page import report_on_passes
 from ._results import Comparison, Decision, Difference, Result, Tuning
 from ._samples import Samples, input_flags
 from ._sources import Source, exported_of, stage
+from .exporter.convert import convert
 
 Storage = Literal["keep", "inline", "resource"]
 Explain = bool | Literal["summary"]
@@ -221,5 +222,30 @@ def tune(
         )
 
 
-def export(model: Any, *inputs: Any, **options: Any) -> Model:
-    raise NotImplementedError
+def export(
+    model: Any,
+    *inputs: Any,
+    to: Literal["tosa", "linalg", "relay"] = "tosa",
+    dynamic: str | Sequence[str] | Sequence[Mapping[int, str] | None] = (),
+    ranges: Sequence[tuple[float, float] | None] = (),
+    pool: bool = True,
+) -> Model:
+    """Turns a PyTorch model into MLIR, with one function, @main. It needs precast-mlir[export].
+
+    Args:
+        model: A `torch.nn.Module` in inference mode, a name on huggingface.co, or a folder.
+        inputs: Examples of its positional arguments, as tensors or NumPy arrays. A name or a folder
+            needs none.
+        to: The dialect. linalg holds the most.
+        dynamic: "batch" (axis 0 of every input), "length" (axis 1) or both. Or, for each input, a
+            dict from axes to names, in which axes of one name have one size.
+        ranges: For each input, the lowest and highest value that you promise, or None.
+        pool: Whether a sentence-transformers model gives its embeddings, rather than its last
+            hidden state.
+    """
+    module = convert(model, inputs, to=to, dynamic=dynamic, ranges=ranges, pool=pool)
+    from .exporter.output import write_module  # `convert` has found PyTorch, which this imports.
+
+    with Job() as job:
+        write_module(module, job.folder / _OUTPUT)
+        return Model(Stored(job.folder / _OUTPUT), None)

@@ -50,15 +50,18 @@ class Stored:
         return Stored, (self.path.read_bytes(),)
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """An MLIR module. `str` gives its text in generic form, and `bytes` its bytecode.
 
     JAX, torch-mlir and IREE read both, and so does each function of this package.
     """
 
-    _stored: Stored = dataclasses.field(repr=False)
-    _exported: Any = dataclasses.field(repr=False)  # The jax.export result that it stands for.
+    _stored: Stored
+    _exported: Any  # The jax.export result that it stands for.
+
+    def __repr__(self) -> str:
+        return f"<precast.Model: {self._stored.path.stat().st_size:,} bytes of bytecode>"
 
     def __bytes__(self) -> bytes:
         return self._stored.path.read_bytes()

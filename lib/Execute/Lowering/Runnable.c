@@ -4,6 +4,7 @@
 
 #include "Execute/Lowering/StableHlo/HloEvaluators.h"
 #include "Execute/Lowering/TmTensor.h"
+#include "Execute/Lowering/Upstream.h"
 #include "Support/Checked.h"
 
 #include <string.h>
@@ -37,7 +38,8 @@ static const RunnableDialect RUNNABLE_DIALECTS[] = {
 };
 
 static const OpEvaluator *const EVALUATOR_TABLES[] = {HLO_SHAPE_EVALUATORS, HLO_INDEXING_EVALUATORS,
-                                                      HLO_CALL_EVALUATORS, TM_TENSOR_EVALUATORS};
+                                                      HLO_CALL_EVALUATORS, TM_TENSOR_EVALUATORS,
+                                                      UPSTREAM_EVALUATORS};
 
 // Only its author knows what it computes.
 static const char OPAQUE_OP[] = "tosa.custom";

@@ -1,5 +1,6 @@
 // MLIR 22 expands math.clampf with its bounds mixed up, so that is done here. It decomposes a
-// softmax well, but only for a script of the transform dialect.
+// softmax well, but only for a script of the transform dialect. It crashes on an expand_shape with
+// two dynamic sizes in a group, and so that op is evaluated.
 #include "Execute/Lowering/Upstream.h"
 
 #include "Execute/Quiet.h"
@@ -53,3 +54,30 @@ bool expandUpstreamOps(MlirOperation function, Error *error) {
   VECTOR_FREE(&ops);
   return !hasSoftmax || decomposeSoftmaxes(function, error);
 }
+
+// The operands after the first are the dynamic sizes. Each group of the new axes is one old axis.
+static bool evaluateExpansion(const Evaluation *e) {
+  const Tensor *input = &e->operands[0];
+  Shape shape;
+  readList(e->op, "static_output_shape", &shape);
+  for (int axis = 0, operand = 1; axis < shape.rank; ++axis)
+    if (mlirShapedTypeIsDynamicSize(shape.dims[axis]))
+      shape.dims[axis] = tensorGetInteger(&e->operands[operand++], 0);
+  MlirAttribute groups = getAttr(e->op, "reassociation");
+  bool fits = shapeCount(&shape) == tensorCount(input);
+  for (int axis = 0, next = 0; fits && axis < input->shape.rank; ++axis) {
+    Shape group = {.rank = (int)mlirArrayAttrGetNumElements(mlirArrayAttrGetElement(groups, axis))};
+    for (int i = 0; i < group.rank; ++i)
+      group.dims[i] = shape.dims[next++];
+    fits = shapeCount(&group) == input->shape.dims[axis];
+  }
+  if (!fits)
+    return FAIL(evaluationError(e), "%s does not expand to %s", shapeText(&input->shape).text,
+                shapeText(&shape).text);
+  return giveResult(e, tensorReshape(input, &shape));
+}
+
+const OpEvaluator UPSTREAM_EVALUATORS[] = {
+    {.name = "tensor.expand_shape", .evaluate = evaluateExpansion, .operands = ANY_NUMBER},
+    {0},
+};

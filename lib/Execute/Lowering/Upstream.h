@@ -2,7 +2,9 @@
 #ifndef PRECAST_EXECUTE_LOWERING_UPSTREAM_H
 #define PRECAST_EXECUTE_LOWERING_UPSTREAM_H
 
-#include "IR/Ir.h"
+#include "Execute/Evaluation.h"
+
+extern const OpEvaluator UPSTREAM_EVALUATORS[];
 
 // Writes those in a function, which is in no block, with other ops.
 bool expandUpstreamOps(MlirOperation function, Error *error);

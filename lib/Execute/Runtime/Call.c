@@ -114,16 +114,6 @@ static Buffer *findBuffer(const Runtime *runtime, const void *allocation) {
   return NULL;
 }
 
-static bool copyResult(const Memref *memref, const Tensor *copy, Error *error) {
-  Memref *target = malloc(memrefWords(copy->shape.rank) * sizeof(int64_t));
-  if (!target)
-    return outOfMemory(error);
-  describeTensor(copy, target);
-  memrefCopyElements(memref, target, copy->shape.rank, dtypeSize(copy->dtype));
-  free(target);
-  return true;
-}
-
 // A result is either dense in one of the kernel's buffers, or it is copied. Its type always says
 // that it is dense, but MLIR gives that type to any slice whose strides are dynamic.
 static bool takeResult(const Call *call, MlirType type, const Memref *memref, TensorList *results) {
@@ -143,7 +133,10 @@ static bool takeResult(const Call *call, MlirType type, const Memref *memref, Te
   Tensor copy;
   if (!tensorAllocate(&copy, dtype, &view.shape, false, error))
     return false;
-  return tensorListPush(results, copy, error) && copyResult(memref, &copy, error);
+  int64_t words[MEMREF_HEAD_WORDS + MEMREF_WORDS_PER_AXIS * MAX_RANK];
+  describeTensor(&copy, (Memref *)words);
+  memrefCopyElements(memref, (Memref *)words, copy.shape.rank, dtypeSize(dtype));
+  return tensorListPush(results, copy, error);
 }
 
 static bool takeResults(const Call *call, TensorList *results) {

@@ -110,6 +110,14 @@ class OwnModules(ExportCase):
         weight, stored = network[0].weight.detach().numpy(), self.exported.read_bytes()
         self.assertEqual((stored.count(weight.tobytes()), stored.count(weight.T.tobytes())), (1, 0))
 
+    def test_bytes_stay_unsigned(self):
+        scale, pixels = Function(lambda x: x / 255), torch.tensor([200, 3], dtype=torch.uint8)
+        self.assert_refuses("over 127.*linalg", scale, [pixels])
+        self.assert_refuses("over 127", Function(lambda x: x.byte().float()), [pixels.float()])
+        self.assert_converts(scale, [pixels // 2], ranges=[(0, 127)])
+        write_module(convert(scale, [pixels], to="linalg"), self.exported)
+        self.assert_gives(self.exported, [pixels.view(torch.int8)], pixels / 255)
+
     def test_errors(self):
         layer, x = nn.Linear(2, 2).eval(), [torch.ones(2, 2)]
         self.assert_refuses("must be 'tosa'", layer, x, to="onnx")

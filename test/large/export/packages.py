@@ -1,8 +1,10 @@
 """The exporter in a user's environment, which may lack some of its packages."""
 
+import contextlib
 import subprocess
 import sys
 
+import manual
 from export_checks import ExportCase
 
 ALL = ("torch", "torch_mlir", "timm", "transformers", "numpy")
@@ -22,6 +24,11 @@ class Packages(ExportCase):
         self.assertIn("--dynamic", without(ALL, COMMAND, "--help").stdout)
         result = without(ALL, COMMAND, "a/b", "--dynamic", "width", "-o", self.exported)
         self.assertRegex(result.stderr, r"\Aprecast-export: error: .*'width' is not batch.*\n\Z")
+
+    def test_the_manual_s_script_for_model_env(self):
+        with contextlib.chdir(self.folder):
+            names = manual.run("docs/export.md", "model-env")
+        self.assert_gives(self.folder / "gpt2.mlirbc", names["inputs"], names["expected"])
 
     def test_missing_package_is_one_error(self):
         result = without(["timm"], COMMAND, "a/b", "-o", self.exported)

@@ -28,19 +28,8 @@ def convert(
 ) -> ir.Module:
     """One function, @main, which `output.write_module` writes as MLIR 22.
 
-    It shares the model's weights, so write it before they change.
-
-    Args:
-        model: A module in inference mode, a name on huggingface.co, or a folder.
-        inputs: The module's positional arguments, as tensors or NumPy arrays. Tuples, lists and
-            dicts of them, and None, are passed as they are. A name or a folder needs none.
-        to: "tosa", "linalg" or "relay".
-        dynamic: "batch" (axis 0 of every input), "length" (axis 1) or both. Or, for each input, a
-            dict from axes to names, in which axes of one name have one size.
-        ranges: For each input, its lowest and highest value, or None. They replace those that a
-            checkpoint's preprocessing gives.
-        pool: Whether a sentence-transformers checkpoint gives its embeddings, rather than its
-            last hidden state.
+    It shares the model's weights, so write it before they change. `precast.export` describes
+    the arguments.
     """
     if to not in DIALECTS:
         raise Error(f"to is {to!r}, but must be 'tosa', 'linalg' or 'relay'")

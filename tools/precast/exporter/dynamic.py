@@ -16,7 +16,7 @@ import torch
 from torch.fx.experimental.symbolic_shapes import SYMPY_INTERP
 from torch.utils._sympy.printers import PythonPrinter
 
-from .._errors import Error, PrecastWarning
+from .._errors import Error, warn
 from . import eager
 from .examples import PER_INPUT_FORM, Example, Sizes
 
@@ -168,7 +168,7 @@ def check_trace(
         too_large = max(changed.values()) > _LARGEST_SIZE_TRIED
         if growth > 2 and (too_large or growth * elements > _LARGEST_INPUT_TRIED):
             cause = f"the module may take another way from {where} on, which was not checked"
-            warnings.warn(cause, PrecastWarning, stacklevel=2)
+            warn(cause)
             continue
         with warnings.catch_warnings(action="ignore"):  # Of sizes that the caller never gave.
             holds = _holds_on(_with_noise(example.resized(trial)), module, run_trace)
