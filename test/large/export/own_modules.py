@@ -111,12 +111,15 @@ class OwnModules(ExportCase):
         self.assertEqual((stored.count(weight.tobytes()), stored.count(weight.T.tobytes())), (1, 0))
 
     def test_bytes_stay_unsigned(self):
-        scale, pixels = Function(lambda x: x / 255), torch.tensor([200, 3], dtype=torch.uint8)
-        self.assert_refuses("over 127.*linalg", scale, [pixels])
-        self.assert_refuses("over 127", Function(lambda x: x.byte().float()), [pixels.float()])
-        self.assert_converts(scale, [pixels // 2], ranges=[(0, 127)])
-        write_module(convert(scale, [pixels], to="linalg"), self.exported)
-        self.assert_gives(self.exported, [pixels.view(torch.int8)], pixels / 255)
+        pixels = torch.tensor([[200, 3], [128, 255]], dtype=torch.uint8)
+        module = Function(
+            lambda x, y: (x.T / 255, (x > 130).float(), (1 - x).float() * y, y.byte().half())
+        )
+        inputs = [pixels, pixels.float() - 0.25]
+        for dialect in ("tosa", "linalg"):
+            write_module(convert(module, inputs, to=dialect), self.exported)
+            self.assert_gives(self.exported, [pixels.view(torch.int8), inputs[1]], module(*inputs))
+        self.assert_refuses("uint8 of aten.amax", Function(lambda x: x.amax(0)), [pixels])
 
     def test_errors(self):
         layer, x = nn.Linear(2, 2).eval(), [torch.ones(2, 2)]

@@ -1,6 +1,7 @@
 """Takes a trace through torch-mlir, which lowers it to TOSA or to linalg.
 
-1. Integers that depend on static shapes alone are computed ahead.
+1. uint8 is widened (unsigned.py), and integers that depend on static shapes alone are computed
+   ahead.
 2. The import keeps each weight as a named resource, and locates each op by its module's path.
    A tied weight is an argument for the time being (ties.py).
 3. After the lowering, the constants are put in a form that every MLIR reads (constants.py).
@@ -23,6 +24,7 @@ from . import summary
 from .graph import Capture, Weight
 from .output import float_constant
 from .ties import make_ties_arguments, make_ties_constants
+from .unsigned import widen_bytes
 
 
 @dataclass(frozen=True)
@@ -179,6 +181,7 @@ def _run_pipeline(module: ir.Module, backend: Backend) -> None:
 def lower(captured: Capture, backend: Backend) -> ir.Module:
     """In the current context. Some of the constants are arith's, whatever the dialect."""
     _refuse_random_numbers(captured)
+    widen_bytes(captured)
     _precompute_indices(captured)
     tied = make_ties_arguments(captured)
     torch_dialect.register_dialect(ir.Context.current)

@@ -6,7 +6,6 @@ is an ImageModel, a TextModel or an AudioModel, which knows how to make the modu
 
 import math
 import sys
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ import transformers
 from PIL import Image
 from transformers.models.auto import modeling_auto
 
-from .._errors import Error, PrecastWarning
+from .._errors import Error, warn
 from . import summary
 from .cli import DEFAULT_SEQUENCE_LENGTH
 from .examples import Tensors
@@ -91,7 +90,7 @@ class ImageModel(Model):
                 "the input has no precast.range, since the model has no preprocessor_config.json "
                 "that bounds its pixels"
             )
-            warnings.warn(cause, PrecastWarning, stacklevel=2)
+            warn(cause)
         return ranges
 
     def image_shape(self) -> tuple[int, ...]:
@@ -315,7 +314,7 @@ def _lists_modules(source: str, config: dict[str, Any]) -> bool:
             f"{source} is not pooled, since no {MODULES_FILE} could be downloaded; "
             "pass pool=False if it is not a sentence-transformers model"
         )
-        warnings.warn(cause, PrecastWarning, stacklevel=2)
+        warn(cause)
         return False
 
 

@@ -23,7 +23,6 @@ _TOSA = Backend(
     "torchdynamo-export-to-torch-backend-pipeline,torch-backend-to-tosa-backend-pipeline",
     "; linalg may hold it",
 )
-_SIGN_BIT = 128
 
 
 def _rewrite_constant(op: ir.Operation) -> None:
@@ -43,27 +42,6 @@ def _refuse_f64(captured: Capture) -> None:
             raise _TOSA.refusal(cause, ir.Location.name(node.name))
 
 
-def _refuse_high_bytes(captured: Capture, ranges: Ranges) -> None:
-    """torch-mlir reads a uint8 as signed in TOSA, so one from 128 up would turn negative."""
-    promises = dict(zip(captured.inputs(), ranges, strict=False))
-    for node in captured.graph.nodes:
-        if getattr(node.meta.get("val"), "dtype", None) != torch.uint8:
-            continue
-        if node in captured.weights:
-            is_low = bool((captured.weights[node].tensor < _SIGN_BIT).all())
-        elif node.op == "placeholder":
-            is_low = bool((ends := promises.get(node)) and ends[1] < _SIGN_BIT)
-        else:
-            # What is made of low bytes and of booleans is taken for a mask.
-            is_low = all(
-                getattr(each.meta.get("val"), "dtype", torch.bool) in (torch.bool, torch.uint8)
-                for each in node.all_input_nodes
-            )
-        if not is_low:
-            cause = "this uint8 may be over 127, which torch-mlir's TOSA would read as negative"
-            raise _TOSA.refusal(cause, ir.Location.name(captured.path(node)))
-
-
 def _check(op: ir.Operation) -> None:
     if not op.name.startswith(("tosa.", "func.")):
         raise _TOSA.refusal(f"torch-mlir left {op.name}, which is not TOSA", op.location)
@@ -79,10 +57,9 @@ def _drop_later_attributes(op: ir.Operation) -> None:
         del op.attributes["input_unsigned"]
 
 
-def _static(module: torch.nn.Module, example: Example, ranges: Ranges) -> ir.Module:
+def _static(module: torch.nn.Module, example: Example) -> ir.Module:
     captured = capture(module, example, decompositions())
     _refuse_f64(captured)
-    _refuse_high_bytes(captured, ranges)
     result = lower(captured, _TOSA)
     for op in ops_in(function_of(result)):
         is_constant = op.name in ("arith.constant", "tosa.const")
@@ -94,10 +71,10 @@ def _static(module: torch.nn.Module, example: Example, ranges: Ranges) -> ir.Mod
     return result
 
 
-def _dynamic(module: torch.nn.Module, example: Example, ranges: Ranges) -> ir.Module:
+def _dynamic(module: torch.nn.Module, example: Example) -> ir.Module:
     tosa_dynamic.check_sizes(capture(module, example, decompositions()), _TOSA)
     result, other = (
-        _static(module, example.resized(sizes).static(), ranges)
+        _static(module, example.resized(sizes).static())
         for sizes in tosa_dynamic.two_sizes(example.sizes)
     )
     tosa_dynamic.generalize(function_of(result), function_of(other), _TOSA)
@@ -110,7 +87,7 @@ def to_tosa(
     """TOSA with one function, @main. Batch norms are not folded."""
     example = read_example(inputs, dynamic)
     with ir.Context(), ir.Location.unknown():
-        result = (_dynamic if example.sizes else _static)(module, example, ranges)
+        result = _dynamic(module, example) if example.sizes else _static(module, example)
         for op in ops_in(function_of(result)):
             if op.name == "tosa.const":
                 move_to_resource(op, "values")
