@@ -14,9 +14,11 @@ from .graph import Capture
 
 aten = torch.ops.aten
 
+_CONVERSIONS = {aten._to_copy, torch.ops.prims.convert_element_type}
 # With the views, these give the same bits whether bytes are signed or not.
 _BLIND_TO_SIGN = {
-    *(aten._to_copy, aten._unsafe_view, aten.clone, aten.cat, aten.stack, aten.flip, aten.repeat),
+    *_CONVERSIONS,
+    *(aten._unsafe_view, aten.clone, aten.cat, aten.stack, aten.flip, aten.repeat),
     *(aten.index, aten.index_select, aten.gather, aten.constant_pad_nd, aten.where),
     *(aten.add, aten.sub, aten.rsub, aten.mul, aten.neg, aten.full_like),
     *(aten.bitwise_and, aten.bitwise_or, aten.bitwise_xor, aten.bitwise_not),
@@ -59,7 +61,7 @@ def widen_bytes(captured: Capture) -> None:
         if torch.uint8 not in _dtypes(node):
             for source in sources:
                 _widen(source, node)
-        elif kind is aten._to_copy and _dtypes(node.args[0])[0].is_floating_point:
+        elif kind in _CONVERSIONS and _dtypes(node.args[0])[0].is_floating_point:
             # A float would saturate at 127.
             node.replace_input_with(node.args[0], _low_byte(node.args[0], node))
         elif sources and not node.target.is_view and kind not in _BLIND_TO_SIGN:
