@@ -3,6 +3,7 @@
 """Modules of JAX and IREE, in each of their forms, come back in one that both of them run."""
 
 import dataclasses
+import pickle
 from pathlib import Path
 
 import iree.compiler
@@ -41,7 +42,7 @@ small = precast.optimize(exported, precision=jnp.float16)
 for form in (
     lowered,
     lowered.compiler_ir(),
-    lowered.as_text(),
+    "\ufeff" + lowered.as_text(),
     "vhlo.mlirbc",
     iree_ir.Module.parse(lowered.as_text(), iree_ir.Context()),
 ):
@@ -54,6 +55,18 @@ check_narrow_answer(in_iree(str(small)), expected)
 with mlir.make_ir_context():
     assert mlir.ir.Module.parse(str(small)).operation.verify()
 assert precast.compare(str(small), exported, jnp.asarray(x))
+
+
+# The module of this export takes the platform's number, and then only one of the three arrays.
+def shifted(by):
+    with_unused = jax.jit(lambda unused, named: named["x"] + by * named["x"].max())
+    return jax.export.export(with_unused, platforms=["tpu", "cpu"])(x, {"w": x[0], "x": x})
+
+
+sample = (x * 1e6, {"w": x[0], "x": x})
+(difference,) = precast.compare(shifted(2), shifted(1), [sample]).differences
+assert np.isclose(difference.absolute_error, x.max())
+assert not pickle.loads(pickle.dumps(small)).to_jax().has_vjp()
 
 
 def error_of(function, *arguments):

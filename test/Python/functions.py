@@ -101,6 +101,11 @@ class Optimize(Case):
             self.assertEqual(str(precast.optimize(form, precision=np.float16)), str(self.small))
         self.assertTrue(1e-5 < error_of(precast.optimize("wide.tosa", precision="fp16")) < 2e-3)
 
+    def test_a_pipe(self):
+        with subprocess.Popen(["echo", MODEL], stdout=subprocess.PIPE) as echo:
+            piped = precast.optimize(f"/dev/fd/{echo.stdout.fileno()}", precision="f16")
+        self.assertEqual(str(piped), str(self.small))
+
     def test_a_name_stays_text(self):
         pattern = ODD_NAME.replace("\\", "\\\\")
         with self.assertWarnsRegex(precast.PrecastWarning, "50% of the multiply-adds") as caught:
@@ -134,7 +139,11 @@ class Optimize(Case):
         self.check_error(None, "'precision': 'f7' is not one of", optimize, MODEL, precision="f7")
         self.check_error(str(Path("no.mlir").absolute()), "No such file", optimize, "no.mlir")
         self.check_error("<model>:2:21", "undeclared", optimize, SUM.replace(", %b :", ", %c :"))
-        self.check_error("<model>", "empty", optimize, " \n")
+        self.check_error("<model>", "empty", optimize, b"")
+        self.check_error(None, "brace without", optimize, MODEL, precision="f16", keep="a{")
+        self.check_error("a/", "folder", self.small.save, "a/")
+        with self.assertWarnsRegex(precast.PrecastWarning, "nothing was done"):
+            optimize("// Only a comment.\n")
         self.check_error(None, "PyTorch checkpoint", optimize, b"PK\3\4")
         self.check_error(None, "<model>:513: brackets nest", optimize, "module {\n" * 100_000)
         self.check_error(None, "jax.export", self.small.to_jax)
@@ -143,8 +152,10 @@ class Optimize(Case):
 
     def test_a_failed_save_leaves_the_file(self):
         Path("old.tosa").write_text("old")
-        relay = SUM.replace("tosa.add %a, %b", '"relay.add"(%a, %b)')
-        self.assertRaisesRegex(precast.Error, "relay.add", precast.optimize(relay).save, "old.tosa")
+        relay = MODEL.replace("return %1", '%2 = "relay.relu"(%1) : (!x) -> !x\n return %2')
+        self.assertRaisesRegex(
+            precast.Error, "relay.relu", precast.optimize(relay).save, "old.tosa"
+        )
         self.assertEqual(Path("old.tosa").read_text(), "old")
 
 
@@ -154,6 +165,10 @@ class Compress(Case):
         self.assertEqual([each.dtype for each in result.decisions], ["i8", "i8"])
         self.assertLess(result.bytes_after, 0.27 * result.bytes_before)
         self.assertTrue(1e-3 < error_of(result) < 2e-2)
+
+    def test_a_group_without_levels(self):
+        with self.assertWarnsRegex(precast.PrecastWarning, "group is for"):
+            precast.compress(MODEL, group=16)
 
     def test_a_type_of_ml_dtypes(self):
         result = precast.compress(MODEL, to=ml_dtypes.float8_e4m3fn)
@@ -197,6 +212,8 @@ class Compare(Case):
         comparison = precast.compare(SUM.replace("add", "pow"), SUM, (-ones, ones / 2))
         self.assertEqual(comparison.differences[0].absolute_error, np.inf)
         self.assertTrue(np.isnan(comparison.differences[0].cosine))
+        with self.assertWarnsRegex(precast.PrecastWarning, "both models give NaN"):
+            precast.compare(SUM.replace("add", "sub"), SUM, (ones, ones * np.nan))
 
     def test_errors(self):
         compare = precast.compare
@@ -204,6 +221,8 @@ class Compare(Case):
             None, r"^sample 2 has the shape \[4, 64\]", compare, MODEL, MODEL, [X, X[0]]
         )
         self.check_error(None, "^max_kl takes a number", compare, SUM, SUM, max_kl=-1)
+        self.check_error(None, "has 2 array.*@main takes 1", compare, MODEL, MODEL, [(X, X)])
+        self.check_error(None, "has 1 array.*@main takes 2", compare, SUM, SUM, [(X,), (X,)])
         self.check_error(None, "no samples", compare, SUM, SUM, [])
         self.check_error(None, "sample 2 has 1 arr", compare, SUM, SUM, [(X, X), X])
         self.check_error("sample 1", "objects", compare, MODEL, MODEL, np.array([None]))

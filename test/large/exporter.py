@@ -16,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 if __name__ == "__main__":
     sys.path.insert(0, str(HERE.parent / "helpers"))
     os.environ["PATH"] += f"{os.pathsep}{HERE.parents[1]}/.venv/bin"
+    os.environ.setdefault("PRECAST_TOOLS", str(HERE.parents[1] / "build/bin"))
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     discover = ["discover", "--start-directory", str(HERE / "export"), "--pattern", "*.py"]

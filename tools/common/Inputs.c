@@ -11,13 +11,25 @@
 
 #include <stdlib.h>
 
+// The Python package knows how many files its caller meant for one sample, and says so.
+static bool checkSampleWidth(const Program *model, Error *error) {
+  const char *width = getenv("PRECAST_SAMPLE_WIDTH");
+  size_t arguments = programArgumentCount(model);
+  if (width && strtoull(width, NULL, 10) != arguments)
+    return FAIL(error, "a sample has %s array(s), but @%s takes %zu", width, programName(model),
+                arguments);
+  return true;
+}
+
 bool inputsOpen(Inputs *inputs, const PathList *paths, uint64_t seed, ProgramPair programs,
                 Error *error) {
   *inputs = (Inputs){.paths = paths, .seed = seed, .programs = programs, .sampleCount = 1};
   size_t files = paths->count;
+  const Program *model = programs.model;
+  if (!checkSampleWidth(model, error))
+    return false;
   if (!files)
     return true;
-  const Program *model = programs.model;
   size_t arguments = programArgumentCount(model);
   if (!arguments)
     return FAIL(error, "@%s has no arguments, so it takes no --input", programName(model));

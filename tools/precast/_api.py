@@ -1,12 +1,13 @@
 """The public functions. Each stages its model, runs a tool or two, and reads their journal."""
 
 import json
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from ._errors import Error
+from ._errors import Error, warn
 from ._job import Job, Journal
 from ._model import Model, Stored
 from ._options import DType, as_response_file, flags, pass_flag, type_name
@@ -33,6 +34,10 @@ def _run_pass(job: Job, file: str, exported: Any, name: str, **options: object) 
     journal = job.run("precast-opt", arguments, prints_remarks=bool(options["explain"]))
     before, after = journal.of("bytes")
     decisions = _decisions(journal)
+    if not before and not decisions:
+        warn("nothing was done: the model has no constants, and no op that Precast could change")
+    if options.get("group") and not any(each.dtype in ("i8", "i4") for each in decisions):
+        warn("group is for weights in i8 or i4, and none was stored so")
     # XLA reads no resources, and JAX holds the types of the arguments apart from the module.
     suits_jax = options["storage"] != "resource" and not options.get("convert_io")
     return Result(
@@ -55,14 +60,14 @@ def _stage_plan(job: Job, plan: str | os.PathLike[str] | Mapping[str, Any]) -> s
 def optimize(
     model: Source,
     *,
-    precision: DType = None,
+    precision: DType | None = None,
     evidence: Literal["assumed", "observed", "proved"] | None = None,
-    samples: Samples = None,
+    samples: Samples | None = None,
     function: str | None = None,
     keep: str | Sequence[str] = (),
     plan: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     convert_io: bool = False,
-    accumulate: Literal["f32", "narrow"] | None = None,
+    accumulate: DType | None = None,
     max_growth: int | str | None = None,
     storage: Storage | None = None,
     explain: Explain = False,
@@ -80,7 +85,7 @@ def optimize(
         keep: Patterns for the names of ops or layers that stay in f32.
         plan: Each layer's type and encoding, in place of `precision`: a file, or a `Tuning.plan`.
         convert_io: Whether the arguments and results change their types too.
-        accumulate: The type of 16-bit sums; "f32" by default.
+        accumulate: The type of 16-bit sums: "f32", the default, or "narrow".
         max_growth: The most bytes that one fold may add, such as 4096 or "16M".
         storage: The form of new constants; that of their sources by default.
         explain: Prints the decisions as they stand in the result, or a "summary" of them.
@@ -90,7 +95,7 @@ def optimize(
     with Job() as job:
         file = stage(job, model, "model")
         if samples is not None:
-            inputs = [*input_flags(job, samples), *flags(function=function)]
+            inputs = [*input_flags(job, samples, exported_of(model)), *flags(function=function)]
             job.run("precast-run", [file, *inputs, "--record-ranges", "-o", "recorded.mlirbc"])
             file = "recorded.mlirbc"
         return _run_pass(
@@ -103,7 +108,7 @@ def optimize(
             keep=([keep] if isinstance(keep, str) else list(keep or ())) or None,
             plan=None if plan is None else _stage_plan(job, plan),
             convert_io=bool(convert_io),
-            accumulate=accumulate,
+            accumulate=type_name(accumulate),
             max_growth=max_growth,
             storage=storage,
             explain=explain,
@@ -113,7 +118,7 @@ def optimize(
 def compress(
     model: Source,
     *,
-    to: DType = None,
+    to: DType | None = None,
     group: Group | None = None,
     storage: Storage | None = None,
     explain: Explain = False,
@@ -147,7 +152,7 @@ def _read_report(job: Job) -> str:
 def compare(
     model: Source,
     reference: Source,
-    samples: Samples = None,
+    samples: Samples | None = None,
     *,
     tolerance: float | None = None,
     max_channel_error: float | None = None,
@@ -170,15 +175,20 @@ def compare(
     """
     with Job() as job:
         arguments = [stage(job, model, "model"), "--compare", stage(job, reference, "reference")]
-        arguments += [] if samples is None else input_flags(job, samples)
+        if samples is not None:
+            arguments += input_flags(job, samples, exported_of(model) or exported_of(reference))
         arguments += flags(tolerance=tolerance, max_channel_error=max_channel_error, max_kl=max_kl)
         arguments += flags(axis=axis, function=function, seed=seed, report="report")
         journal = job.run("precast-run", arguments)
-        return Comparison(
+        comparison = Comparison(
             failure=next(iter(journal.messages("failure")), None),
             differences=tuple(Difference(**entry) for entry in journal.of("difference")),
             report=_read_report(job),
         )
+    for index, difference in enumerate(comparison.differences):
+        if comparison and math.isnan(difference.cosine):
+            warn(f"result {index} passes, but both models give NaN in it, which compares nothing")
+    return comparison
 
 
 def tune(
@@ -188,7 +198,7 @@ def tune(
     max_error: float | None = None,
     max_kl: float | None = None,
     max_bytes: int | str | None = None,
-    precision: DType = None,
+    precision: DType | None = None,
     group: Group | None = None,
     function: str | None = None,
 ) -> Tuning:
@@ -205,7 +215,8 @@ def tune(
         function: The entry, if it is not @main or the only public function.
     """
     with Job() as job:
-        arguments = [stage(job, model, "model"), *input_flags(job, samples), "-o", _OUTPUT]
+        arguments = [stage(job, model, "model"), "-o", _OUTPUT]
+        arguments += input_flags(job, samples, exported_of(model))
         arguments += flags(max_error=max_error, max_kl=max_kl, max_bytes=max_bytes, group=group)
         arguments += flags(precision=type_name(precision), function=function)
         journal = job.run("precast-tune", [*arguments, "--plan=plan", "--report=report"])
@@ -226,8 +237,8 @@ def export(
     model: Any,
     *inputs: Any,
     to: Literal["tosa", "linalg", "relay"] = "tosa",
-    dynamic: str | Sequence[str] | Sequence[Mapping[int, str] | None] = (),
-    ranges: Sequence[tuple[float, float] | None] = (),
+    dynamic: str | Sequence[str] | Sequence[Mapping[int, str] | None] | None = None,
+    ranges: Sequence[tuple[float, float] | None] | None = None,
     pool: bool = True,
 ) -> Model:
     """Turns a PyTorch model into MLIR, with one function, @main. It needs precast-mlir[export].
@@ -243,7 +254,9 @@ def export(
         pool: Whether a sentence-transformers model gives its embeddings, rather than its last
             hidden state.
     """
-    module = convert(model, inputs, to=to, dynamic=dynamic, ranges=ranges, pool=pool)
+    if isinstance(dynamic, str):
+        dynamic = dynamic.replace(",", " ").split()
+    module = convert(model, inputs, to=to, dynamic=dynamic or (), ranges=ranges or (), pool=pool)
     from .exporter.output import write_module  # `convert` has found PyTorch, which this imports.
 
     with Job() as job:

@@ -83,6 +83,7 @@ class Job:
     def __enter__(self) -> Self:
         self._scratch = tempfile.TemporaryDirectory(prefix="precast-")
         self.folder = Path(self._scratch.name).absolute()
+        self.variables = {"PRECAST_JOURNAL": "1"}  # Added to the tools' environment.
         self._warned: set[str] = set()
         return self
 
@@ -112,7 +113,7 @@ class Job:
                 [tool, *arguments],
                 executable=program(tool),
                 cwd=self.folder,
-                env={**environment(), "PRECAST_JOURNAL": "1"},
+                env=environment() | self.variables,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=None if os.isatty(2) else subprocess.PIPE,  # A terminal shows the progress.

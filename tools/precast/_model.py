@@ -54,7 +54,7 @@ class Stored:
 class Model:
     """An MLIR module. `str` gives its text in generic form, and `bytes` its bytecode.
 
-    JAX, torch-mlir and IREE read both, and so does each function of this package.
+    The framework that it came from reads both, and so does each function of this package.
     """
 
     _stored: Stored
@@ -79,6 +79,8 @@ class Model:
 
         A failure leaves the old file as it was.
         """
+        if os.fspath(path).endswith(os.sep):
+            raise Error("this names a folder, and not a file", os.fspath(path))
         path = Path(path)
         if path.suffix.lower() == ".tosa":
             with Job() as job:

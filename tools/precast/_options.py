@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Protocol, TypeAlias
 
 from ._errors import Error
 
+
+class TypeObject(Protocol):
+    @property
+    def itemsize(self) -> int: ...
+
+
 # A name such as "f16", or a type of NumPy, JAX or PyTorch.
-DType: TypeAlias = Any
+DType: TypeAlias = str | type | TypeObject
 
 
-def type_name(dtype: DType) -> str | None:
+def type_name(dtype: DType | None) -> str | None:
     if dtype is None:
         return None
     name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
@@ -22,6 +28,8 @@ def _quote(value: object) -> str:
     quote = "'" if '"' in text else '"'
     if quote in text:
         raise Error(f"an option cannot hold both kinds of quote, as this does: {text}")
+    if text.count("{") != text.count("}"):
+        raise Error(f"an option cannot hold a brace without its match, as this does: {text}")
     return f"{quote}{text}{quote}"
 
 

@@ -1,40 +1,68 @@
 """Turns whatever a caller gives as a model into bytecode that MLIR 22 reads."""
 
+import codecs
+import dataclasses
 import os
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from ._bindings import BYTECODE_MAGIC, is_jax_export, print_generic, reprint_generic
 from ._errors import Error
 from ._job import Job
 from ._model import Model
 
-# The last is an object of another package: an MLIR module, or a result of JAX's export or lower.
-Source: TypeAlias = str | bytes | os.PathLike[str] | Model | Any
+
+class MlirModule(Protocol):
+    @property
+    def operation(self) -> Any: ...
+
+
+class JaxExport(Protocol):
+    @property
+    def mlir_module_serialized(self) -> bytes: ...
+
+
+class JaxLowered(Protocol):
+    def compiler_ir(self, dialect: str, /) -> Any: ...
+
+
+Source: TypeAlias = str | bytes | os.PathLike[str] | Model | MlirModule | JaxExport | JaxLowered
 
 _TOSA_IDENTIFIER = slice(4, 8)
 
 
-def exported_of(source: Source) -> Any:
+def exported_of(source: Any) -> Any:
     """The jax.export result behind the source, or None."""
     if isinstance(source, Model):
         return source._exported
-    return source if is_jax_export(source) else None
+    # Its gradient would be that of the model as it was.
+    return dataclasses.replace(source, _get_vjp=None) if is_jax_export(source) else None
 
 
 def _is_text(string: str) -> bool:
     return "\n" in string or ("{" in string and not os.path.exists(string))
 
 
-def _read_start(path: Path) -> bytes:
+def _read(path: Path, size: int = -1) -> bytes:
     try:
         with open(path, "rb") as file:
-            start = file.read(32)
+            return file.read(size)
     except OSError as error:
-        raise Error(error.strerror or str(error), str(path)) from error
-    if not start:
-        raise Error("it is empty", str(path))
-    return start
+        raise Error(error.strerror or str(error), str(path.absolute())) from error
+
+
+def _as_file(job: Job, source: Source, name: str) -> str:
+    """The tools cannot read this process's pipes or descriptors, and so get a copy of those."""
+    if isinstance(source, str) and _is_text(source):
+        content = source.encode()
+    elif isinstance(source, str | os.PathLike):
+        if os.path.isfile(file := os.path.realpath(source)):
+            return file
+        content = _read(Path(source))
+    else:
+        content = source if isinstance(source, bytes | bytearray) else print_generic(source)
+    (job.folder / f"<{name}>").write_bytes(content)
+    return f"<{name}>"
 
 
 def _convert(job: Job, file: str, output: str, is_bytecode: bool) -> None:
@@ -45,7 +73,7 @@ def _convert(job: Job, file: str, output: str, is_bytecode: bool) -> None:
         # Text that did not reach the parser is no MLIR, or is nested past what a parser survives.
         if not error.place and not is_bytecode:
             raise
-        content = (job.folder / file).read_bytes()
+        content = _read(job.folder / file).removeprefix(codecs.BOM_UTF8)
         (job.folder / "<generic form>").write_bytes(reprint_generic(content, file, error))
         job.run("precast-opt", ["<generic form>", "-o", output])
 
@@ -56,18 +84,10 @@ def stage(job: Job, source: Source, name: str) -> str:
     if isinstance(source, Model):
         (job.folder / output).symlink_to(source._stored.path)
         return output
-    if isinstance(source, str) and _is_text(source):
-        source = source.encode()
-    if isinstance(source, str | os.PathLike):
-        file = str(Path(source).absolute())
-        start = _read_start(Path(file))
-    else:
-        file = f"<{name}>"
-        content = source if isinstance(source, bytes | bytearray) else print_generic(source)
-        if not content or content.isspace():
-            raise Error("it is empty", file)
-        (job.folder / file).write_bytes(content)
-        start = bytes(content[:32])
+    file = _as_file(job, source, name)
+    start = _read(job.folder / file, 32)
+    if not start:
+        raise Error("it is empty", file)
     is_bytecode = start.startswith(BYTECODE_MAGIC)
     if is_bytecode and b"MLIR22." in start:
         return file

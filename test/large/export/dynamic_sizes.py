@@ -98,3 +98,9 @@ class DynamicSizes(ExportCase):
         self.assert_refuses("1 entries for 2 inputs", add, x, dynamic=[{0: "batch"}])
         self.assert_refuses("axis 1 of input 0", add, x, dynamic=[{1: "batch"}, None])
         self.assert_refuses("dynamic is True", add, x, dynamic=True)
+
+    def test_a_way_behind_another_condition(self):
+        for condition in (lambda b, n: n > 8 and n % 8 == 0, lambda b, n: b > 5 and n > 8):
+            module = Function(lambda x, holds=condition: x * 2 if holds(*x.shape) else x + 1)
+            options = {"to": "linalg", "dynamic": ("batch", "length")}
+            self.assert_refuses("takes another way", module, [torch.ones(4, 6)], **options)

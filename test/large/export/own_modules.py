@@ -3,6 +3,7 @@
 import subprocess
 
 import numpy as np
+import precast
 import torch
 import torchvision
 from export_checks import PADDED, ExportCase, Function, as_if_trained, small_bert, small_cnn
@@ -121,11 +122,20 @@ class OwnModules(ExportCase):
             self.assert_gives(self.exported, [pixels.view(torch.int8), inputs[1]], module(*inputs))
         self.assert_refuses("uint8 of aten.amax", Function(lambda x: x.amax(0)), [pixels])
 
+    def test_tensors_as_samples(self):
+        x = torch.tensor([1.5, -4], dtype=torch.bfloat16, requires_grad=True)
+        double, same = (
+            precast.export(Function(lambda x, k=k: x * k), x, dynamic=None) for k in (2, 1)
+        )
+        self.assertEqual(precast.compare(double, same, x).differences[0].absolute_error, 4)
+
     def test_errors(self):
         layer, x = nn.Linear(2, 2).eval(), [torch.ones(2, 2)]
         self.assert_refuses("must be 'tosa'", layer, x, to="onnx")
         self.assert_refuses("not a torch.nn.Module", torch.relu, x)
-        self.assert_refuses("a tuple or a list", layer, x[0])
+        self.assert_refuses(
+            "past int32.*linalg", Function(lambda i: i + 1), [torch.tensor([2**33])]
+        )
         self.assert_refuses("input 0 is of type float", layer, [1.0])
         self.assert_refuses("input 0 holds <U1", layer, [np.array(["a"])])
         self.assert_refuses("cannot run it on 3", layer, [torch.ones(3)])

@@ -33,8 +33,6 @@ def convert(
     """
     if to not in DIALECTS:
         raise Error(f"to is {to!r}, but must be 'tosa', 'linalg' or 'relay'")
-    if not isinstance(inputs, tuple | list):
-        raise Error(f"the inputs must be a tuple or a list, not of type {type(inputs).__name__}")
     if isinstance(model, str | os.PathLike):
         require(CHECKPOINT_PACKAGES)
         from .models import load_model

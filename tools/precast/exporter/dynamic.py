@@ -3,9 +3,11 @@
 A trace follows one way through the module's Python. torch.export notes what it assumed of the sizes
 on that way as guards, and assumes besides that no size is 1. Neither reaches the MLIR. So the trace
 is run beside the module at a size that breaks each assumption. Most are harmless: they chose a
-kernel, or they are the module's own limit, past which it fails too.
+kernel, or they are the module's own limit, past which it fails too. A broken guard may
+hide others, as in `n > 8 and n % 8 == 0`, so the module is traced again there.
 """
 
+import contextlib
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -20,6 +22,7 @@ from .._errors import Error, warn
 from . import eager
 from .examples import PER_INPUT_FORM, Example, Sizes
 
+_MOST_TRACES = 8
 _LARGEST_SIZE_TRIED = 4097
 _LARGEST_INPUT_TRIED = 2**23  # Elements.
 # No tensor has an axis this long, so a guard that only breaks past it always holds.
@@ -86,9 +89,8 @@ def _breaking_sizes(holds: Callable[[int], bool], traced: int) -> Iterator[int]:
         yield high
 
 
-def _sizes_to_try(sizes: Sizes, symbols: list[tuple[str, torch.SymInt]]) -> list[Sizes]:
-    trials = [dict.fromkeys(sizes, 1)]
-    trials += [{**sizes, name: size} for name in sizes for size in (1, sizes[name] + 1)]
+def _sizes_past_guards(sizes: Sizes, symbols: list[tuple[str, torch.SymInt]]) -> list[Sizes]:
+    trials: list[Sizes] = []
     # `_expr` is the symbol as it was made, before a guard showed it equal to another.
     names = {size.node._expr: name for name, size in symbols}
     by_name = {symbol: sympy.Symbol(name, integer=True) for symbol, name in names.items()}
@@ -100,7 +102,7 @@ def _sizes_to_try(sizes: Sizes, symbols: list[tuple[str, torch.SymInt]]) -> list
             others = {symbol: sizes[other] for symbol, other in names.items() if other != name}
             holds = _as_function(guard.xreplace({**by_name, **sympy.sympify(others)}), name)
             trials += [{**sizes, name: size} for size in _breaking_sizes(holds, sizes[name])]
-    return [trial for index, trial in enumerate(trials) if trial not in trials[:index]]
+    return trials
 
 
 def _as_function(guard: sympy.Basic, name: str) -> Callable[[int], bool]:
@@ -140,11 +142,7 @@ def _agree(traced: torch.Tensor, expected: torch.Tensor) -> bool:
     return torch.allclose(traced, expected, 0, share * largest, equal_nan=True)
 
 
-def _holds_on(example: Example, module: torch.nn.Module, run_trace: Callable[..., Any]) -> bool:
-    try:
-        expected = eager.run(module, example)
-    except Error:
-        return True  # The module does not take these sizes either.
+def _gives(run_trace: Callable[..., Any], example: Example, expected: list[torch.Tensor]) -> bool:
     try:
         with torch.no_grad():
             results = run_trace(*example.tensors)
@@ -153,29 +151,65 @@ def _holds_on(example: Example, module: torch.nn.Module, run_trace: Callable[...
     return len(results) == len(expected) and all(map(_agree, results, expected))
 
 
+def _try_sizes(
+    module: torch.nn.Module, example: Example, run_trace: Callable[..., Any], trial: Sizes
+) -> bool:
+    """Whether the module ran at these sizes. It is an error if the trace then differs."""
+    sizes = example.sizes
+    changed = {name: size for name, size in trial.items() if size != sizes[name]}
+    where = " and ".join(f"a {name} of {size}" for name, size in changed.items())
+    growth = max(size / sizes[name] for name, size in trial.items())
+    elements = growth * max(tensor.numel() for tensor in example.tensors)
+    if growth > 2 and (
+        max(changed.values()) > _LARGEST_SIZE_TRIED or elements > _LARGEST_INPUT_TRIED
+    ):
+        warn(f"the module may take another way from {where} on, which was not checked")
+        return False
+    resized = _with_noise(example.resized(trial))
+    with warnings.catch_warnings(action="ignore"):  # Of sizes that the caller never gave.
+        try:
+            expected = eager.run(module, resized)
+        except Error:
+            return False  # The module does not take these sizes either.
+        if _gives(run_trace, resized, expected):
+            return True
+    traced = " and ".join(str(sizes[name]) for name in changed)
+    raise Error(
+        f"the {' and '.join(changed)} cannot be dynamic: the module takes another "
+        f"way for {where} than for {traced}, as an `if` on a size, a slice past the end "
+        "or a bare squeeze() does"
+    )
+
+
 def check_trace(
     module: torch.nn.Module,
     example: Example,
     traced_inputs: Sequence[torch.Tensor],
     run_trace: Callable[..., Any],
+    trace_again: Callable[[Example], Sequence[torch.Tensor]],
 ) -> None:
     sizes = example.sizes
-    elements = max(tensor.numel() for tensor in example.tensors)
-    for trial in _sizes_to_try(sizes, _symbols(example, traced_inputs)):
-        changed = {name: size for name, size in trial.items() if size != sizes[name]}
-        where = " and ".join(f"a {name} of {size}" for name, size in changed.items())
-        growth = max(size / sizes[name] for name, size in trial.items())
-        too_large = max(changed.values()) > _LARGEST_SIZE_TRIED
-        if growth > 2 and (too_large or growth * elements > _LARGEST_INPUT_TRIED):
-            cause = f"the module may take another way from {where} on, which was not checked"
-            warn(cause)
+    pending = _sizes_past_guards(sizes, _symbols(example, traced_inputs))
+    nearby = [{**sizes, name: size} for name in sizes for size in (1, sizes[name] + 1)]
+    tried = [sizes]
+    for trial in (dict.fromkeys(sizes, 1), *nearby):
+        if trial not in tried and trial not in pending:
+            tried.append(trial)
+            _try_sizes(module, example, run_trace, trial)
+    traces = 0
+    while pending:
+        trial = pending.pop(0)
+        if trial in tried:
             continue
-        with warnings.catch_warnings(action="ignore"):  # Of sizes that the caller never gave.
-            holds = _holds_on(_with_noise(example.resized(trial)), module, run_trace)
-        if not holds:
-            traced = " and ".join(str(sizes[name]) for name in changed)
-            raise Error(
-                f"the {' and '.join(changed)} cannot be dynamic: the module takes another "
-                f"way for {where} than for {traced}, as an `if` on a size, a slice past the end "
-                "or a bare squeeze() does"
-            )
+        tried.append(trial)
+        if not _try_sizes(module, example, run_trace, trial) or 1 in trial.values():
+            continue
+        traces += 1
+        if traces > _MOST_TRACES:
+            continue
+        # A trace that fails, or that fixes a size, has no guards to show.
+        with contextlib.suppress(Error):
+            resized = example.resized(trial)
+            pending += _sizes_past_guards(trial, _symbols(resized, trace_again(resized)))
+    if traces > _MOST_TRACES:
+        warn("the module's way depends on its sizes in more places than were checked")

@@ -9,6 +9,7 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -100,6 +101,18 @@ def _trace(
         raise Error(f"torch.export cannot trace it: {summary(error)}") from error
 
 
+def _traced_inputs(module: torch.nn.Module, example: Example) -> list[torch.Tensor]:
+    """Their sizes know what a trace assumes at this example."""
+    program = _trace(module, example, {})
+    placeholders = zip(
+        program.graph.find_nodes(op="placeholder"), program.graph_signature.input_specs, strict=True
+    )
+    values = (
+        node.meta.get("val") for node, spec in placeholders if spec.kind == InputKind.USER_INPUT
+    )
+    return [value for value in values if isinstance(value, torch.Tensor)]
+
+
 def _keep_only_tensors(graph: Graph) -> None:
     """None among the inputs or results has no place in the function. Nor has PyTorch's checking."""
     output = graph.output_node()
@@ -150,5 +163,6 @@ def capture(module: torch.nn.Module, example: Example, decompositions: Decomposi
     is_wrapped = isinstance(module, FirstOutput)
     captured.input_names = module.input_names if is_wrapped else [node.name for node in inputs]
     if example.sizes:
-        dynamic.check_trace(module, example, [node.meta["val"] for node in inputs], captured.run)
+        traced = [node.meta["val"] for node in inputs]
+        dynamic.check_trace(module, example, traced, captured.run, partial(_traced_inputs, module))
     return captured

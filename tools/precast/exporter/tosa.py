@@ -42,6 +42,16 @@ def _refuse_f64(captured: Capture) -> None:
             raise _TOSA.refusal(cause, ir.Location.name(node.name))
 
 
+def _refuse_long_integers(captured: Capture, example: Example) -> None:
+    """torch-mlir's TOSA adds and subtracts i64 in i32."""
+    tensors = dict(zip(captured.input_names, example.tensors, strict=True))
+    tensors.update((weight.name, weight.tensor) for weight in captured.weights.values())
+    for name, tensor in tensors.items():
+        if tensor.dtype == torch.int64 and not torch.equal(tensor.int().long(), tensor):
+            cause = "this has values past int32, in which torch-mlir's TOSA computes"
+            raise _TOSA.refusal(cause, ir.Location.name(name))
+
+
 def _check(op: ir.Operation) -> None:
     if not op.name.startswith(("tosa.", "func.")):
         raise _TOSA.refusal(f"torch-mlir left {op.name}, which is not TOSA", op.location)
@@ -60,6 +70,7 @@ def _drop_later_attributes(op: ir.Operation) -> None:
 def _static(module: torch.nn.Module, example: Example) -> ir.Module:
     captured = capture(module, example, decompositions())
     _refuse_f64(captured)
+    _refuse_long_integers(captured, example)
     result = lower(captured, _TOSA)
     for op in ops_in(function_of(result)):
         is_constant = op.name in ("arith.constant", "tosa.const")
