@@ -37,3 +37,20 @@ void shunEncodedTensors(Graph *graph) {
       shun(graph, *op, "is not folded, nor is any other op on a tensor with an encoding",
            &graph->constants.run->warnedOfEncodings);
 }
+
+static const void *encodingOf(MlirValue value) {
+  MlirType type = mlirValueGetType(value);
+  return hasEncoding(type) ? mlirRankedTensorTypeGetEncoding(type).ptr : NULL;
+}
+
+static bool changesEncoding(MlirOperation cast) {
+  return operandCount(cast) > 0 && resultCount(cast) > 0 &&
+         encodingOf(operandOf(cast, 0)) != encodingOf(resultOf(cast));
+}
+
+void shunCastsOfEncodings(Graph *graph) {
+  FOR_EACH (MlirOperation, op, &graph->ops)
+    if (roleOf(graph, *op) == ROLE_CAST && changesEncoding(*op))
+      shun(graph, *op, "changes a tensor's encoding, and so keeps its types",
+           &graph->constants.run->warnedOfEncodings);
+}

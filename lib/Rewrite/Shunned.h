@@ -11,5 +11,7 @@ bool touchesEncoding(MlirOperation op);
 // An encoding may speak of the tensor's axes, or be a sparse format, so none can be made up for a
 // new tensor.
 void shunEncodedTensors(Graph *graph);
+// A cast is made again from its operand, which would lose a change of encoding.
+void shunCastsOfEncodings(Graph *graph);
 
 #endif

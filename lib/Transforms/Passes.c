@@ -33,6 +33,8 @@ static bool runPass(const Pass *pass, MlirOperation module, RunState *run, const
     graph.constants.residence.stage = pass->spec.name;
     if (pass->makesTensors)
       shunEncodedTensors(&graph);
+    else
+      shunCastsOfEncodings(&graph);
     pass->transform(&graph, options);
   }
   return graphClose(&graph);
