@@ -107,7 +107,8 @@ def check_examples(venv, work):
 
 
 def check_fully(work):
-    url = f"git+{ROOT.as_uri()}"
+    # After a package's name, Debian 12's pip takes no URL without a host.
+    url = ROOT.as_uri().replace("file://", "git+file://localhost", 1)
     check_advice_without_mlir(url, work)
     wheel = build_wheel(url, work)
     venv = work / "venv"
