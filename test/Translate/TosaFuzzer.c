@@ -51,8 +51,9 @@ static void importAndExport(Buffer *file) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   // On the heap and of the exact size, so that the sanitizer sees any read past the end.
-  Buffer *file = malloc(sizeof *file);
-  *file = (Buffer){.data = malloc(size), .size = size, .references = 1};
+  // A buffer's data there is part of its own allocation.
+  Buffer *file = malloc(sizeof *file + size);
+  *file = (Buffer){.data = file + 1, .size = size, .references = 1};
   memcpy(file->data, data, size);
   if (isGraph(file))
     importAndExport(file);
