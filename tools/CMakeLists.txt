@@ -1,5 +1,5 @@
-add_library(PrecastTools STATIC common/Journal.c common/LoadModel.c common/StatusLine.c
-  common/ToolContext.c)
+add_library(PrecastTools STATIC common/Html.c common/Journal.c common/LoadModel.c
+  common/StatusLine.c common/ToolContext.c)
 target_include_directories(PrecastTools PUBLIC .)
 target_link_libraries(PrecastTools PUBLIC PrecastTranslate PrecastApi)
 
@@ -22,8 +22,7 @@ link_system_library(PrecastExecute dnnl oneapi/dnnl/dnnl.h "precast-run needs on
 target_link_libraries(PrecastExecute PRIVATE gomp)
 
 # For the tools that run a model.
-add_library(PrecastRunTools STATIC common/Chart.c common/Html.c common/Inputs.c common/Model.c
-  common/Words.c)
+add_library(PrecastRunTools STATIC common/Chart.c common/Inputs.c common/Model.c common/Words.c)
 target_link_libraries(PrecastRunTools PUBLIC PrecastMeasure PrecastTools)
 
 link_system_library(PrecastSearch lapacke lapacke.h "precast-tune needs LAPACKE" liblapacke-dev)

@@ -67,6 +67,7 @@ static bool runPasses(OptDriver *driver, MlirStringRef source, FILE *output) {
   if (source.length >= SMALLEST_WITH_PROGRESS)
     driver->services.progress = statusLineAsProgress(&line);
   if (keepsJournal()) {
+    journalPageHead();
     driver->services.recordDecision = journalDecision;
     driver->onlooker = (Onlooker){.seeContext = journalDiagnostics, .seeModule = journalBytes};
   }

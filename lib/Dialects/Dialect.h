@@ -104,6 +104,10 @@ static inline bool keepsElementOrder(const OpInfo *info) {
   return info->role == ROLE_RESHAPE || info->role == ROLE_SHAPE_CAST || info->reshapes;
 }
 
+static inline bool onlyChangesType(const OpInfo *info) {
+  return info->role == ROLE_CAST || info->converts;
+}
+
 // A weight's levels and scales (Numeric/Quantize.h), of one rank. The scales broadcast. If the
 // levels are packed, they have size one along `halves`, which is two long in the result.
 typedef struct Decoding {

@@ -2,6 +2,7 @@
 #ifndef PRECAST_NUMERIC_DTYPE_H
 #define PRECAST_NUMERIC_DTYPE_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -86,6 +87,9 @@ static inline bool dtypeIsUnsigned(DType dtype) { return DTYPES[dtype].class == 
 static inline int dtypeValueBits(DType dtype) {
   return dtypeIsSigned(dtype) ? dtypeBits(dtype) - 1 : dtypeBits(dtype);
 }
+
+// One unit in the last place, relative to a normal number. It covers any direction of rounding.
+static inline double unitInLastPlace(DType dtype) { return ldexp(1, -DTYPES[dtype].mantissaBits); }
 
 // Accepts every spelling in the table, in any letter case. DTYPE_NONE if there is no such type.
 DType dtypeParse(const char *name, size_t length);

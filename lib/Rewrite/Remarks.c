@@ -29,6 +29,14 @@ bool haveSameWords(const char *a, const char *b) {
   return *a == *b;
 }
 
+void appendGist(Text *text, const char *message) {
+  for (const char *word = message; *word;) {
+    size_t length = strcspn(word, " ");
+    textFormat(text, "%.*s ", isParticular(word, length) ? 0 : (int)length, word);
+    word += length + strspn(word + length, " ");
+  }
+}
+
 static void addToGroup(Graph *graph, MlirLocation location, const char *message) {
   FOR_EACH (RemarkGroup, group, &graph->remarkGroups) {
     if (haveSameWords(textString(&group->example), message)) {

@@ -17,6 +17,8 @@ void explainLeft(Graph *graph, MlirOperation op, DType dtype, const char *format
 void emitRemarkGroups(Graph *graph);
 // Whether two messages differ only in their numbers and in the names of ops.
 bool haveSameWords(const char *a, const char *b);
+// The message without those, so that two with the same words have the same gist.
+void appendGist(Text *text, const char *message);
 // Why an op that has no ports keeps its types. It may be the graph's error.
 const char *whyUnknown(Graph *graph, MlirOperation op);
 // Says why `op` is left as it is, from the graph's error. A fatal one fails the pass instead.

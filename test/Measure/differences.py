@@ -64,7 +64,8 @@ def test_no_cosine_beside_a_nan():
         assert "cosine: nan\n" in output and "worst channel's error: inf" in output, output
         assert "top-1 agreement: 0 of 1" in output and "KL divergence: inf" in output, output
     both = np.float32([1, np.nan])
-    assert "cosine: nan\n" in run(write_pair(both, both))
+    output = run(write_pair(both, both))
+    assert "cosine: nan\n" in output and "passes, but both models give NaN" in output, output
     masked = np.float32([1, -np.inf])
     assert "cosine: 1.00000000\n" in run(write_pair(masked, masked))
 

@@ -62,18 +62,6 @@ static bool readInput(const Inputs *inputs, size_t file, Compute *compute, DType
                    FAIL(&compute->error, "%s: %s", path, compute->error.message));
 }
 
-// The package passes on warnings, and drops a note that follows no error.
-static void tellOfConversion(const char *path, const NpyNote *note) {
-  if (!keepsJournal() || !note->hasOverflowed) {
-    tell(path, "note", note->text);
-    return;
-  }
-  JournalEntry entry = entryBegin("warning");
-  entryAddString(&entry, "place", path);
-  entryAddString(&entry, "message", note->text);
-  entryEnd(&entry);
-}
-
 static bool readSample(const Inputs *inputs, size_t index, Compute *compute, TensorList *sample,
                        bool tellsOfConversions) {
   ProgramPair programs = inputs->programs;
@@ -90,7 +78,7 @@ static bool readSample(const Inputs *inputs, size_t index, Compute *compute, Ten
     if (!checkSampleShape(programs, i, &tensor.shape, path, &compute->error))
       return false;
     if (tellsOfConversions && note.text[0])
-      tellOfConversion(path, &note);
+      tellOfFile(path, note.hasOverflowed ? "warning" : "note", note.text);
   }
   return true;
 }

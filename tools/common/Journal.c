@@ -4,6 +4,8 @@
 #include "IR/Location.h"
 #include "Rewrite/StoredBytes.h"
 #include "common/ToolContext.h"
+#include "Rewrite/Remarks.h"
+#include "common/Html.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -49,14 +51,24 @@ void entryEnd(JournalEntry *entry) {
   textFree(&entry->json);
 }
 
-void tell(const char *prefix, const char *severity, const char *message) {
+static void printOrJournal(const char *prefix, const char *place, const char *severity,
+                           const char *message) {
   if (!keepsJournal()) {
     fprintf(stderr, "%s%s%s: %s\n", prefix ? prefix : "", prefix ? ": " : "", severity, message);
     return;
   }
   JournalEntry entry = entryBegin(severity);
+  entryAddString(&entry, "place", place);
   entryAddString(&entry, "message", message);
   entryEnd(&entry);
+}
+
+void tell(const char *tool, const char *severity, const char *message) {
+  printOrJournal(tool, /*place=*/NULL, severity, message);
+}
+
+void tellOfFile(const char *path, const char *severity, const char *message) {
+  printOrJournal(path, path, severity, message);
 }
 
 static void addPlace(JournalEntry *entry, MlirLocation location) {
@@ -92,6 +104,10 @@ void journalDecision(const Decision *decision) {
   entryAddFlag(&entry, "changed", decision->isChange);
   entryAddString(&entry, "dtype", decision->dtype);
   entryAddString(&entry, "message", decision->message);
+  Text gist = {0};
+  appendGist(&gist, decision->message);
+  entryAddString(&entry, "gist", textString(&gist));
+  textFree(&gist);
   entryEnd(&entry);
 }
 
@@ -102,5 +118,11 @@ void journalBytes(MlirOperation module) {
     if (bytes.byDType[dtype])
       textFormat(&entry.json, ", \"%s\": %" PRId64,
                  dtype == DTYPE_NONE ? "other" : dtypeName(dtype), bytes.byDType[dtype]);
+  entryEnd(&entry);
+}
+
+void journalPageHead(void) {
+  JournalEntry entry = entryBegin("page");
+  entryAddString(&entry, "head", PAGE_HEAD);
   entryEnd(&entry);
 }

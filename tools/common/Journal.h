@@ -25,12 +25,16 @@ void entryAddFlag(JournalEntry *entry, const char *key, bool value);
 // Writes the entry in one piece, and frees it.
 void entryEnd(JournalEntry *entry);
 
-// Prints "prefix: severity: message", or else journals it. The prefix may be null.
-void tell(const char *prefix, const char *severity, const char *message);
+// Prints "tool: severity: message", or else journals it without the tool, which may be null.
+void tell(const char *tool, const char *severity, const char *message);
+// The same with a file's name in front, which the journal keeps as the place.
+void tellOfFile(const char *path, const char *severity, const char *message);
 // The context's diagnostics go to the journal from now on.
 void journalDiagnostics(MlirContext context);
 void journalDecision(const Decision *decision);
 // The bytes of the module's constants, by type.
 void journalBytes(MlirOperation module);
+// So that the package's own report looks like those of the tools.
+void journalPageHead(void);
 
 #endif

@@ -39,7 +39,7 @@ static MlirModule parseFile(MlirContext context, const char *path, const Buffer 
   MlirModule module = parseModule(context, path, source);
   const char *cause = module.ptr ? NULL : explainParseFailure(context, source);
   if (cause)
-    tell(path, "note", cause);
+    tellOfFile(path, "note", cause);
   return module;
 }
 

@@ -97,7 +97,10 @@ void explainDoubt(const Measurement *measurement, Tolerance tolerance, size_t re
   if (judgeComparison(comparison, tolerance) != JUDGED_RIGHT)
     return;
   Judgement doubt = doubtComparison(comparison, tolerance);
-  if (doubt == WRONG_AS_LOGITS) {
+  if (comparison->whole.model.nans) {
+    textFormat(text, "result %zu passes, but both models give NaN in it, which compares nothing",
+               result);
+  } else if (doubt == WRONG_AS_LOGITS) {
     textFormat(text, "result %zu passes, but only ", result);
     describeLogits(&comparison->logits, text);
     textFormat(text, "; if it holds logits, judge it with --max-kl");

@@ -10,7 +10,7 @@
 void explainFailure(const Measurement *measurement, Tolerance tolerance, Text *text);
 // Where a model that ran alone went non-finite.
 void explainAccident(const Measurement *measurement, Text *text);
-// That a result is within the tolerance, but has a bad channel or is not fit to use as logits.
+// That a result is within the tolerance, but has NaN or a bad channel, or is not fit as logits.
 void explainDoubt(const Measurement *measurement, Tolerance tolerance, size_t result, Text *text);
 // That a sample is outside what the model promises of the argument.
 void explainBrokenPromise(const Measurement *measurement, const Program *model, size_t argument,

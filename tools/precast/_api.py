@@ -1,7 +1,6 @@
 """The public functions. Each stages its model, runs a tool or two, and reads their journal."""
 
 import json
-import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -24,30 +23,34 @@ Group = int | Literal["channel"]
 _OUTPUT = "output.mlirbc"
 
 
-def _decisions(journal: Journal) -> tuple[Decision, ...]:
-    return tuple(Decision(**entry) for entry in journal.of("decision"))
+def _sizes_and_decisions(journal: Journal) -> dict[str, Any]:
+    """The fields that every Result takes from the journal."""
+    before, after = (sum(by_type.values()) for by_type in journal.of("bytes"))
+    decisions = journal.of("decision")
+    for entry in decisions:
+        entry.pop("gist", None)  # Only the report groups by it.
+    return {
+        "bytes_before": before,
+        "bytes_after": after,
+        "decisions": tuple(Decision(**entry) for entry in decisions),
+    }
 
 
 def _run_pass(job: Job, file: str, exported: Any, name: str, **options: object) -> Result:
     (job.folder / "options").write_text(as_response_file(pass_flag(name, **options)), "utf-8")
     arguments = [file, "@options", "-o", _OUTPUT]
     journal = job.run("precast-opt", arguments, prints_remarks=bool(options["explain"]))
-    before, after = journal.of("bytes")
-    decisions = _decisions(journal)
-    if not before and not decisions:
-        warn("nothing was done: the model has no constants, and no op that Precast could change")
-    if options.get("group") and not any(each.dtype in ("i8", "i4") for each in decisions):
-        warn("group is for weights in i8 or i4, and none was stored so")
     # XLA reads no resources, and JAX holds the types of the arguments apart from the module.
     suits_jax = options["storage"] != "resource" and not options.get("convert_io")
-    return Result(
+    result = Result(
         Stored(job.folder / _OUTPUT),
         exported if suits_jax else None,
-        bytes_before=sum(before.values()),
-        bytes_after=sum(after.values()),
-        decisions=decisions,
-        report=report_on_passes(before, after, decisions),
+        report=report_on_passes(journal),
+        **_sizes_and_decisions(journal),
     )
+    if not result.bytes_before and not result.decisions:
+        warn("nothing was done: the model has no constants, and no op that Precast could change")
+    return result
 
 
 def _stage_plan(job: Job, plan: str | os.PathLike[str] | Mapping[str, Any]) -> str:
@@ -180,15 +183,11 @@ def compare(
         arguments += flags(tolerance=tolerance, max_channel_error=max_channel_error, max_kl=max_kl)
         arguments += flags(axis=axis, function=function, seed=seed, report="report")
         journal = job.run("precast-run", arguments)
-        comparison = Comparison(
+        return Comparison(
             failure=next(iter(journal.messages("failure")), None),
             differences=tuple(Difference(**entry) for entry in journal.of("difference")),
             report=_read_report(job),
         )
-    for index, difference in enumerate(comparison.differences):
-        if comparison and math.isnan(difference.cosine):
-            warn(f"result {index} passes, but both models give NaN in it, which compares nothing")
-    return comparison
 
 
 def tune(
@@ -220,15 +219,12 @@ def tune(
         arguments += flags(max_error=max_error, max_kl=max_kl, max_bytes=max_bytes, group=group)
         arguments += flags(precision=type_name(precision), function=function)
         journal = job.run("precast-tune", [*arguments, "--plan=plan", "--report=report"])
-        before, after = journal.of("bytes")
         return Tuning(
             Stored(job.folder / _OUTPUT),
             exported_of(model),
-            bytes_before=sum(before.values()),
-            bytes_after=sum(after.values()),
-            decisions=_decisions(journal),
             report=_read_report(job),
             plan=json.loads((job.folder / "plan").read_bytes()),
+            **_sizes_and_decisions(journal),
             **journal.of("score")[0],
         )
 

@@ -321,7 +321,7 @@ static Outcome outcomeOf(const IntegerRule *rule, int result) {
     return indexOutcome(rule, result);
   if (operandCount(rule->op) == 0 || info->body.isStructured)
     return anything();
-  if (info->role == ROLE_CAST || info->converts)
+  if (onlyChangesType(info))
     return castOutcome(rule);
   switch (info->role) {
   case ROLE_ELEMENTWISE:

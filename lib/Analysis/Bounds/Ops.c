@@ -100,7 +100,7 @@ static Bound floatRule(const Rule *rule, int result) {
     return unknownResult(rule, mlirOperationGetResult(rule->op, result));
   if (result > 0)
     return laterResultRule(rule, result);
-  if (info->role == ROLE_CAST || info->converts)
+  if (onlyChangesType(info))
     return castRule(rule);
   if (roleContracts(info->role))
     return layerRule(rule);

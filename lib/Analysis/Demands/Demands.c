@@ -346,7 +346,7 @@ static void visitComputation(Replay *replay, const Step *step) {
   int data = firstDataOperand(visit.info);
   if (operandCount(op) <= data || roleIsStructure(visit.info->role))
     return;
-  if (visit.info->role == ROLE_CAST || visit.info->converts)
+  if (onlyChangesType(visit.info))
     visitCast(&visit);
   else if (dtypeIsFloat(valueDType(operandOf(op, data))))
     visitFloatOp(&visit);

@@ -143,7 +143,7 @@ static Effect judgeSignOfZero(Graph *graph, Reader *reader) {
 
 static Effect judgeWholeNumbers(Graph *graph, Reader *reader) {
   const OpInfo *info = infoOf(graph, reader->op);
-  if (info->role == ROLE_CAST || info->converts || info->operandCast) {
+  if (onlyChangesType(info) || info->operandCast) {
     DType to = info->operandCast ? info->operandCast(reader->op, reader->operand)
                                  : valueDType(resultOf(reader->op));
     if (dtypeIsFloat(to))

@@ -4,7 +4,6 @@
 
 #include "Analysis/Norms/Means.h"
 #include "Analysis/Norms/Sources.h"
-#include "Analysis/Rules/Rounding.h"
 
 #include <math.h>
 

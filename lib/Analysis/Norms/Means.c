@@ -8,7 +8,6 @@
 // sqrt(eps). That error grows with %x, so %y has a limit only where %x has one.
 #include "Analysis/Norms/Means.h"
 
-#include "Analysis/Rules/Rounding.h"
 
 #include <math.h>
 

@@ -13,7 +13,6 @@
 
 #include "Analysis/Norms/Estimate.h"
 #include "Analysis/Norms/Means.h"
-#include "Analysis/Rules/Rounding.h"
 #include "Rewrite/Describe.h"
 
 #include <math.h>

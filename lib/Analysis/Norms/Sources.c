@@ -8,7 +8,6 @@
 // terms are not, since each may be added in another order.
 #include "Analysis/Norms/Sources.h"
 
-#include "Analysis/Rules/Rounding.h"
 #include "Numeric/Elements.h"
 #include "Numeric/Extent.h"
 #include "Rewrite/Constants.h"

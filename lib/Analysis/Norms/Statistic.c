@@ -2,7 +2,6 @@
 // scales and more sums count as steps, so the walk ends at the square or the exponential.
 #include "Analysis/Norms/Statistic.h"
 
-#include "Analysis/Rules/Rounding.h"
 #include "Rewrite/Describe.h"
 
 #include <math.h>

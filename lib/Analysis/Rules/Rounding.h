@@ -5,9 +5,6 @@
 
 #include "Analysis/Bounds/Bound.h"
 
-// One unit in the last place, relative to a normal number. It covers any direction of rounding.
-static inline double unitInLastPlace(DType dtype) { return ldexp(1, -DTYPES[dtype].mantissaBits); }
-
 typedef struct Format {
   DType dtype;
   double minSubnormal, minNormal, max;

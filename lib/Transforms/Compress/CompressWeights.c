@@ -216,6 +216,9 @@ void compressWeights(Graph *graph, const Options *options) {
     inlineHelpers(graph);
     dropLoopInvariants(graph);
     graphRefresh(graph);
+  } else if (options->group != DEFAULT_GROUP) {
+    emitWarning(mlirOperationGetLocation(graph->module),
+                "group is for weights in i8 or i4, so it does nothing with %s", dtypeName(to));
   }
   if (to == DTYPE_I4)
     findOpsBeforeLayers(graph, &uniform.feedsLayer);

@@ -7,6 +7,7 @@ properties. Generic syntax depends on neither, nor does what bytecode.py writes.
 import math
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,12 @@ def _bits_of(tensor: torch.Tensor) -> np.ndarray:
     """Its elements in order, as integers of their width, since NumPy lacks bf16 and fp8."""
     integers = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
     return tensor.contiguous().view(integers[tensor.element_size()]).numpy()
+
+
+def tensor_of(shape: Sequence[int], element: ir.Type) -> ir.Type:
+    """A negative size is dynamic."""
+    sizes = [ir.ShapedType.get_dynamic_size() if size < 0 else size for size in shape]
+    return ir.RankedTensorType.get(sizes, element)
 
 
 def suits_resource(tensor_type: ir.Type) -> bool:

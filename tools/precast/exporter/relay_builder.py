@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from torch_mlir import ir
 
-from .output import resource
+from .output import resource, tensor_of
 
 DYNAMIC = -1  # As in a reshape's newshape.
 
@@ -20,8 +20,7 @@ class Unsupported(Exception):
 
 
 def tensor_type(shape: Sequence[int]) -> ir.Type:
-    sizes = [ir.ShapedType.get_dynamic_size() if size == DYNAMIC else size for size in shape]
-    return ir.RankedTensorType.get(sizes, ir.F32Type.get())
+    return tensor_of(shape, ir.F32Type.get())
 
 
 def shape_of(value: ir.Value) -> list[int]:

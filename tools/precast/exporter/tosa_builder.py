@@ -5,17 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from torch_mlir import ir
 
+from .output import tensor_of
+
 CONSTANTS = ("tosa.const", "tosa.const_shape")
 INFERRED = -1  # A size that a reshape or a slice works out for itself.
 
 
 def build(name: str, result: ir.Type, *operands: ir.Value, **attributes: ir.Attribute) -> ir.Value:
     return ir.Operation.create(f"tosa.{name}", [result], list(operands), attributes).result
-
-
-def tensor_type(shape: Sequence[int], element: ir.Type) -> ir.Type:
-    sizes = [ir.ShapedType.get_dynamic_size() if size < 0 else size for size in shape]
-    return ir.RankedTensorType.get(sizes, element)
 
 
 def const(values: ir.Attribute) -> ir.Value:
@@ -44,14 +41,14 @@ def stretch(value: ir.Value, axis: int, source: ir.Value, source_axis: int) -> i
     along = [INFERRED if each == axis else 1 for each in range(rank)]
     element = source.type.element_type
     starts = const_shape([0] * source_rank)
-    row = build("slice", tensor_type(kept, element), source, starts, const_shape(kept))
-    row = build("reshape", tensor_type(along, element), row, const_shape(along))
+    row = build("slice", tensor_of(kept, element), source, starts, const_shape(kept))
+    row = build("reshape", tensor_of(along, element), row, const_shape(along))
     if not isinstance(element, ir.FloatType):
-        row = build("cast", tensor_type(along, ir.IntegerType.get_signless(32)), row)
-    never = build("greater", tensor_type(along, ir.IntegerType.get_signless(1)), row, row)
+        row = build("cast", tensor_of(along, ir.IntegerType.get_signless(32)), row)
+    never = build("greater", tensor_of(along, ir.IntegerType.get_signless(1)), row, row)
 
     element = value.type.element_type
     zero = ir.Attribute.parse(f"{'0.0' if isinstance(element, ir.FloatType) else '0'} : {element}")
-    unused = const(ir.DenseElementsAttr.get_splat(tensor_type([1] * rank, element), zero))
+    unused = const(ir.DenseElementsAttr.get_splat(tensor_of([1] * rank, element), zero))
     shape = [INFERRED if each == axis else size for each, size in enumerate(value.type.shape)]
-    return build("select", tensor_type(shape, element), never, unused, value)
+    return build("select", tensor_of(shape, element), never, unused, value)

@@ -21,7 +21,8 @@ from .dynamic import is_dynamic
 from .examples import Sizes
 from .graph import Capture
 from .lowering import Backend, ops_in
-from .tosa_builder import CONSTANTS, INFERRED, const, const_shape, constant_of, stretch, tensor_type
+from .output import tensor_of
+from .tosa_builder import CONSTANTS, INFERRED, const, const_shape, constant_of, stretch
 
 # An argument and its axis, by the size of that axis in the two lowerings.
 Sources = dict[tuple[int, int], tuple[ir.Value, int]]
@@ -83,7 +84,7 @@ def _stretched(
 def _repeated_part(values: ir.Attribute, shape: Sequence[int]) -> ir.Attribute:
     """What the constant repeats along the inferred axes, as the zeros of a first state do."""
     element = values.type.element_type
-    part_type = tensor_type([1 if size == INFERRED else size for size in shape], element)
+    part_type = tensor_of([1 if size == INFERRED else size for size in shape], element)
     _require(isinstance(values, ir.DenseElementsAttr))
     if values.is_splat:
         return ir.DenseElementsAttr.get_splat(part_type, values.get_splat_value())
@@ -150,7 +151,7 @@ def _generalize_op(op: ir.Operation, twin: ir.Operation, sources: Sources) -> No
 
 def _generalize_type(value: ir.Value, twin: ir.Value) -> None:
     shape = _merged(value.type.shape, twin.type.shape)
-    value.set_type(tensor_type(shape, value.type.element_type))
+    value.set_type(tensor_of(shape, value.type.element_type))
 
 
 def generalize(function: ir.Operation, other: ir.Operation, backend: Backend) -> None:
