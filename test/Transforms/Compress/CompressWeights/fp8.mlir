@@ -36,6 +36,7 @@ func.func @relay_dense_has_its_channels_first(%x: tensor<512xf32>) -> tensor<2xf
 // CHECK-SAME{LITERAL}: dense<[[[1.000000e+00, 4.000000e+00]]]> : tensor<1x1x2xf32>
 // CHECK: %[[W:.+]] = tosa.mul %[[WIDE]], %[[SCALES]]
 // CHECK-NEXT: tosa.matmul %arg0, %[[W]]
+// E5M2-LABEL: @tosa_matmul_has_its_channels_last
 func.func @tosa_matmul_has_its_channels_last(%x: tensor<1x1x512xf32>) -> tensor<1x1x2xf32> {
   %zero = "tosa.const"() {values = dense<0.0> : !one} : () -> !one
   %few = "tosa.const"() {values = dense<[[[256.0, 1024.0]]]> : tensor<1x1x2xf32>} : () -> tensor<1x1x2xf32>

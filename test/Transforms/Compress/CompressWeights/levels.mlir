@@ -60,8 +60,8 @@ func.func @what_is_no_weight_takes_f16(%x: !w) -> !w {
 }
 
 // CHECK-LABEL: @a_kept_layer_stays
-// CHECK-NOT: xi8>
-// CHECK: tosa.matmul
+// CHECK: %[[W:.+]] = "tosa.const"{{.*}} -> tensor<1x2x512xf32>
+// CHECK-NEXT: tosa.matmul %[[W]], %arg0
 func.func @a_kept_layer_stays(%x: tensor<1x512x1xf32>) -> !column {
   %zero = "tosa.const"() {values = dense<0.0> : !one} : () -> !one
   %few = "tosa.const"() {values = dense<[[[1.0], [3.0]]]> : !column} : () -> !column

@@ -1,5 +1,5 @@
 // An argument beside constant weights is data, and no cause for the warning of missing weights.
-// RUN: precast-opt %s --split-input-file --precast-optimize --verify-diagnostics -o /dev/null
+// RUN: precast-opt %s --split-input-file --precast-fold-batch-norm --verify-diagnostics -o /dev/null
 
 !x = tensor<1x2xf32>
 !w = tensor<2x2xf32>

@@ -33,13 +33,14 @@ func.func @weights_would_vanish(%x: !x) -> !x {
   return %y : !x
 }
 
+// f16 holds neither the shift, 2^16, nor the centre that could stand for it, -2^17.
 // CHECK-LABEL: @merged_shift_would_overflow
 func.func @merged_shift_would_overflow(%x: !x) -> !x {
   %c = "relay.const"() {value = dense<256.0> : !x} : () -> !x
-  %w = "relay.const"() {value = dense<1.0> : !x} : () -> !x
-  %sum = "relay.dense"(%x, %w) : (!x, !x) -> !x
-  // expected-remark @+1 {{left relay.add: the layer's sum may overflow f16 before it is shifted (shift 65536)}}
-  %shifted = "relay.add"(%sum, %c) : (!x, !x) -> !x
+  %small = "relay.const"() {value = dense<0.001953125> : !x} : () -> !x
+  %scaled = "relay.multiply"(%x, %small) : (!x, !x) -> !x
+  %shifted = "relay.add"(%scaled, %c) : (!x, !x) -> !x
+  // expected-remark @+1 {{left relay.multiply: a shift of 65536 does not fit f16}}
   %y = "relay.multiply"(%shifted, %c) : (!x, !x) -> !x
   return %y : !x
 }

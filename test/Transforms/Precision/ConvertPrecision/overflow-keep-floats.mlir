@@ -23,6 +23,7 @@ func.func @no_promise(%x: !pair) -> !pair {
 // CHECK-LABEL: @narrow_after_a_tanh
 // CHECK-NEXT: tosa.tanh %arg0 : (tensor<2xf32>)
 // CHECK: tosa.add {{.*}} -> tensor<2xf16>
+// WIDER-LABEL: @narrow_after_a_tanh
 func.func @narrow_after_a_tanh(%x: !pair) -> !pair {
   %0 = tosa.tanh %x : (!pair) -> !pair
   %1 = tosa.add %0, %0 : (!pair, !pair) -> !pair
