@@ -1,5 +1,5 @@
 // Reductions, softmax and norms.
-// RUN: precast-opt %s --precast-relay-to-tosa=explain=true --verify-diagnostics=only-expected -o %t
+// RUN: precast-opt %s --precast-relay-to-tosa --verify-diagnostics -o %t
 // RUN: FileCheck %s --implicit-check-not=relay. < %t
 // RUN: %validate %t
 

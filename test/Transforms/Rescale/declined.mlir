@@ -5,7 +5,6 @@
 
 !x = tensor<1x2xf32>
 !w = tensor<2x2xf32>
-!pair = tensor<2xf32>
 
 // CHECK-LABEL: @kept_function
 // CHECK-NEXT: dense<5.000000e+01>

@@ -19,6 +19,10 @@ def plan_of(*layers, version=1):
     return json.dumps({"version": version, "layers": layers})
 
 
+def attempt(text, *flags):
+    return subprocess.run(["precast-opt", *flags], input=text, capture_output=True, text=True)
+
+
 def applied(layer):
     PLAN.write_bytes(b"\xef\xbb\xbf" + plan_of({"name": FIRST, **layer}).encode() + b"\r\n")
     return run(transform(text, FLAG), inputs)[0]
@@ -33,7 +37,7 @@ assert np.linalg.norm(found - weight) < 0.08 * np.linalg.norm(weight)
 
 for layer in {"type": "f16", "weight": "f32"}, {"type": "f64"}:
     PLAN.write_text(plan_of({"name": FIRST, **layer}))
-    done = subprocess.run(["precast-opt", FLAG], input=text, capture_output=True, text=True)
+    done = attempt(text, FLAG)
     assert "which the plan asks for" in done.stderr and done.returncode == 0, done.stderr
 
 for plan, message in [
@@ -49,8 +53,9 @@ for plan, message in [
     (plan_of({"type": "f16"}), "it needs a 'name'"),
 ]:
     PLAN.write_text(plan)
-    flags = [FLAG, "--mlir-print-ir-after-failure", "--mlir-print-op-on-diagnostic=false"]
-    done = subprocess.run(["precast-opt", *flags], input=text, capture_output=True, text=True)
+    done = attempt(
+        text, FLAG, "--mlir-print-ir-after-failure", "--mlir-print-op-on-diagnostic=false"
+    )
     assert (done.returncode, done.stdout, done.stderr.count("error:")) == (1, "", 1), done.stderr
     assert message in done.stderr, done.stderr
     assert transform(text).split("{-#")[0].strip() in done.stderr, done.stderr
@@ -66,5 +71,5 @@ assert "tosa.mul" in transform(text, FLAG)
 assert "tosa.mul" not in transform(text, "--precast-optimize")
 PASSES = ["--precast-optimize", "--precast-compress-weights=to=i4"]
 for passes, warns in (PASSES, True), (PASSES[::-1], False):
-    done = subprocess.run(["precast-opt", *passes], input=text, capture_output=True, text=True)
+    done = attempt(text, *passes)
     assert ("round to zero" in done.stderr) == warns and done.returncode == 0, done.stderr

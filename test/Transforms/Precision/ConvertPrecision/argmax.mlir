@@ -1,7 +1,7 @@
 // TOSA has an argmax of i32 or i64 only with an i64 result, in the draft of 1.1.
 // RUN: precast-opt %s --precast-convert-precision='from=i64 to=i32 convert-io=true' -o %t
 // RUN: FileCheck %s < %t
-// RUN: %stock-opt %t --tosa-attach-target='profiles=pro_fp,pro_int specification_version=1.1.draft extensions=int64' --tosa-validate=strict-op-spec-alignment
+// RUN: %validate %t
 
 // CHECK-LABEL: @of_floats
 // CHECK-NEXT: tosa.argmax {{.*}} -> tensor<2xi32>

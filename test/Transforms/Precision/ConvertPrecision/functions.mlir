@@ -1,5 +1,7 @@
 // A private function's signature changes with its calls. A public one's needs convert-io.
-// RUN: precast-opt %s --precast-convert-precision='from=f32 to=f16 explain=true' --verify-diagnostics=only-expected | FileCheck %s --check-prefixes=CHECK,BORDER
+// RUN: precast-opt %s --precast-convert-precision='from=f32 to=f16 explain=true' --verify-diagnostics=only-expected -o %t
+// RUN: FileCheck %s --check-prefixes=CHECK,BORDER < %t
+// RUN: precast-opt %t --precast-convert-precision='from=f32 to=f16' | diff - %t
 // RUN: precast-opt %s --precast-convert-precision='from=f32 to=f16 convert-io=true' | FileCheck %s --check-prefixes=CHECK,IO
 
 !pair = tensor<2xf32>
