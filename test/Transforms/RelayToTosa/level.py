@@ -1,5 +1,5 @@
 # RUN: %python %s
-"""The lowering warns of level 8K exactly where MLIR's validator finds it passed."""
+"""The lowering warns of level 8K exactly where MLIR's validator finds it exceeded."""
 
 import subprocess
 

@@ -1,5 +1,5 @@
 // The summary's counts of ops and of constant bytes, each sorted from the most to the fewest.
-// Each case is a module of its own, and its label is its first line.
+// Each case is a module of its own, and its label is the title of the section that it checks.
 // RUN: precast-opt %s --split-input-file --precast-summary -o %t 2>&1 | FileCheck %s
 // RUN: precast-opt %s --split-input-file | diff - %t
 

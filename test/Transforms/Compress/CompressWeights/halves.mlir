@@ -11,7 +11,7 @@
 !pair = tensor<2xf32>
 !weight = tensor<1024xf32>
 
-// f16 holds 257, and bf16 rounds it to even.
+// f16 holds 8.03125, and bf16 rounds it to even.
 // CHECK-LABEL: @stored_narrow_behind_a_cast
 // CHECK-NEXT: %[[STORED:.+]] = "tosa.const"() <{values = dense<[5.000000e-01, 8.031250e+00, {{.*}} -> tensor<1024xf16>
 // CHECK-NEXT: %[[W:.+]] = tosa.cast %[[STORED]] {precast.compressed} : (tensor<1024xf16>) -> tensor<1024xf32>

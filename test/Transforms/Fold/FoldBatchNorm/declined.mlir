@@ -111,7 +111,7 @@ func.func @fp8_layer_counts_as_quantised(%x: !fp8, %zero: tensor<1xf8E5M2>) -> t
   return %y : tensor<1x2x2xf16>
 }
 
-// Each use of a value counts again, so this expression has 31 ops. precast-fold-constants would
+// Each use of a value counts again, so this expression has 63 ops. precast-fold-constants would
 // make a constant of it.
 // CHECK-LABEL: @expression_of_more_than_48_ops
 func.func @expression_of_more_than_48_ops(%x: !x) -> !x {

@@ -146,12 +146,12 @@ func.func @marks_pass_to_the_new_ops(%x: tensor<1x2xf32>, %p: !wide) -> tensor<1
 }
 
 // The scale is [2, 4] / sqrt(0 + 1). StableHLO's ops do not broadcast.
-// CHECK-LABEL: @front_end_stays_in_its_dialect
+// CHECK-LABEL: @stablehlo_stays_in_its_dialect
 // CHECK-NEXT: %[[SCALE:.+]] = "stablehlo.constant"() {value = dense<[2.000000e+00, 4.000000e+00]>
 // CHECK-NEXT: %[[WIDE:.+]] = "stablehlo.broadcast_in_dim"(%[[SCALE]]) {broadcast_dimensions = array<i64: 0>}
 // CHECK-NEXT: %[[Y:.+]] = "stablehlo.multiply"(%arg0, %[[WIDE]])
 // CHECK-NEXT: return %[[Y]]
-func.func @front_end_stays_in_its_dialect(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+func.func @stablehlo_stays_in_its_dialect(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
   %gamma = arith.constant dense<[2.0, 4.0]> : !wide
   %zero = arith.constant dense<0.0> : !wide
   %y = "stablehlo.batch_norm_inference"(%x, %gamma, %zero, %zero, %zero) {epsilon = 1.0 : f32, feature_index = 0} : (tensor<2x3xf32>, !wide, !wide, !wide, !wide) -> tensor<2x3xf32>

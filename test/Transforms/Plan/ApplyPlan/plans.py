@@ -12,7 +12,7 @@ PLAN = FOLDER / "plan.json"
 FLAG = f"--precast-optimize=plan={PLAN}"
 weight = np.random.default_rng(0).standard_normal((64, 32), np.float32)
 text, inputs = product("relay", weight)
-FIRST = "4:8"
+FIRST = "4:8"  # the layer has no name, so a plan calls it by its line and column
 
 
 def plan_of(*layers, version=1):

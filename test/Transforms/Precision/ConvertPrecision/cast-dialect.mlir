@@ -73,7 +73,7 @@ func.func @relay_casts_an_empty_tensor(%empty: tensor<0xf32>) {
 
 // -----
 
-// A front end's op keeps its types, but the casts round it are in its dialect.
+// An op of onnx or tf keeps its types, but the casts round it are in its dialect.
 // CHECK-LABEL: @front_ends
 // CHECK-NEXT: %[[NARROW:.+]] = "stablehlo.sqrt"(%arg0) : (tensor<2xf16>) -> tensor<2xf16>
 // CHECK-NEXT: %[[A:.+]] = "onnx.Cast"(%[[NARROW]]) {to = f32}

@@ -50,6 +50,7 @@ func.func @main(%x: !bytes, %b: !bools) -> (!bytes, !bools) {
     [~pixels, ~flags],
 )
 
+# f16 cannot hold the lower bound. It becomes f16's least value, so the logarithm stays finite.
 check(
     """!t = tensor<2xf32>
 func.func @main(%x: !t) -> !t {

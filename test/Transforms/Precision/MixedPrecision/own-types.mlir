@@ -42,7 +42,7 @@ func.func @own_casts_still_round(%wide: !x) -> !x {
   return %y : !x
 }
 
-// Either would count as a wish for f32.
+// An unused cast, or one that changes nothing, would pull the op before it toward f32.
 // CHECK-LABEL: @idle_casts_go
 // CHECK-NEXT: return %arg0
 func.func @idle_casts_go(%x: !x) -> !x {

@@ -152,7 +152,7 @@ func.func @sum_of_sums(%x: !x) -> tensor<f32> {
   return %y : tensor<f32>
 }
 
-// Nothing bounds the input, and one of 11.1 is enough.
+// Nothing bounds the input, and exp(11.1) is already past f16's range.
 // CHECK-LABEL: @layer_after_exponential
 // CHECK: "relay.dense"{{.*}} -> tensor<2x2xf32>
 // BF16-LABEL: @layer_after_exponential
