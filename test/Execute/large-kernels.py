@@ -4,34 +4,16 @@
 import math
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from numpy_windows import spread, windows
-from op_batch import TYPES, Batch, Constant, numbers, tensor_type
+from op_batch import TYPES, Batch, numbers, tensor_type
 from run_tool import refuses, run, run_tests, save
+from tosa_convolutions import add_convolution, draw, random, zero_points
 
-random = np.random.default_rng(0)
 # Adding one to it changes no f32, so a sum that starts here shows whether it went term by term.
 STALL = 2**24
-
-
-def draw(name, *shape):
-    """Small whole numbers, whose sums are exact in any order."""
-    return random.integers(-3, 4, shape).astype(TYPES[name])
-
-
-def zero_points(name, *values):
-    return [Constant([value], TYPES[name]) for value in values or (0, 0)]
-
-
-def dense(x, w, **geometry):
-    return sum(v @ w[:, *p].T for p, v in windows(x, w.shape[1:-1], **geometry))
-
-
-def depthwise(x, w, **geometry):
-    y = sum(v[..., None] * w[p] for p, v in windows(x, w.shape[:2], **geometry))
-    return y.reshape(*y.shape[:3], -1)
 
 
 def in_order(terms, axis):
@@ -57,33 +39,20 @@ def evaluate(body, result, *arguments, dynamic=False, **options):
 
 def test_tosa_convolutions():
     batch = Batch("convolutions")
-
-    def add(op, formula, kinds, x, w, **geometry):
-        data, accumulator, result = kinds.split()
-        zeros = (2, -1) if data == "i8" else (0, 0)
-        x, w = draw(data, *x), draw(data, *w)
-        y = formula(x.astype(float) - zeros[0], w.astype(float) - zeros[1], **geometry)
-        bias = draw(result, y.shape[-1])
-        pad = "out_pad" if formula is spread else "pad"
-        geometry[pad] = geometry.pop("pad")
-        attributes = [f"{key} = {numbers(*value)}" for key, value in geometry.items()]
-        expected = (y + bias.astype(float)).astype(TYPES[result])
-        operands = [x, w, bias, *zero_points(data, *zeros)]
-        batch.add(op, operands, expected, ", ".join([*attributes, f"acc_type = {accumulator}"]))
-
+    add = partial(add_convolution, batch)
     plane = {"stride": (2, 1), "dilation": (1, 2), "pad": (1, 0, 2, 1)}
     plain = {"stride": (1, 1), "dilation": (1, 1), "pad": (1, 1, 0, 0)}
     space = {"stride": (1, 2, 1), "dilation": (2, 1, 1), "pad": (1, 1, 0, 1, 0, 0)}
     for kinds in ["f32 f32 f32", "f16 f32 f16", "f16 f16 f16", "bf16 f32 bf16", "i8 i32 i32"]:
-        add("tosa.conv2d", dense, kinds, (2, 30, 21, 5), (19, 3, 2, 5), **plane)
+        add("conv2d", kinds, (2, 30, 21, 5), (19, 3, 2, 5), **plane)
     # Several tiles each way, and blocks of the depth that begin within a row of the window.
     for kinds in ["f32 f32 f32", "f16 f32 f16"]:
-        add("tosa.conv2d", dense, kinds, (1, 17, 19, 101), (261, 3, 3, 101), **plain)
-    add("tosa.conv3d", dense, "f32 f32 f32", (2, 7, 9, 8, 6), (7, 2, 2, 3, 6), **space)
-    add("tosa.depthwise_conv2d", depthwise, "f32 f32 f32", (2, 40, 37, 21), (3, 2, 21, 1), **plane)
-    add("tosa.depthwise_conv2d", depthwise, "f32 f32 f32", (2, 30, 21, 5), (3, 2, 5, 6), **plane)
-    gaps = {"stride": (2, 3), "pad": (1, 0, -1, 2)}
-    add("tosa.transpose_conv2d", spread, "f32 f32 f32", (1, 13, 11, 9), (10, 3, 4, 9), **gaps)
+        add("conv2d", kinds, (1, 17, 19, 101), (261, 3, 3, 101), **plain)
+    add("conv3d", "f32 f32 f32", (2, 7, 9, 8, 6), (7, 2, 2, 3, 6), **space)
+    add("depthwise_conv2d", "f32 f32 f32", (2, 40, 37, 21), (3, 2, 21, 1), **plane)
+    add("depthwise_conv2d", "f32 f32 f32", (2, 30, 21, 5), (3, 2, 5, 6), **plane)
+    gaps = {"stride": (2, 3), "out_pad": (1, 0, -1, 2)}
+    add("transpose_conv2d", "f32 f32 f32", (1, 13, 11, 9), (10, 3, 4, 9), **gaps)
     batch.run()
 
 

@@ -5,12 +5,12 @@
 import sys
 
 import numpy as np
-from numpy_windows import spread, windows
+from numpy_windows import windows
 from op_batch import TYPES, Batch, Constant, numbers
+from tosa_convolutions import add_convolution, draw, random, zero_points
 
 dynamic = sys.argv[2] == "dynamic"
 batch = Batch(sys.argv[1], dynamic)
-random = np.random.default_rng(0)
 
 # The types of the data, the accumulator and the result. Dynamic shapes compile one op at a time.
 KINDS = [("f32", "f32", "f32"), ("i8", "i32", "i32")]
@@ -19,47 +19,26 @@ if not dynamic:
     KINDS += [("f8E4M3FN", "f16", "f16"), ("f64", "f32", "f64")]
 
 
-def draw(name, *shape):
-    """Small whole numbers, whose sums are exact in any order."""
-    return random.integers(-3, 4, shape).astype(TYPES[name])
-
-
 def add_convolutions(data, accumulator, result):
-    x_zero, w_zero = (2, -1) if data == "i8" else (0, 0)
-    zeros = [Constant([x_zero], TYPES[data]), Constant([w_zero], TYPES[data])]
-
-    def add(op, shapes, formula, **geometry):
-        x, w, bias = draw(data, *shapes[0]), draw(data, *shapes[1]), draw(result, shapes[2])
-        y = formula(x.astype(float) - x_zero, w.astype(float) - w_zero, **geometry)
-        attributes = [f"{key} = {numbers(*value)}" for key, value in geometry.items()]
-        attributes.append(f"acc_type = {accumulator}")
-        expected = (y + bias.astype(float)).astype(TYPES[result])
-        batch.add(op, [x, w, bias, *zeros], expected, ", ".join(attributes))
-
-    def dense(x, w, **geometry):
-        return sum(v @ w[:, *p].T for p, v in windows(x, w.shape[1:-1], **geometry))
-
-    def depthwise(x, w, **geometry):
-        y = sum(v[..., None] * w[p] for p, v in windows(x, w.shape[:2], **geometry))
-        return y.reshape(*y.shape[:3], -1)
+    def add(op, *shapes, **options):
+        add_convolution(batch, op, f"{data} {accumulator} {result}", *shapes, **options)
 
     plane = {"stride": (2, 1), "dilation": (1, 2), "pad": (1, 0, 2, 1)}
     space = {"stride": (1, 2, 1), "dilation": (2, 1, 1), "pad": (1, 1, 0, 1, 0, 0)}
-    add("tosa.conv2d", [(2, 6, 5, 3), (4, 3, 2, 3), 4], dense, **plane)
-    add("tosa.conv3d", [(1, 3, 5, 4, 2), (3, 2, 2, 3, 2), 1], dense, **space)
-    add("tosa.depthwise_conv2d", [(2, 6, 5, 3), (3, 2, 3, 2), 6], depthwise, **plane)
-    for pad, biases in [((0, 0, 0, 0), 4), ((-1, 2, 1, -1), 1)]:
-        add(
-            "tosa.transpose_conv2d",
-            [(2, 3, 4, 3), (4, 3, 2, 3), biases],
-            lambda x, w, stride, out_pad: spread(x, w, stride, out_pad),
-            stride=(2, 3),
-            out_pad=pad,
-        )
+    add("conv2d", (2, 6, 5, 3), (4, 3, 2, 3), **plane)
+    add("conv3d", (1, 3, 5, 4, 2), (3, 2, 2, 3, 2), one_bias=True, **space)
+    add("depthwise_conv2d", (2, 6, 5, 3), (3, 2, 3, 2), **plane)
+    shapes = (2, 3, 4, 3), (4, 3, 2, 3)
+    add("transpose_conv2d", *shapes, stride=(2, 3), out_pad=(0, 0, 0, 0))
+    add("transpose_conv2d", *shapes, one_bias=True, stride=(2, 3), out_pad=(-1, 2, 1, -1))
+
+
+def add_product(data, accumulator, result):
+    x_zero, w_zero = (2, -1) if data == "i8" else (0, 0)
     a, b = draw(data, 2, 3, 5), draw(data, 2, 5, 4)
     product = (a.astype(float) - x_zero) @ (b.astype(float) - w_zero)
     product = product.astype(TYPES[result if data == "f64" else accumulator])
-    batch.add("tosa.matmul", [a, b, *zeros], product)
+    batch.add("tosa.matmul", [a, b, *zero_points(data, x_zero, w_zero)], product)
 
 
 def add_pools(data, accumulator):
@@ -182,6 +161,7 @@ def add_transforms():
 
 for data, accumulator, result in KINDS:
     add_convolutions(data, accumulator, result)
+    add_product(data, accumulator, result)
     add_pools(data, accumulator)
 for name in ["f32"] if dynamic else ["f32", "bf16", "f8E5M2", "i1", "ui8", "i64"]:
     add_movements(name)

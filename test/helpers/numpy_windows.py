@@ -58,11 +58,6 @@ def convolve_transposed(x, weight, pad, strides, dilation=(1, 1), groups=1):
     return padded(total, spatial(pad))
 
 
-def spread(x, weight, stride, pad):
-    """The same with TOSA's order of arguments."""
-    return convolve_transposed(x, weight, pad, stride)
-
-
 def pool(combine, x, pad, fill, kernel, strides, dilation=(1, 1)):
     cells = windows(x.astype(np.float64), kernel, strides, dilation, pad, fill)
     return reduce(combine, (seen for _, seen in cells))
