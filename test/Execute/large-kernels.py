@@ -243,14 +243,4 @@ def test_faults_and_ranges_far_into_a_tensor():
     assert "precast.range = array<f64: 1.000000e+00, 0x7FF0000000000000>" in recorded, recorded
 
 
-def test_a_reference_shares_the_kernels():
-    evaluate('%y = "stablehlo.negate"(%0) : (!t0) -> !y', np.ones(3, "f4"), np.ones(3, "f4"))
-    counter = Path("counter").absolute()
-    counter.write_text('#!/bin/sh\necho >>calls\nexec iree-opt "$@"\n')
-    counter.chmod(0o755)
-    command = ["precast-run", "m.mlir", "--compare=m.mlir"]
-    subprocess.run(command, env=os.environ | {"PRECAST_IREE_OPT": str(counter)}, check=True)
-    assert Path("calls").read_text() == "\n"
-
-
 run_tests(globals())

@@ -147,17 +147,31 @@ def test_iree_is_found_at_run_time():
         refuses("m.mlir", "false fails")
 
 
-def test_iree_runs_once_and_sees_no_weight():
+def spying_on_iree():
+    """Meanwhile, each call of iree-opt adds a line to the file "calls", and its input to "seen"."""
+    for record in "calls", "seen":
+        Path(record).write_text("")
     spy = Path("a spy")
     spy.write_text('#!/bin/sh\necho call >>calls\ntee -a seen | iree-opt "$@"\n')
     spy.chmod(0o755)
+    return mock.patch.dict(os.environ, PRECAST_IREE_OPT="./a spy")
+
+
+def test_iree_runs_once_and_sees_no_weight():
     write("""%w = "stablehlo.constant"() {value = dense<[7.0, 1.0, 2.0, 5.0]> : !v} : () -> !v
       %p = "stablehlo.multiply"(%x, %w) : (!v, !v) -> !v
       %y = "stablehlo.abs"(%p) : (!v) -> !v""")
-    with mock.patch.dict(os.environ, PRECAST_IREE_OPT="./a spy"):
+    with spying_on_iree():
         np.testing.assert_array_equal(result(), abs(X * [7, 1, 2, 5]))
     seen = Path("seen").read_text()
     assert Path("calls").read_text() == "call\n" and "multiply" in seen and "dense" not in seen
+
+
+def test_a_reference_shares_the_kernels():
+    write('%y = "stablehlo.negate"(%x) : (!v) -> !v')
+    with spying_on_iree():
+        run("m.mlir --compare m.mlir")
+    assert Path("calls").read_text() == "call\n"
 
 
 run_tests(globals())
