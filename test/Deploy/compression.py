@@ -10,11 +10,9 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
-from deploy.toolchain import KEEP_COMPRESSED, call, compile_in_iree, load_in_iree
+from deploy.toolchain import call, check_stays_small
 
 folder = Path(sys.argv[1])
-# The compiled kernels take less than this, and a weight that is widened again adds more.
-SLACK_BYTES = 40_000
 
 TOSA = """
 func.func @main(%x: tensor<1x4x4x64xf32>) -> tensor<1x4x512xf32> {
@@ -111,16 +109,11 @@ for dialect, (text, own_kernel, own_matrix) in MODELS.items():
         ("to=f8E4M3FN storage=inline", ml_dtypes.float8_e4m3fn, "MATRIX"),
     ]:
         case = folder / f"{dialect}-{np.dtype(dtype).name}"
-        source, small, canonical = map(case.with_suffix, (".mlir", ".mlirbc", ".canonical"))
+        source, small = map(case.with_suffix, (".mlir", ".mlirbc"))
         weights = {"KERNEL": own_kernel, "MATRIX": own_matrix}
         source.write_text(with_weights(text, weights, resource))
         call("precast-opt", f"--precast-compress-weights={options}", source, "-o", small)
-        flags = ["--allow-unregistered-dialect", "--canonicalize", "--emit-bytecode"]
-        call("mlir-opt", *flags, small, "-o", canonical)
-        compiled = compile_in_iree(small, KEEP_COMPRESSED)
-        weight_bytes = (kernel.size + matrix.size) * np.dtype(dtype).itemsize
-        for file in (small, canonical, compiled):
-            assert file.stat().st_size < weight_bytes + SLACK_BYTES, (file, file.stat().st_size)
+        in_iree = check_stays_small(small, (kernel.size + matrix.size) * np.dtype(dtype).itemsize)
         expected = expected_with(dtype)
-        actual = load_in_iree(compiled)(x).ravel()
+        actual = in_iree(x).ravel()
         np.testing.assert_allclose(actual, expected, atol=2e-6 * np.abs(expected).max())

@@ -2,7 +2,6 @@
 """Large results go to temporary files, or wait for the writer, and keep their values."""
 
 import os
-import pty
 import resource
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from big_layer import big_layer
+from terminal import CLEAR_LINE, shown_on_terminal
 
 MB = 1 << 20
 folder = Path(sys.argv[1])
@@ -110,16 +110,7 @@ assert output_of("tiles.mlirbc", HALVE).count(
 ) == sum(repeats)
 
 # A large model shows progress, on a terminal alone, and leaves a clean line.
-
-
 assert opt("tiles.mlirbc", "-o", os.devnull).stderr == b""
-screen, terminal = pty.openpty()
-environment = {**os.environ, "TERM": "xterm"}
-quiet = ["precast-opt", "--emit-bytecode", "tiles.mlirbc", "-o", os.devnull]
-subprocess.run(quiet, stderr=terminal, env=environment, check=True)
-os.write(terminal, b"$")
-shown = b""
-while not shown.endswith(b"$"):
-    shown += os.read(screen, 4096)
-assert b"parsing" in shown and shown.endswith(b"\r\033[K$"), shown
+shown = shown_on_terminal("precast-opt", "--emit-bytecode", "tiles.mlirbc", "-o", os.devnull)
+assert b"parsing" in shown and shown.endswith(CLEAR_LINE), shown
 shutil.rmtree(folder)

@@ -5,15 +5,10 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+from op_batch import tensor_type as tensor
 from run_tool import run, run_tests
 
 random = np.random.default_rng(0)
-
-
-def tensor(array):
-    letters = {"f": "f", "i": "i", "u": "ui"}
-    element = "i1" if array.dtype == bool else f"{letters[array.dtype.kind]}{8 * array.itemsize}"
-    return f"tensor<{''.join(f'{size}x' for size in array.shape)}{element}>"
 
 
 def constant(name, array):

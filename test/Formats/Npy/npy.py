@@ -10,19 +10,11 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
+from op_batch import TYPES
 
-NATIVE = {
-    "i1": np.bool_,
-    **{f"i{bits}": np.dtype(f"int{bits}") for bits in (8, 16, 32, 64)},
-    **{f"ui{bits}": np.dtype(f"uint{bits}") for bits in (8, 16, 32, 64)},
-    **{f"f{bits}": np.dtype(f"float{bits}") for bits in (16, 32, 64)},
-}
-RAW = {
-    "bf16": ml_dtypes.bfloat16,
-    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
-    "f8E5M2": ml_dtypes.float8_e5m2,
-}
+# NumPy lacks these types.
 WRITTEN_AS = {"bf16": "V2", "f8E4M3FN": "V1", "f8E5M2": "u1"}
+RAW = {name: TYPES[name] for name in WRITTEN_AS}
 SHAPES = [(), (0,), (3, 0, 2), (5,), (2, 3, 4)]
 
 folder = Path(sys.argv[1])
@@ -71,14 +63,14 @@ def refuse(content, cause, expected="any"):
 
 
 def every_form():
-    for (name, dtype), shape in itertools.product({**NATIVE, **RAW}.items(), SHAPES):
+    for (name, dtype), shape in itertools.product(TYPES.items(), SHAPES):
         size = np.dtype(dtype).itemsize * int(np.prod(shape))
         array = random.integers(0, 2 if name == "i1" else 256, size, np.uint8)
         array = array.view(dtype).reshape(shape)
         swapped = array.view(f"u{array.itemsize}").byteswap().view(array.dtype.newbyteorder(">"))
         for form, order, major in itertools.product([array, swapped], "CF", [1, 2, 3]):
             check(saved(form.copy(order), (major, 0)), name, array)
-        if name in NATIVE:
+        if name not in RAW:
             check(saved(array), "any", array)
 
 
@@ -104,9 +96,9 @@ def conversions():
     overflow = "converted from f64 to f16; 1 of its values overflowed"
     check(saved(np.array([1, -1e9])), "f16", np.float16([1, -np.inf]), overflow)
     for name in "i8", "i16", "i32", "ui8", "ui32":
-        limits = np.iinfo(NATIVE[name])
+        limits = np.iinfo(TYPES[name])
         ends = np.array([limits.min, limits.max])
-        check(saved(ends), name, ends.astype(NATIVE[name]), f"converted from i64 to {name}")
+        check(saved(ends), name, ends.astype(TYPES[name]), f"converted from i64 to {name}")
         refuse(saved(ends - 1), f"element 0 is {limits.min - 1}, which does not fit", name)
         refuse(saved(ends + 1), f"element 1 is {limits.max + 1}, which does not fit", name)
     check(saved(np.arange(2)), "i1", np.array([False, True]), "converted from i64 to i1")

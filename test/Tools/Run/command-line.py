@@ -1,14 +1,12 @@
 # RUN: rm -rf %t && %python %s %t
 """Options, sample files and the progress line, as a user meets them."""
 
-import os
-import pty
 import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
 from run_tool import refuses, run, run_tests, save, write_chain
+from terminal import CLEAR_LINE, shown_on_terminal
 
 
 def test_options():
@@ -54,14 +52,8 @@ def test_samples():
 def test_progress():
     write_chain("abs.mlir", [("abs", '"a"')])
     assert run("abs.mlir --output y.npy") == ""
-    screen, terminal = pty.openpty()
-    command = ["precast-run", "abs.mlir", "--output", "y.npy"]
-    subprocess.run(command, stderr=terminal, env={**os.environ, "TERM": "xterm"}, check=True)
-    os.write(terminal, b"$")
-    shown = b""
-    while not shown.endswith(b"$"):
-        shown += os.read(screen, 4096)
-    assert b"running the model, sample 1 of 1: op 0 of 1" in shown and shown.endswith(b"\r\033[K$")
+    shown = shown_on_terminal("precast-run", "abs.mlir", "--output", "y.npy")
+    assert b"running the model, sample 1 of 1: op 0 of 1" in shown and shown.endswith(CLEAR_LINE)
 
 
 run_tests(globals())

@@ -15,6 +15,8 @@ IREE_FLAGS = [
 ]
 # Otherwise IREE may widen a weight as it compiles, if that adds less than a megabyte.
 KEEP_COMPRESSED = "--iree-opt-const-expr-max-size-increase-threshold=0"
+# The compiled kernels take less than this, and a weight that is widened again adds more.
+SLACK_BYTES = 40_000
 
 
 class StepError(Exception):
@@ -52,6 +54,20 @@ def compile_in_iree(path, *flags):
     compiled = path.with_suffix(".vmfb")
     call(Path(sys.executable).with_name("iree-compile"), *IREE_FLAGS, *flags, path, "-o", compiled)
     return compiled
+
+
+def check_stays_small(path, weight_bytes):
+    """Holds a module to that size as it is, after stock --canonicalize, and compiled.
+
+    Gives IREE's function.
+    """
+    canonical = path.with_suffix(".canonical")
+    flags = ["--allow-unregistered-dialect", "--canonicalize", "--emit-bytecode"]
+    call("mlir-opt", *flags, path, "-o", canonical)
+    compiled = compile_in_iree(path, KEEP_COMPRESSED)
+    for file in (path, canonical, compiled):
+        assert file.stat().st_size < weight_bytes + SLACK_BYTES, (file, file.stat().st_size)
+    return load_in_iree(compiled)
 
 
 def load_in_iree(compiled):
