@@ -78,7 +78,7 @@ def read_documented_rows():
 dialects, words = read_tables()
 assert {"tosa", "relay", "linalg", "stablehlo"} <= dialects and {"min_val", "acc_type"} <= words
 
-# The check itself must see each way in which a name has leaked before.
+# The check itself must see each way in which a name can leak.
 for leak in [
     'bool reduces = !opIs(op, "linalg.generic");',
     'strstr(opName(op), "winograd")',

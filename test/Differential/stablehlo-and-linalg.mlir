@@ -1,4 +1,4 @@
-// Faults that the random graphs found in StableHLO and linalg, each in its smallest form.
+// Corners of StableHLO and linalg that random graphs seldom reach, each in its smallest form.
 // RUN: split-file %s %t
 
 // RUN: precast-opt %t/dynamic-bias.mlir --precast-fold-batch-norm | FileCheck %s --check-prefix=BIAS

@@ -12,6 +12,7 @@ def test_random_inputs():
     a, b, c = (np.load(f"{name}.npy") for name in "abc")
     assert (a == b).all() and (a != c).any()
     assert abs(a.mean()) < 0.05 and abs(a.std() - 1) < 0.05
+    # A large result is printed with gaps: one in each of six rows, and one between the rows.
     assert run("same.mlir").count("...") == 7
     write_chain("indices.mlir", [("identity", '"a"')], "i64", (100,))
     run("indices.mlir --output a.npy")

@@ -1,6 +1,8 @@
 // Sibling modules run on several threads. The names of their new resources do not depend on that.
 // RUN: precast-opt %s --pass-pipeline='builtin.module(builtin.module(precast-fold-constants{storage=resource},precast-convert-precision{from=f32 to=f16}))' | FileCheck %s
 
+// The resource `lent` has no data in this file, so its f16 form gets only a new name.
+
 !t = tensor<2xf32>
 // CHECK: module @first
 // CHECK: dense_resource<precast_1_in.0>

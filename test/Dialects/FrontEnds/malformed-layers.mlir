@@ -2,12 +2,10 @@
 // Nothing in this file changes.
 // RUN: precast-opt %s --precast-fold-batch-norm=explain=true --verify-diagnostics -o %t
 // RUN: precast-opt %s | diff - %t
-// RUN: FileCheck %s < %t
 
 !x = tensor<2x2x2xf32>
 !image = tensor<1x1x1x1xf32>
 
-// CHECK-LABEL: @too_few_operands
 func.func @too_few_operands(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "onnx.Conv"(%x) : (!x) -> !x
@@ -16,7 +14,6 @@ func.func @too_few_operands(%x: !x) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @weight_of_unknown_rank
 func.func @weight_of_unknown_rank(%x: !x, %w: tensor<*xf32>) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "onnx.Conv"(%x, %w) : (!x, tensor<*xf32>) -> !x
@@ -25,7 +22,6 @@ func.func @weight_of_unknown_rank(%x: !x, %w: tensor<*xf32>) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @weight_with_too_few_axes
 func.func @weight_with_too_few_axes(%x: !x, %w: tensor<2xf32>) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "onnx.Conv"(%x, %w) : (!x, tensor<2xf32>) -> !x
@@ -34,7 +30,6 @@ func.func @weight_with_too_few_axes(%x: !x, %w: tensor<2xf32>) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @groups_that_do_not_divide
 func.func @groups_that_do_not_divide(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "onnx.Conv"(%x, %c) {group = 3 : si64} : (!x, !x) -> !x
@@ -43,7 +38,6 @@ func.func @groups_that_do_not_divide(%x: !x) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @weight_with_other_channels
 func.func @weight_with_other_channels(%x: !x, %w: tensor<3x2x1xf32>) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "onnx.Conv"(%x, %w) : (!x, tensor<3x2x1xf32>) -> !x
@@ -52,7 +46,6 @@ func.func @weight_with_other_channels(%x: !x, %w: tensor<3x2x1xf32>) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @bias_that_is_no_vector
 func.func @bias_that_is_no_vector(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "onnx.Conv"(%x, %c, %c) : (!x, !x, !x) -> !x
@@ -61,7 +54,6 @@ func.func @bias_that_is_no_vector(%x: !x) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @step_of_two_element_types
 func.func @step_of_two_element_types(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : tensor<f16>
   %sum = "onnx.Conv"(%x, %x) : (!x, !x) -> !x
@@ -70,7 +62,6 @@ func.func @step_of_two_element_types(%x: !x) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @onnx_attributes
 func.func @onnx_attributes(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "onnx.Conv"(%x, %c) {pads = "none"} : (!x, !x) -> !x
@@ -79,7 +70,6 @@ func.func @onnx_attributes(%x: !x) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @onnx_old_broadcast
 func.func @onnx_old_broadcast(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : !x
   %sum = "onnx.Conv"(%x, %c) : (!x, !x) -> !x
@@ -88,7 +78,6 @@ func.func @onnx_old_broadcast(%x: !x) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @stablehlo_dimension_numbers
 func.func @stablehlo_dimension_numbers(%x: !x) -> !x {
   %c = arith.constant dense<2.0> : !x
   // expected-warning @+1 {{its dimension_numbers are not of the form}}
@@ -97,7 +86,6 @@ func.func @stablehlo_dimension_numbers(%x: !x) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @stablehlo_batch_groups
 func.func @stablehlo_batch_groups(%x: tensor<4x2x2xf32>) -> !x {
   %c = arith.constant dense<2.0> : !x
   %w = arith.constant dense<2.0> : tensor<1x2x2xf32>
@@ -107,7 +95,6 @@ func.func @stablehlo_batch_groups(%x: tensor<4x2x2xf32>) -> !x {
   return %y : !x
 }
 
-// CHECK-LABEL: @tf_filter
 func.func @tf_filter(%x: !image, %w: !x) -> !image {
   %c = arith.constant dense<2.0> : !image
   %sum = "tf.Conv2D"(%x, %w) : (!image, !x) -> !image
@@ -116,7 +103,6 @@ func.func @tf_filter(%x: !image, %w: !x) -> !image {
   return %y : !image
 }
 
-// CHECK-LABEL: @tf_bias_add
 func.func @tf_bias_add(%x: !image, %bias: tensor<1xf32>) -> !image {
   %sum = "tf.Conv2D"(%x, %x) : (!image, !image) -> !image
   // expected-remark @+1 {{left tf.BiasAdd: its operands or its data_format are not what tf.BiasAdd takes}}

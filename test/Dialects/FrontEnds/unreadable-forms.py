@@ -37,7 +37,8 @@ def check_readable(text):
 f, x = jnp.tanh, jnp.ones(2)
 
 code = advice("custom.mlir", jax.jit(f).lower(x).as_text(), "print it with")
-check_readable(eval(code, {"jax": jax, "f": f, "x": x}))
+generic = eval(code, {"jax": jax, "f": f, "x": x})
+check_readable(generic)
 
 data = jax.export.export(jax.jit(f))(x).mlir_module_serialized
 *imports, code = advice("portable.mlirbc", data, "in Python:").split("; ")
@@ -62,9 +63,6 @@ result = subprocess.run(command, capture_output=True, text=True, check=False)
 assert result.returncode == 1 and "print the model as text" in result.stderr
 
 # What Precast itself writes does open.
-check_readable(
-    generic := eval(advice("custom.mlir", jax.jit(f).lower(x).as_text(), "print it with"))
-)
 stored = subprocess.check_output(["precast-opt", "--emit-bytecode"], input=generic.encode())
 check_readable(stored)
 

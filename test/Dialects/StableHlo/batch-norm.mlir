@@ -29,10 +29,13 @@ func.func @decomposed(%x: !x) -> !x {
   return %z : !x
 }
 
+// (y + [2, 3]) * [2, 3]
 // CHECK-LABEL: @dynamic_batch
+// CHECK-NEXT: dense<{{\[}}[2.000000e+00, 6.000000e+00], [6.000000e+00, 1.200000e+01]]>
+// CHECK-NEXT: "stablehlo.dot_general"
+// CHECK-NEXT: dense<[4.000000e+00, 9.000000e+00]>
+// CHECK-NEXT: "stablehlo.get_dimension_size"
 // CHECK-NOT: stablehlo.multiply
-// CHECK: "stablehlo.dot_general"
-// CHECK: "stablehlo.get_dimension_size"
 // CHECK: "stablehlo.dynamic_broadcast_in_dim"
 // CHECK-NEXT: "stablehlo.add"
 // CHECK-NEXT: return

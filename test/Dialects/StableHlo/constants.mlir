@@ -61,6 +61,15 @@ func.func @strided_slice_of_a_reversal() -> !bytes {
   return %y : !bytes
 }
 
+// CHECK-LABEL: @concatenate
+// CHECK-NEXT: "stablehlo.constant"() {value = dense<[true, false, true, false]>
+// CHECK-NEXT: return
+func.func @concatenate() -> tensor<4xi1> {
+  %a = "stablehlo.constant"() <{value = dense<[true, false]> : tensor<2xi1>}> : () -> tensor<2xi1>
+  %y = "stablehlo.concatenate"(%a, %a) <{dimension = 0}> : (tensor<2xi1>, tensor<2xi1>) -> tensor<4xi1>
+  return %y : tensor<4xi1>
+}
+
 // CHECK-LABEL: @sum_starts_from_zero
 // CHECK-NEXT: dense<[0.000000e+00, 6.000000e+00]>
 // CHECK-NEXT: return

@@ -1,4 +1,4 @@
-// Faults that the random graphs found, each in its smallest form.
+// Corners of TOSA and relay that random graphs seldom reach, each in its smallest form.
 // RUN: split-file %s %t
 
 // RUN: precast-opt %t/empty.mlir --precast-convert-precision="from=f32 to=f16" | FileCheck %s --check-prefix=EMPTY
