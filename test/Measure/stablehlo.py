@@ -34,7 +34,7 @@ def test_ranges_cover_every_step_of_a_loop_and_every_call():
         np.testing.assert_allclose(np.float64(found), [values.min(), values.max()], rtol=1e-5)
 
 
-def test_calibration_keeps_wide_only_the_layer_that_overflows():
+def test_calibration_rescales_the_layer_that_overflows():
     weights = [normal(3, 3, 8, 8, scale=scale) for scale in (0.1, 0.1, 3e3, 1e-3)]
     mean, variance = normal(8), 1 + normal(8) ** 2
 
@@ -57,7 +57,7 @@ def test_calibration_keeps_wide_only_the_layer_that_overflows():
     operands = re.findall(
         r'stablehlo.convolution".*: \(\S+x(f\d+)>', Path("small.mlir").read_text()
     )
-    assert operands[:2] == ["f16", "f16"] and len(operands) == 4, operands
+    assert operands == ["f16"] * 4, operands
     (y,) = results_of("small.mlir", [x], 1)
     np.testing.assert_allclose(y, resnet(x), atol=2e-3 * abs(resnet(x)).max())
 
