@@ -9,7 +9,7 @@
 
 !x = tensor<2x2xf32>
 func.func @main(%x: !x {precast.range = array<f64: 0.0, 1.0>}) -> (!x, !x, !x, !x, !x) {
-  // CHECK: :[[#@LINE+1]]:8: remark: 3 ops, such as this one: kept tosa.sin in f32: it feeds the angle
+  // CHECK: :[[#@LINE+1]]:8: remark: 3 ops, such as this one: kept tosa.sin in f32: it is or feeds a sine
   %0 = tosa.sin %x : (!x) -> !x
   %1 = tosa.cos %x : (!x) -> !x
   %2 = tosa.cos %1 : (!x) -> !x

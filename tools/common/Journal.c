@@ -2,10 +2,10 @@
 
 #include "Bridge/Json.h"
 #include "IR/Location.h"
-#include "Rewrite/StoredBytes.h"
-#include "common/ToolContext.h"
 #include "Rewrite/Remarks.h"
+#include "Rewrite/StoredBytes.h"
 #include "common/Html.h"
+#include "common/ToolContext.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -25,7 +25,7 @@
   X(SMALL_VALUES, "it is or feeds a logarithm or a division, which needs its small values") \
   X(DIFFERENCE, "it is or feeds a difference that a logarithm or a division magnifies") \
   /* The users of all these read digits that are far below the value's first. */ \
-  X(ANGLE, "it feeds the angle of a sine or a cosine") \
+  X(ANGLE, "it is or feeds a sine or a cosine") \
   X(ROUNDING, "it feeds a rounding to whole numbers") \
   X(INTEGER_CAST, "it feeds a cast to an integer") \
   X(ORDER, "it feeds a search for the greatest value or for a position") \

@@ -171,10 +171,23 @@ static void addAfterLayer(Fold *fold, const Tensor *shift) {
   foldBackward(fold->folder, layer);
 }
 
+static void explainIfStoppedAtRelu(const Fold *fold, MlirOperation head, MlirOperation user) {
+  Graph *graph = fold->folder->graph;
+  const Chain *chain = &fold->chain;
+  if (!isOperator(graph, user, OPERATOR_RELU) || chain->side == AFTER_RELU ||
+      isAllPositive(&chain->segments[BEFORE_RELU].pair.scale) ||
+      !roleContracts(roleOf(graph, onlyUser(graph, resultOf(user)).op)))
+    return;
+  errorSet(graphError(graph), "only a positive scale can move through a ReLU to the next layer");
+  decline(graph, head);
+}
+
 static bool foldIntoUser(Fold *fold, ChainStep head) {
   ChainStep user = onlyUser(fold->folder->graph, fold->chain.end);
-  if (!roleContracts(roleOf(fold->folder->graph, user.op)))
+  if (!roleContracts(roleOf(fold->folder->graph, user.op))) {
+    explainIfStoppedAtRelu(fold, head.op, user.op);
     return false;
+  }
   // That was the reason of an op that the chain refused, and is not the chain's.
   fold->chain.evaluator.missing = MISSING_NOTHING;
   Tensor addAfter = {0};

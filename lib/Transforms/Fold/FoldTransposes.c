@@ -112,4 +112,6 @@ void foldTransposes(Graph *graph, const Options *options) {
       break;
     graphRefresh(graph);
   }
+  if (isExplaining(graph) && !graph->failed)
+    explainUnmovedTransposes(graph, options->maxGrowth);
 }

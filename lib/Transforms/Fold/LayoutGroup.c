@@ -318,11 +318,22 @@ static void transposeMember(const Group *group, MlirOperation op) {
   redirect(group, result, buildTranspose(&b, result, &group->permutation), OUTSIDE);
 }
 
-static bool moveThroughGroup(Group *group, MlirOperation transpose) {
-  if (!readTranspose(group->graph, transpose, &group->permutation))
+static bool findGroupAfter(Group *group, MlirOperation op) {
+  if (!isLive(group->graph, op) || !readTranspose(group->graph, op, &group->permutation))
     return false;
   group->inverse = invertPermutation(&group->permutation);
-  growFrom(group, resultOf(transpose));
+  growFrom(group, resultOf(op));
+  return true;
+}
+
+static void releaseGroup(Group *group) {
+  mapFree(&group->groupOfOp);
+  mapFree(&group->isInput);
+  VECTOR_FREE(&group->ops);
+  VECTOR_FREE(&group->inputs);
+}
+
+static bool moveThroughGroup(Group *group, MlirOperation transpose) {
   int gain = gainOf(group);
   if (gain <= 0 || group->graph->failed)
     return false;
@@ -339,11 +350,18 @@ bool moveTransposesThroughGroups(Graph *graph, int64_t maxGrowth) {
   Group group = {.graph = graph, .maxGrowth = maxGrowth, .number = NO_GROUP};
   bool changed = false;
   FOR_EACH (MlirOperation, op, &graph->ops)
-    if (isLive(graph, *op))
+    if (findGroupAfter(&group, *op))
       changed |= moveThroughGroup(&group, *op);
-  mapFree(&group.groupOfOp);
-  mapFree(&group.isInput);
-  VECTOR_FREE(&group.ops);
-  VECTOR_FREE(&group.inputs);
+  releaseGroup(&group);
   return changed;
+}
+
+void explainUnmovedTransposes(Graph *graph, int64_t maxGrowth) {
+  Group group = {.graph = graph, .maxGrowth = maxGrowth, .number = NO_GROUP};
+  FOR_EACH (MlirOperation, op, &graph->ops)
+    if (findGroupAfter(&group, *op) && group.ops.count > 0 && gainOf(&group) <= 0)
+      explainLeft(graph, *op, DTYPE_NONE,
+                  "left %s: a move through %zu op(s) would save no transpose", opName(*op),
+                  group.ops.count);
+  releaseGroup(&group);
 }

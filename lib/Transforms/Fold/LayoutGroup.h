@@ -10,5 +10,7 @@ bool canChangeLayout(Graph *graph, MlirOperation op);
 // Tries the group after each transpose once. True if it changed any. A shared constant of more than
 // `maxGrowth` bytes is not copied in a second layout.
 bool moveTransposesThroughGroups(Graph *graph, int64_t maxGrowth);
+// A remark on each transpose that could move, but to no gain.
+void explainUnmovedTransposes(Graph *graph, int64_t maxGrowth);
 
 #endif

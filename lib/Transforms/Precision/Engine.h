@@ -26,8 +26,11 @@ typedef struct Engine {
 
 // RetypeConstants.c
 // Saturates, and counts what is lost. Of a sparse constant it converts the values that are stored.
-bool convertConstantAttr(Graph *graph, MlirAttribute attr, DType to, bool staysNonzero,
-                         Tensor *result, Losses *losses);
+bool convertConstantAttr(Graph *graph, MlirAttribute attr, DType to, Tensor *result,
+                         Losses *losses);
+// The same for a bound that this op holds. What would be flushed stays nonzero instead.
+bool convertBound(Engine *engine, MlirOperation op, MlirAttribute attr, DType to, Tensor *result,
+                  Losses *losses);
 // Converts a constant op's value to each of these types that the op can have.
 void convertConstant(Engine *engine, int node, DTypeSet wanted);
 // The same for a cast, if it is one of a scalar constant.

@@ -56,12 +56,13 @@ static void retypeAccumulator(Engine *engine, MlirOperation op, DType data) {
 
 // A bound past the new type's range bounds nothing there, so it saturates without a warning. One
 // that is too small for the type must still keep the values from zero.
-static void convertAttribute(Graph *graph, MlirOperation op, const char *name, MlirType type) {
+static void convertAttribute(Engine *engine, MlirOperation op, const char *name, MlirType type) {
+  Graph *graph = engine->graph;
   DType to = dtypeOf(type);
   Tensor bound = {0};
   Losses losses = {0};
   MlirAttribute attr = NO_ATTR;
-  if (convertConstantAttr(graph, getAttr(op, name), to, /*staysNonzero=*/true, &bound, &losses))
+  if (convertBound(engine, op, getAttr(op, name), to, &bound, &losses))
     attr = makeConstantAttr(type, &bound, STORAGE_INLINE, "", graphError(graph));
   if (attr.ptr)
     setAttr(op, name, attr);
@@ -81,11 +82,11 @@ static void retypeHiddenValue(const TypePlan *plan, int node, MlirValue value) {
   }
 }
 
-static void retypeHiddenConstant(Graph *graph, MlirOperation constant) {
-  const char *name = infoOf(graph, constant)->attr;
+static void retypeHiddenConstant(Engine *engine, MlirOperation constant) {
+  const char *name = infoOf(engine->graph, constant)->attr;
   MlirType type = mlirValueGetType(resultOf(constant));
   if (!mlirTypeEqual(type, mlirAttributeGetType(getAttr(constant, name))))
-    convertAttribute(graph, constant, name, type);
+    convertAttribute(engine, constant, name, type);
 }
 
 static void retypeHiddenRegion(Engine *engine, int node) {
@@ -96,7 +97,7 @@ static void retypeHiddenRegion(Engine *engine, int node) {
     for (int i = 0; i < resultCount(op); ++i)
       retypeHiddenValue(engine->plan, node, mlirOperationGetResult(op, i));
     if (operandCount(op) == 0 && resultCount(op) == 1)
-      retypeHiddenConstant(engine->graph, op);
+      retypeHiddenConstant(engine, op);
   }
 }
 
@@ -116,7 +117,7 @@ void retypeAttributes(Engine *engine, int node) {
   if (info->names.accumulator)
     retypeAccumulator(engine, op, data->to);
   if (info->names.low)
-    convertAttribute(engine->graph, op, info->names.low, element);
+    convertAttribute(engine, op, info->names.low, element);
   if (info->names.high)
-    convertAttribute(engine->graph, op, info->names.high, element);
+    convertAttribute(engine, op, info->names.high, element);
 }

@@ -82,17 +82,32 @@ static MlirAttribute storedValuesOf(MlirAttribute attr) {
   return mlirAttributeIsASparseElements(attr) ? mlirSparseElementsAttrGetValues(attr) : attr;
 }
 
-bool convertConstantAttr(Graph *graph, MlirAttribute attr, DType to, bool staysNonzero,
-                         Tensor *result, Losses *losses) {
+bool convertConstantAttr(Graph *graph, MlirAttribute attr, DType to, Tensor *result,
+                         Losses *losses) {
   Tensor source;
   bool success = readAttribute(graph, storedValuesOf(attr), &source) &&
                  tensorConvert(&graph->compute, &source, to, CONVERT_SATURATE, result, losses);
-  if (success && staysNonzero && dtypeIsFloat(to) && losses->flushed) {
-    undoFlushes(&source, result);
-    losses->flushed = 0;
-  }
   tensorRelease(&source);
   return success;
+}
+
+bool convertBound(Engine *engine, MlirOperation op, MlirAttribute attr, DType to, Tensor *result,
+                  Losses *losses) {
+  if (!convertConstantAttr(engine->graph, attr, to, result, losses))
+    return false;
+  if (!dtypeIsFloat(to) || !losses->flushed)
+    return true;
+  Tensor source;
+  if (!readAttribute(engine->graph, storedValuesOf(attr), &source))
+    return false;
+  undoFlushes(&source, result);
+  tensorRelease(&source);
+  losses->flushed = 0;
+  if (engine->flushes == WARN_OF_FLUSHES)
+    emitWarning(mlirOperationGetLocation(op),
+                "this bound is too near zero for %s, and grows to a magnitude of %.2g",
+                dtypeName(to), dtypeMinSubnormal(to));
+  return true;
 }
 
 // Then a deferred conversion need not read the weight to count its losses.
@@ -109,9 +124,10 @@ static bool isKnownToFit(const Engine *engine, MlirOperation op, DType to) {
 static bool convertValue(Engine *engine, MlirOperation op, MlirAttribute attr, DType to,
                          Tensor *result, Losses *losses) {
   Graph *graph = engine->graph;
-  bool staysNonzero = isBound(graph, op);
-  if (staysNonzero || mlirAttributeIsASparseElements(attr))
-    return convertConstantAttr(graph, attr, to, staysNonzero, result, losses);
+  if (isBound(graph, op))
+    return convertBound(engine, op, attr, to, result, losses);
+  if (mlirAttributeIsASparseElements(attr))
+    return convertConstantAttr(graph, attr, to, result, losses);
   Tensor source;
   bool success = readAttribute(graph, attr, &source) &&
                  storeConvert(&graph->constants, attr, &source, to, &graph->compute, result,

@@ -82,8 +82,7 @@ static MlirOperation findConvertedReader(Stored *stored) {
 static int64_t countMisfits(const Stored *stored) {
   Tensor converted;
   Losses losses = {0};
-  if (convertConstantAttr(stored->plan->graph, stored->value, stored->to,
-                          /*staysNonzero=*/false, &converted, &losses))
+  if (convertConstantAttr(stored->plan->graph, stored->value, stored->to, &converted, &losses))
     tensorRelease(&converted);
   return losses.overflowed;
 }

@@ -1,8 +1,9 @@
 // A layer's multiply-adds count as wide if its first operand stays so, and a weight's bytes if any
 // of its uses does. Where Precast knows neither the layers nor the weights, it goes by the ops of
-// unknown dialects.
+// unknown dialects and those on memrefs.
 #include "Transforms/Precision/WidePlan.h"
 
+#include "Rewrite/Bodies.h"
 #include "Rewrite/Views.h"
 #include "Rewrite/Work.h"
 
@@ -78,9 +79,26 @@ static MlirOpOperand findDecidingUse(const Survey *survey, MlirValue weight) {
   return deciding;
 }
 
+static bool takesWideMemory(const Survey *survey, MlirOperation op) {
+  for (int i = 0; i < operandCount(op); ++i) {
+    MlirType type = mlirValueGetType(operandOf(op, i));
+    if (mlirTypeIsAMemRef(type) &&
+        dtypeIn(dtypeOf(mlirShapedTypeGetElementType(type)), survey->wide))
+      return true;
+  }
+  return false;
+}
+
 static void countFloatOp(Survey *survey, MlirOperation op) {
   Graph *graph = survey->plan->graph;
   Excuse excuse = {0};
+  MlirOperation around = structuredOpAround(graph, op);
+  if (takesWideMemory(survey, around.ptr ? around : op)) {
+    errorSet(&excuse.reason, "it works on memrefs, which keep their types");
+    excuse.wayOn = "run Precast before bufferization";
+    countPart(&survey->leftovers, MEASURE_OPS, 1, op, &excuse);
+    return;
+  }
   if (operandCount(op) == 0 || resultCount(op) == 0 || !dtypeIsFloat(valueDType(resultOf(op))))
     return;
   if (dtypeIn(valueDType(resultOf(op)), survey->wide) && !retypesDialect(dialectOf(graph, op)))

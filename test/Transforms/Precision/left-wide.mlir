@@ -47,3 +47,11 @@ func.func @a_ninth_is(%x: tensor<8x1xf32>, %w: tensor<1x1xf32>) -> (tensor<8x1xf
   %1 = "relay.dense"(%w, %w) {precast.keep} : (tensor<1x1xf32>, tensor<1x1xf32>) -> tensor<1x1xf32>
   return %0, %1 : tensor<8x1xf32>, tensor<1x1xf32>
 }
+
+// -----
+
+func.func @bufferized(%x: memref<2x2xf32>, %y: memref<2x2xf32>) {
+  // expected-warning @+1 {{100% of the float ops stay wide, mainly as this linalg.matmul does: it works on memrefs, which keep their types; run Precast before bufferization}}
+  linalg.matmul ins(%x, %x : memref<2x2xf32>, memref<2x2xf32>) outs(%y : memref<2x2xf32>)
+  return
+}

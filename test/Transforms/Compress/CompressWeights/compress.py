@@ -54,4 +54,4 @@ assert not reason_for_leaving(product_with(weight[:, :8, :8])[0], "f16")
 
 g = Tosa()
 angles = g.text(g.apply("sin", g.apply("mul", g.argument(weight), g.constant(weight))))
-assert "feeds the angle" in reason_for_leaving(angles, "bf16")
+assert "feeds a sine" in reason_for_leaving(angles, "bf16")

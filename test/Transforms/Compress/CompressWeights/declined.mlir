@@ -69,7 +69,7 @@ func.func @largest_value_is_near_the_subnormals() -> !weight {
 
 // CHECK-LABEL: @feeds_an_angle
 func.func @feeds_an_angle(%x: !weight) -> !weight {
-  // expected-remark @+1 {{left tosa.const: it feeds the angle of a sine or a cosine [a guess]}}
+  // expected-remark @+1 {{left tosa.const: it is or feeds a sine or a cosine [a guess]}}
   %a = "tosa.const"() {values = dense<1.1> : !half} : () -> !half
   %b = "tosa.const"() {values = dense<2.0> : !half} : () -> !half
   %w = tosa.concat %a, %b {axis = 0 : i32} : (!half, !half) -> !weight

@@ -5,6 +5,9 @@
 // RUN: FileCheck %s < %t
 // RUN: %{opt} --precast-compress-weights=to=bf16 | FileCheck %s --check-prefix=BF16
 
+// RUN: %{opt} --precast-compress-weights=group=16 -o /dev/null 2>&1 | FileCheck %s --check-prefix=GROUP
+// GROUP: warning: group is for weights in i8 or i4, so it does nothing with f16
+
 // No fold undoes the cast, and a second run finds nothing to do.
 // RUN: precast-opt %t --precast-optimize --precast-compress-weights --mlir-print-elementsattrs-with-hex-if-larger=-1 | diff - %t
 

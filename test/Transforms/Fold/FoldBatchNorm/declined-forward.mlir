@@ -55,6 +55,7 @@ func.func @scaled_value_is_the_weight(%x: !x, %w: !x) -> !x {
 // CHECK-LABEL: @negative_scale_before_a_relu
 func.func @negative_scale_before_a_relu(%x: !x) -> !x {
   %c = "relay.const"() {value = dense<-2.0> : !x} : () -> !x
+  // expected-remark @+1 {{left relay.multiply: only a positive scale can move through a ReLU}}
   %scaled = "relay.multiply"(%x, %c) : (!x, !x) -> !x
   %relu = "relay.relu"(%scaled) : (!x) -> !x
   %y = "relay.dense"(%relu, %c) : (!x, !x) -> !x

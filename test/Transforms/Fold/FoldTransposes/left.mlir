@@ -8,6 +8,7 @@
 
 // CHECK-LABEL: @move_would_save_nothing
 func.func @move_would_save_nothing(%x: !x) -> !t {
+  // expected-remark @+1 {{left tosa.transpose: a move through 1 op(s) would save no transpose}}
   %t = tosa.transpose %x {perms = array<i32: 1, 0>} : (!x) -> !t
   %y = tosa.abs %t : (!t) -> !t
   return %y : !t
@@ -17,6 +18,7 @@ func.func @move_would_save_nothing(%x: !x) -> !t {
 // CHECK-LABEL: @elided_constant
 func.func @elided_constant(%x: !x) -> !t {
   %c = "tosa.const"() {values = dense_resource<__elided__> : !t} : () -> !t
+  // expected-remark @+1 {{left tosa.transpose: a move through 1 op(s) would save no transpose}}
   %t = tosa.transpose %x {perms = array<i32: 1, 0>} : (!x) -> !t
   %y = tosa.add %t, %c : (!t, !t) -> !t
   return %y : !t

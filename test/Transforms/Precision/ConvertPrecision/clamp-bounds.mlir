@@ -29,7 +29,9 @@ func.func @wide_integer_bounds(%x: tensor<2xi64>) -> tensor<2xi64> {
 // CHECK-NEXT: max_val = -5.960460e-08 : f16
 // CHECK-NEXT: min_val = 0.000000e+00 : f16
 func.func @tiny_bounds(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) {
+  // expected-warning @+1 {{too near zero for f16, and grows to a magnitude of 6e-08}}
   %0 = tosa.clamp %x {min_val = 1.0e-12 : f32, max_val = 1.0 : f32} : (tensor<2xf32>) -> tensor<2xf32>
+  // expected-warning @+1 {{too near zero for f16, and grows to a magnitude of 6e-08}}
   %1 = tosa.clamp %x {min_val = -1.0 : f32, max_val = -1.0e-12 : f32} : (tensor<2xf32>) -> tensor<2xf32>
   %2 = tosa.clamp %x {min_val = 0.0 : f32, max_val = 1.0 : f32} : (tensor<2xf32>) -> tensor<2xf32>
   return %0, %1, %2 : tensor<2xf32>, tensor<2xf32>, tensor<2xf32>
@@ -38,6 +40,7 @@ func.func @tiny_bounds(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>, tens
 // CHECK-LABEL: @tiny_operand_of_a_maximum
 // CHECK-NEXT: dense<[5.960460e-08, 0.000000e+00]> : tensor<2xf16>
 func.func @tiny_operand_of_a_maximum(%x: tensor<2x1xf32>) -> tensor<2x1xf32> {
+  // expected-warning @+1 {{too near zero for f16, and grows to a magnitude of 6e-08}}
   %c = "relay.const"() {value = dense<[1.0e-12, 0.0]> : tensor<2xf32>} : () -> tensor<2xf32>
   %least = "relay.reshape"(%c) {newshape = [2, 1]} : (tensor<2xf32>) -> tensor<2x1xf32>
   %y = "relay.maximum"(%x, %least) : (tensor<2x1xf32>, tensor<2x1xf32>) -> tensor<2x1xf32>
@@ -47,6 +50,7 @@ func.func @tiny_operand_of_a_maximum(%x: tensor<2x1xf32>) -> tensor<2x1xf32> {
 // CHECK-LABEL: @tiny_operand_of_a_named_op
 // CHECK-NEXT: dense<5.960460e-08> : tensor<2xf16>
 func.func @tiny_operand_of_a_named_op(%x: tensor<2xf32>) -> tensor<2xf32> {
+  // expected-warning @+1 {{too near zero for f16, and grows to a magnitude of 6e-08}}
   %least = arith.constant dense<1.0e-12> : tensor<2xf32>
   %y = linalg.max ins(%x, %least : tensor<2xf32>, tensor<2xf32>) outs(%x : tensor<2xf32>) -> tensor<2xf32>
   return %y : tensor<2xf32>
@@ -58,6 +62,7 @@ func.func @tiny_operand_of_a_named_op(%x: tensor<2xf32>) -> tensor<2xf32> {
 // CHECK-NEXT: arith.cmpf ult, %arg0, %[[LEAST]]
 func.func @tiny_number_behind_a_cast(%x: f32) -> f32 {
   %c = arith.constant 1.0e-12 : f64
+  // expected-warning @+1 {{too near zero for f16, and grows to a magnitude of 6e-08}}
   %least = arith.truncf %c : f64 to f32
   %isLess = arith.cmpf ult, %x, %least : f32
   %y = arith.select %isLess, %least, %x : f32
@@ -77,6 +82,7 @@ func.func @tiny_factor_is_no_bound(%x: f32) -> f32 {
 // CHECK-LABEL: @tiny_operand_of_clampf
 // CHECK-NEXT: arith.constant 5.960460e-08 : f16
 func.func @tiny_operand_of_clampf(%x: f32, %most: f32) -> f32 {
+  // expected-warning @+1 {{too near zero for f16, and grows to a magnitude of 6e-08}}
   %least = arith.constant 1.0e-12 : f32
   %y = math.clampf %x to [%least, %most] : f32
   return %y : f32

@@ -8,7 +8,7 @@
 // CHECK: tosa.sin {{.*}} -> tensor<2x2xf32>
 // CHECK: "relay.dense"{{.*}} -> tensor<2x2xf16>
 func.func @angle_keeps_even_layers_wide(%x: !x) -> !x {
-  // expected-remark @+1 {{kept relay.dense in f32: it feeds the angle of a sine or a cosine}}
+  // expected-remark @+1 {{kept relay.dense in f32: it is or feeds a sine or a cosine}}
   %a = "relay.dense"(%x, %x) : (!x, !x) -> !x
   %angle = "relay.dense"(%a, %a) : (!x, !x) -> !x
   %sine = tosa.sin %angle : (!x) -> !x

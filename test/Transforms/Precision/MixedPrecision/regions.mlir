@@ -67,7 +67,7 @@ func.func @variable() {
 // CHECK-LABEL: @angle_through_a_call
 // CHECK-NEXT: "relay.dense"(%arg0, %arg0) : {{.*}} -> tensor<2x2xf32>
 func.func @angle_through_a_call(%x: !x) -> !x {
-  // expected-remark @+1 {{kept relay.dense in f32: it feeds the angle of a sine or a cosine}}
+  // expected-remark @+1 {{kept relay.dense in f32: it is or feeds a sine or a cosine}}
   %angle = "relay.dense"(%x, %x) : (!x, !x) -> !x
   %y = call @sine(%angle) : (!x) -> !x
   return %y : !x
@@ -82,7 +82,7 @@ tosa.variable @angle : !x
 // CHECK-LABEL: @angle_through_a_variable
 // CHECK-NEXT: "relay.dense"(%arg0, %arg0) : {{.*}} -> tensor<2x2xf32>
 func.func @angle_through_a_variable(%x: !x) -> !x {
-  // expected-remark @+1 {{kept relay.dense in f32: it feeds the angle of a sine or a cosine}}
+  // expected-remark @+1 {{kept relay.dense in f32: it is or feeds a sine or a cosine}}
   %new = "relay.dense"(%x, %x) : (!x, !x) -> !x
   %old = tosa.variable_read @angle : !x
   tosa.variable_write @angle, %new : !x
@@ -93,7 +93,7 @@ func.func @angle_through_a_variable(%x: !x) -> !x {
 // CHECK-LABEL: @angle_through_a_linalg_body
 // CHECK-NEXT: "relay.dense"(%arg0, %arg0) : {{.*}} -> tensor<2x2xf32>
 func.func @angle_through_a_linalg_body(%x: !x) -> !x {
-  // expected-remark @+1 {{kept relay.dense in f32: it feeds the angle of a sine or a cosine}}
+  // expected-remark @+1 {{kept relay.dense in f32: it is or feeds a sine or a cosine}}
   %angle = "relay.dense"(%x, %x) : (!x, !x) -> !x
   %y = linalg.map { math.sin } ins(%angle : !x) outs(%x : !x)
   return %y : !x
