@@ -127,20 +127,16 @@ const PassSpec *passAt(size_t index) {
 // arithmetic on constants.
 static const PassId FOLDING_STAGES[] = {SIMPLIFY_INFERENCE, FOLD_CONSTANTS, FOLD_TRANSPOSES,
                                         FOLD_BATCH_NORM,    FOLD_CONSTANTS, FOLD_TRANSPOSES};
-// Narrowing can remove one of the model's own casts, from between ops that then fold.
-static const PassId NARROWING_STAGES[] = {RESCALE, MIXED_PRECISION, FOLD_CONSTANTS, FOLD_TRANSPOSES,
+// Narrowing can remove one of the model's own casts, from between ops that then fold. Constants are
+// not folded again: at half their size, the copies that max-growth has refused would pass.
+static const PassId NARROWING_STAGES[] = {RESCALE, MIXED_PRECISION, FOLD_TRANSPOSES,
                                           FOLD_BATCH_NORM};
 
-// bf16 has the range of f32. A fold that changes values would outdate any evidence. A plan is for a
-// small model, which folded constants could enlarge.
+// bf16 has the range of f32. The last fold changes values, and so would outdate any evidence.
 static bool narrowsWith(PassId stage, const Options *options) {
-  bool mayChangeValues = options->evidence == EVIDENCE_ASSUMED;
-  switch (stage) {
-  case RESCALE: return options->target == DTYPE_F16;
-  case FOLD_CONSTANTS: return mayChangeValues && !options->plan;
-  case FOLD_BATCH_NORM: return mayChangeValues;
-  default: return true;
-  }
+  if (stage == RESCALE)
+    return options->target == DTYPE_F16;
+  return stage != FOLD_BATCH_NORM || options->evidence == EVIDENCE_ASSUMED;
 }
 
 bool runFoldingStages(MlirOperation module, RunState *run, const Options *options) {

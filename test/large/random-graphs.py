@@ -20,7 +20,7 @@ from odd_graphs import check_odd_graphs
 
 ODD_BATCH, ODD_EVERY = 96, 500
 # On rare graphs a second run folds or narrows a little more, as docs/passes.md says.
-MOST_UNSETTLED = 0.002
+MOST_UNSETTLED = 0.005
 
 
 def main():
