@@ -64,6 +64,16 @@ static bool limitsRange(const Dialect *dialect, DType original, DType result, DT
   return !dtypeHolds(result, original);
 }
 
+// From f16 to bf16 there may be two casts, and a fold of the first would store the weight in f32.
+static void copyCompressedMark(Graph *graph, MlirValue value, MlirValue source, MlirOperation old) {
+  while (value.ptr != source.ptr) {
+    copyMark(definingOp(value), old, COMPRESSED_ATTR);
+    if (roleOf(graph, definingOp(value)) != ROLE_CAST)
+      break;
+    value = operandOf(definingOp(value), 0);
+  }
+}
+
 MlirValue rebuildCast(Graph *graph, MlirOperation cast, DType original, DType wanted) {
   Builder b = builderBefore(graph, cast);
   MlirValue source = operandOf(cast, 0);
@@ -79,9 +89,8 @@ MlirValue rebuildCast(Graph *graph, MlirOperation cast, DType original, DType wa
   if (result == DTYPE_I1 || limitsRange(b.dialect, original, result, wanted))
     value = buildCast(&b, value, result);
   value = buildCast(&b, value, wanted);
-  if (value.ptr != source.ptr) {
-    copyMark(definingOp(value), cast, COMPRESSED_ATTR);
+  if (value.ptr != source.ptr)
     copyMark(definingOp(value), cast, RANGE_ATTR);
-  }
+  copyCompressedMark(graph, value, source, cast);
   return value;
 }

@@ -45,6 +45,13 @@ for name, dtype in STORED.items():
     expected = (weight / scale).astype(dtype).astype(np.float32) * scale
     np.testing.assert_array_equal(run(compressed, inputs)[0], expected, name)
 
+# TOSA goes from one half type to the other by way of f32, and no fold may stop there.
+for stored, computed in [("f16", "bf16"), ("bf16", "f16")]:
+    small = product_with(np.sign(weight) * np.abs(weight) ** 0.1)[0]
+    small = transform(small, f"--precast-compress-weights=to={stored}")
+    narrowed = transform(small, f"--precast-optimize=precision={computed}")
+    assert f"tensor<1x32x32x{stored}>}}>" in transform(narrowed, "--precast-optimize")
+
 assert "too large for f16" in reason_for_leaving(product_with(weight * 1e3)[0], "f16")
 assert "too small for f16" in reason_for_leaving(product_with(weight * 1e-9)[0], "f16")
 outliers = weight.copy()
