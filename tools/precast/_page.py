@@ -40,7 +40,7 @@ def _decision_table(title: str, decisions: Iterable[Entry]) -> str:
         for (step, _), group in groups.items()
     ]
     rows.sort(key=lambda row: -row[0])
-    return _table(title, ("Ops", "Step", "Decision", "First at"), rows)
+    return _table(title, ("Ops", "Step", "The first of these decisions", "At"), rows)
 
 
 def report_on_passes(journal: Journal) -> str:

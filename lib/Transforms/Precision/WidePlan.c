@@ -89,11 +89,20 @@ static bool takesWideMemory(const Survey *survey, MlirOperation op) {
   return false;
 }
 
+// A buffer that is only passed on, or made a tensor, keeps no arithmetic wide.
+static bool computesInWideMemory(const Survey *survey, MlirOperation op) {
+  Graph *graph = survey->plan->graph;
+  MlirOperation around = structuredOpAround(graph, op);
+  if (around.ptr)
+    return takesWideMemory(survey, around);
+  bool loads = resultCount(op) == 1 && mlirTypeIsAFloat(mlirValueGetType(resultOf(op)));
+  return (loads || isStructured(graph, op)) && takesWideMemory(survey, op);
+}
+
 static void countFloatOp(Survey *survey, MlirOperation op) {
   Graph *graph = survey->plan->graph;
   Excuse excuse = {0};
-  MlirOperation around = structuredOpAround(graph, op);
-  if (takesWideMemory(survey, around.ptr ? around : op)) {
+  if (computesInWideMemory(survey, op)) {
     errorSet(&excuse.reason, "it works on memrefs, which keep their types");
     excuse.wayOn = "run Precast before bufferization";
     countPart(&survey->leftovers, MEASURE_OPS, 1, op, &excuse);

@@ -55,3 +55,9 @@ func.func @bufferized(%x: memref<2x2xf32>, %y: memref<2x2xf32>) {
   linalg.matmul ins(%x, %x : memref<2x2xf32>, memref<2x2xf32>) outs(%y : memref<2x2xf32>)
   return
 }
+
+// -----
+
+func.func @memref_that_is_only_passed_on(%x: memref<2x2xf32>) -> memref<2x2xf32> {
+  return %x : memref<2x2xf32>
+}
