@@ -8,7 +8,6 @@
 // sqrt(eps). That error grows with %x, so %y has a limit only where %x has one.
 #include "Analysis/Norms/Means.h"
 
-
 #include <math.h>
 
 // With terms of magnitude m at most, the value is `gain` times their exact average, and an error of
